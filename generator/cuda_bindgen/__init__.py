@@ -1,0 +1,1 @@
+"""An open generator of CUDA's Python bindings. Its interface is the `cuda-bindgen` command."""
