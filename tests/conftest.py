@@ -1,0 +1,79 @@
+"""The fixtures and options that every test can use."""
+
+from pathlib import Path
+
+import pytest
+
+from fakes import Fake
+from fakes.build import build_cudart, build_driver
+from support import find_toolkit
+from support.gpu import IsolatedTest, why_no_gpu
+
+FAKES = {"fake_driver": "loaded_driver", "fake_cudart": "loaded_cudart"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--large", action="store_true", help="also run the tests marked `large`")
+
+
+@pytest.hookimpl(trylast=True)  # After -k and -m have made their choice.
+def pytest_collection_modifyitems(config, items):
+    # A process has one libcuda.so.1, so GPU tests run in this one only if they have it alone.
+    mixed = not all(item.get_closest_marker("gpu") for item in items)
+    for index, item in enumerate(items):
+        needs_gpu = item.get_closest_marker("gpu")
+        if needs_gpu and FAKES.keys() & item.fixturenames:
+            raise pytest.UsageError(f"{item.nodeid} is a GPU test, so it cannot use a fake")
+        if item.get_closest_marker("large") and not config.getoption("large"):
+            item.add_marker(pytest.mark.skip(reason="downloads or builds a lot: pass --large"))
+        elif needs_gpu and why_no_gpu():
+            item.add_marker(pytest.mark.skip(reason=why_no_gpu()))
+        elif needs_gpu and mixed:
+            items[index] = IsolatedTest.from_parent(item.parent, name=item.name)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Makes a failure in a handler the failure of the test, and not of its teardown."""
+    try:
+        return (yield)
+    finally:
+        for name in FAKES.keys() & getattr(item, "funcargs", {}).keys():
+            item.funcargs[name].check()
+
+
+@pytest.fixture(scope="session")
+def toolkit() -> Path:
+    return find_toolkit()
+
+
+@pytest.fixture(scope="session")
+def loaded_driver(toolkit) -> Fake:
+    return Fake(build_driver(toolkit))
+
+
+@pytest.fixture(scope="session")
+def loaded_cudart(toolkit) -> Fake:
+    return Fake(build_cudart(toolkit))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _load_fakes_first(request):
+    """Otherwise an earlier test could load the real library, which would then keep the name."""
+    used = {name for item in request.session.items for name in getattr(item, "fixturenames", ())}
+    for name in FAKES.keys() & used:
+        request.getfixturevalue(FAKES[name])
+
+
+@pytest.fixture
+def fake_driver(loaded_driver):
+    """The driver of this process: recording, with no calls and no handlers yet."""
+    with loaded_driver as fake:
+        yield fake
+
+
+@pytest.fixture
+def fake_cudart(loaded_cudart):
+    """The shared cudart of this process: recording, with no calls and no handlers yet."""
+    with loaded_cudart as fake:
+        yield fake

@@ -1,0 +1,105 @@
+"""Generates, compiles and caches the fake libraries for a toolkit."""
+
+import json
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from fakes.fake import symbols_by_name
+from fakes.headers import CC, Headers, read
+from support.cache import cached
+from support.interpreters import run
+from support.toolkit import include_folders, toolkit_version
+
+_HERE = Path(__file__).parent
+
+_DRIVER_HEADERS = (
+    "cudaTypedefs.h",
+    "cudaProfiler.h",
+    "cudaGLTypedefs.h",
+    "cudaEGLTypedefs.h",
+    "cudaVDPAUTypedefs.h",
+)
+_CUDART_HEADERS = (
+    "cuda_runtime_api.h",
+    "cuda_profiler_api.h",
+    "cuda_gl_interop.h",
+    "cuda_egl_interop.h",
+    "cuda_vdpau_interop.h",
+)
+
+# What a function returns unless a handler says otherwise, where that is not zero.
+_RESULTS = {
+    # NVIDIA's package finds every function through this one.
+    "cuGetProcAddress_v2": "FindEntryPoint({arguments})",
+    # Real NVRTC asks any driver that it finds for a table, and would use it after a success.
+    "cuGetExportTable": "CUDA_ERROR_NOT_SUPPORTED",
+}
+
+_FUNCTION = """
+{declaration} {{
+  __typeof__({declared}({arguments})) fake_result = {result};
+  if (fake_hook) fake_hook("{symbol}", (const void*[]){{{addresses}}}, &fake_result);
+  return fake_result;
+}}
+"""
+
+
+def build_driver(toolkit: Path, without: Collection[str] = ()) -> Path:
+    """The path of a fake libcuda.so.1, which lacks the functions or symbols in `without`."""
+    return _build("libcuda.so.1", Headers(_DRIVER_HEADERS, include_folders(toolkit)), without)
+
+
+def build_cudart(toolkit: Path, without: Collection[str] = ()) -> Path:
+    """The path of a fake libcudart.so.<major>, which lacks those in `without`."""
+    soname = f"libcudart.so.{toolkit_version(toolkit)[0]}"
+    return _build(soname, Headers(_CUDART_HEADERS, include_folders(toolkit)), without)
+
+
+def environment(*libraries: Path) -> dict[str, str]:
+    """The variables with which a subprocess finds these libraries by their sonames."""
+    folders = [*(str(library.parent) for library in libraries), os.environ.get("LD_LIBRARY_PATH")]
+    return {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
+
+
+def _build(soname: str, headers: Headers, without: Collection[str]) -> Path:
+    def compile_(folder: Path) -> None:
+        model = read(headers, folder)
+        (folder / "model.json").write_text(json.dumps(model))
+        flags = ["-O1", "-fPIC", "-fno-stack-protector", "-D_GNU_SOURCE", f"-I{_HERE}"]
+        headers.compile(_source(model), *flags, "-c", "-o", folder / "fake.o")
+
+    # Symbols are hidden when linking, so that a variant costs no compilation.
+    def link(folder: Path) -> None:
+        symbols = symbols_by_name(json.loads((compiled / "model.json").read_text()))
+        hidden = "".join(f"{symbol}; " for name in without for symbol in symbols[name])
+        script = folder / "exports.map"
+        script.write_text(f"{{ global: *; {hidden and 'local:'} {hidden} }};")
+        flags = f"-Wl,-soname,{soname},-Bsymbolic,--version-script,{script}"
+        run(CC, "-shared", flags, compiled / "fake.o", "-pthread", "-ldl", "-o", folder / soname)
+
+    recipe = [(_HERE / name).read_text() for name in ("build.py", "headers.py", "core.h")]
+    compiled = cached(f"{soname}-object", [CC, *recipe, headers.compile("", "-E", "-P")], compile_)
+    return cached(soname, [compiled.name, *sorted(without)], link) / soname
+
+
+def _source(model: dict) -> str:
+    parts = ['#include "core.h"\n', f"const char* fake_model = {json.dumps(json.dumps(model))};\n"]
+    for declared, function in model["functions"].items():
+        names = [name for name, _ in function["parameters"]]
+        arguments = ", ".join(names)
+        parts += [
+            _FUNCTION.format(
+                declaration=function["declaration"].replace(f"{declared}(", f"{symbol}("),
+                declared=declared,
+                symbol=symbol,
+                arguments=arguments,
+                addresses="".join(f"&{name}, " for name in names) + "NULL",
+                result=_RESULTS.get(declared, "{{0}}").format(arguments=arguments),
+            )
+            for symbol in filter(None, [declared, function["per_thread"]])
+        ]
+    if "cuGetProcAddress_v2" in model["functions"]:
+        rows = "".join(f"{{{json.dumps(entry)[1:-1]}}},\n" for entry in model["entry_points"])
+        parts.append(f"const EntryPoint fake_entry_points[] = {{\n{rows}{{NULL}}}};\n")
+    return "".join(parts)

@@ -1,0 +1,27 @@
+"""Finds the CUDA Toolkit that the tests run against, and its headers."""
+
+import os
+import re
+from pathlib import Path
+
+
+def find_toolkit() -> Path:
+    return Path(os.environ.get("CUDA_HOME") or os.environ.get("CUDA_PATH") or "/usr/local/cuda")
+
+
+def include_folders(toolkit: Path) -> list[Path]:
+    """The header folders of a system, conda or pip layout. A header folder stands for itself."""
+    if (toolkit / "cuda.h").exists():
+        return [toolkit]
+    patterns = ("include", "targets/*/include", "*/include")
+    folders = [folder for pattern in patterns for folder in sorted(toolkit.glob(pattern))]
+    if not any((folder / "cuda.h").exists() for folder in folders):
+        raise FileNotFoundError(f"{toolkit} holds no cuda.h: point CUDA_HOME at a CUDA Toolkit")
+    return folders
+
+
+def toolkit_version(toolkit: Path) -> tuple[int, int]:
+    """The major and minor version, such as (13, 0)."""
+    header = next(path for f in include_folders(toolkit) if (path := f / "cuda.h").exists())
+    number = int(re.search(rb"#define\s+CUDA_VERSION\s+(\d+)", header.read_bytes())[1])
+    return number // 1000, number % 1000 // 10
