@@ -1,0 +1,44 @@
+"""Look-ups in the table of legacy names, by the word that follows `cuda.`."""
+
+import re
+
+from cuda_bindgen import legacy
+from cuda_bindgen.legacy import Rename
+
+PACKAGE = "cuda"
+NEW_PACKAGE = "cuda.bindings"
+
+_TABLE = legacy.load()
+RENAMES = {rename.old_leaf: rename for rename in _TABLE.renames}
+REMOVALS = {removal.old.rpartition(".")[2]: removal for removal in _TABLE.removed}
+OLD_LEAVES = (*RENAMES, *REMOVALS)
+
+_LEAF = rf"(?P<leaf>{'|'.join(OLD_LEAVES)})\b"
+DOTTED_NAME = re.compile(rf"(?<![\w./-]){PACKAGE}\.{_LEAF}")
+IMPORT_STATEMENT = re.compile(
+    rf"\b(?:from {PACKAGE} c?import [\w, (]*?\b|(?:from|c?import) {PACKAGE}\.){_LEAF}"
+)
+
+
+def advice(leaf: str) -> str:
+    if removal := REMOVALS.get(leaf):
+        return f"{removal.old} was private and is gone: {removal.advice}"
+    return f"{RENAMES[leaf].old} is now {RENAMES[leaf].new}"
+
+
+def new_tail(rename: Rename) -> str:
+    """What replaces the word after `cuda.`."""
+    return rename.new.removeprefix(f"{PACKAGE}.")
+
+
+def module_of(rename: Rename) -> str:
+    """The module that must be imported before the new name can be used."""
+    return rename.new_parent if rename in _TABLE.attributes else rename.new
+
+
+def import_keyword(rename: Rename) -> str:
+    return "cimport" if rename in _TABLE.cython_modules else "import"
+
+
+def is_within(name: str, package: str) -> bool:
+    return f"{name}.".startswith(f"{package}.")

@@ -1,0 +1,45 @@
+"""Runs `cuda-bindgen migrate` in a scratch folder, as the command line does."""
+
+import argparse
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from cuda_bindgen.migrate import command
+
+
+class Result(NamedTuple):
+    status: int
+    output: bytes
+    messages: list[str]
+
+
+@pytest.fixture
+def migrate(tmp_path, monkeypatch, capsysbinary):
+    monkeypatch.chdir(tmp_path)
+    parser = argparse.ArgumentParser()
+    command.add_arguments(parser)
+
+    def run(*arguments: str) -> Result:
+        status = command.run(parser.parse_args(arguments))
+        output, messages = capsysbinary.readouterr()
+        return Result(status, output, messages.decode().splitlines())
+
+    return run
+
+
+@pytest.fixture
+def rewrite(migrate):
+    """Gives a file's new text and the notes on it, and checks that a second run is idle."""
+
+    def run(name: str, text: str) -> tuple[str, list[str]]:
+        Path(name).write_bytes(text.encode())
+        messages = migrate(name).messages[:-1]
+        after = Path(name).read_bytes()
+        migrate(name)
+        assert Path(name).read_bytes() == after
+        notes = [line for line in messages if line != f"{name}: changed"]
+        return after.decode(), [line.removeprefix(f"{name}:") for line in notes]
+
+    return run

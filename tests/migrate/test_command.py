@@ -1,0 +1,158 @@
+"""The command's options and exit codes, which files it visits, and how it writes them."""
+
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cuda_bindgen.errors import BindgenError
+
+OLD = "from cuda import nvrtc\n"
+NEW = "from cuda.bindings import nvrtc\n"
+
+
+def create(name, text=OLD):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def test_check_then_write_then_check(migrate):
+    path = create("a.py")
+    summary = "1 of 1 file, 0 notes, 0 errors"
+    assert migrate("--check", ".") == (1, b"", ["a.py: would change", f"would change {summary}"])
+    assert path.read_text() == OLD
+    assert migrate(".") == (0, b"", ["a.py: changed", f"changed {summary}"])
+    assert path.read_text() == NEW
+    assert migrate("--check", ".").status == 0
+
+
+def test_diff_only_shows(migrate):
+    path = create("a.py", f"{OLD}f()")
+    diff = f"--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n-{OLD}+{NEW} f()\n\\ No newline at end of file\n"
+    assert migrate("--diff", "a.py")[:2] == (0, diff.encode())
+    assert migrate("--diff", "--check", "a.py")[:2] == (1, diff.encode())
+    assert path.read_text() == f"{OLD}f()"
+
+
+def test_broken_files_stay_and_the_rest_go_on(migrate):
+    broken, good = create("a.py", f"{OLD}f(\n"), create("c.py")
+    Path("b.py").write_bytes(b"\n\n# \xe9\n" + OLD.encode())
+    assert migrate(".") == (
+        2,
+        b"",
+        [
+            "a.py:2: error: does not parse, left as it is: '(' was never closed",
+            "b.py: error: cannot decode, left as it is: "
+            "'utf-8' codec can't decode byte 0xe9 in position 4: invalid continuation byte",
+            "c.py: changed",
+            "changed 1 of 3 files, 0 notes, 2 errors",
+        ],
+    )
+    assert (broken.read_text(), good.read_text()) == (f"{OLD}f(\n", NEW)
+
+
+def test_broken_file_without_cuda_is_only_a_note(migrate):
+    create("a.py", "f(\n")
+    status, _, messages = migrate(".")
+    assert status == 0
+    assert messages[0] == "a.py:1: note: does not parse, left as it is: '(' was never closed"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("b.py", "no such file"), ("b.txt", "reads only .py")])
+def test_bad_path_stops_before_any_write(migrate, name, cause):
+    path = create("a.py")
+    create("b.txt")
+    with pytest.raises(BindgenError, match=cause):
+        migrate("a.py", name)
+    assert path.read_text() == OLD
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("first_line", "codec"),
+    [
+        ("# é\f\u2028", "utf-8"),
+        ("\ufeff# é", "utf-8"),
+        ("\ufeff# é", "utf-16-le"),
+        ("# coding: latin-1 é", "latin-1"),
+        ("# coding: shift_jis 表", "shift_jis"),
+    ],
+)
+def test_other_bytes_stay(migrate, first_line, codec, newline):
+    def content(name):
+        lines = [first_line, f"import {name} ", "\f", "if a:", f"\t{name}.f( )\t"]
+        return newline.join(lines).encode(codec)
+
+    Path("a.py").write_bytes(content("cuda.cuda"))
+    assert migrate("a.py").status == 0
+    assert Path("a.py").read_bytes() == content("cuda.bindings.driver")
+
+
+@pytest.mark.parametrize("mode", [0o755, 0o640, 0o444])
+def test_mode_stays(migrate, mode):
+    path = create("a.py")
+    path.chmod(mode)
+    migrate("a.py")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == (NEW, mode)
+
+
+def test_suffix_in_capitals(migrate):
+    path = create("A.PY")
+    migrate(".")
+    assert path.read_text() == NEW
+
+
+def test_unchanged_file_is_not_written(migrate):
+    path = create("a.py", NEW)
+    before = path.stat()
+    migrate("a.py")
+    assert (path.stat().st_ino, path.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+def test_failed_write_leaves_the_old_file_and_nothing_else(migrate, monkeypatch):
+    def disk_full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = create("a.py")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    status, _, messages = migrate("a.py")
+    assert (status, messages[0]) == (2, "a.py: error: left as it is: No space left on device")
+    assert (list(Path().iterdir()), path.read_text()) == ([path], OLD)
+
+
+def test_skipped_folders_unless_named(migrate):
+    create("env/pyvenv.cfg")
+    create("conda/conda-meta/history")
+    folders = [".git", "env", "conda", "lib/site-packages", "third_party", "src"]
+    paths = [create(f"{folder}/a.py") for folder in folders]
+    migrate(".", "--exclude", "third_*")
+    assert [path.read_text() for path in paths] == [OLD] * 5 + [NEW]
+    migrate(*folders)
+    assert [path.read_text() for path in paths] == [NEW] * 6
+
+
+def test_links(migrate):
+    inside, outside = create("src/b.py"), create("other/c.py")
+    links = {"a.py": "b.py", "c.py": "../other/c.py", "d.py": "d.py", "folder": "../other"}
+    for name, target in links.items():
+        Path("src", name).symlink_to(target)
+    assert migrate("src").messages == [
+        "src/a.py: changed",
+        "src/c.py: note: not followed: the link leads out of the given paths",
+        "src/d.py: note: skipped: not a regular file",
+        "changed 1 of 2 files, 2 notes, 0 errors",
+    ]
+    assert (inside.read_text(), outside.read_text()) == (NEW, OLD)
+    migrate("src/c.py")
+    assert outside.read_text() == NEW
+    assert all(Path("src", name).is_symlink() for name in links)
+
+
+def test_other_commands_do_not_load_libcst():
+    code = "import sys, cuda_bindgen.migrate.command; sys.exit('libcst' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
