@@ -1,5 +1,6 @@
 """The fixtures and options that every test can use."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ FAKES = {"fake_driver": "loaded_driver", "fake_cudart": "loaded_cudart"}
 
 def pytest_addoption(parser):
     parser.addoption("--large", action="store_true", help="also run the tests marked `large`")
+    parser.addoption("--our-python", default=sys.executable, help="has our package, for parity")
+    parser.addoption("--nvidia-release", help="to compare with; by default it follows the toolkit")
 
 
 @pytest.hookimpl(trylast=True)  # After -k and -m have made their choice.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Collection
 from pathlib import Path
 
@@ -62,6 +63,11 @@ def environment(*libraries: Path) -> dict[str, str]:
     return {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
 
 
+def model_of(library: Path) -> dict:
+    """What `fakes.headers` read for this library, without loading it into the process."""
+    return json.loads(library.with_name("model.json").read_text())
+
+
 def _build(soname: str, headers: Headers, without: Collection[str]) -> Path:
     def compile_(folder: Path) -> None:
         model = read(headers, folder)
@@ -71,7 +77,8 @@ def _build(soname: str, headers: Headers, without: Collection[str]) -> Path:
 
     # Symbols are hidden when linking, so that a variant costs no compilation.
     def link(folder: Path) -> None:
-        symbols = symbols_by_name(json.loads((compiled / "model.json").read_text()))
+        shutil.copy(compiled / "model.json", folder)
+        symbols = symbols_by_name(model_of(folder / soname))
         hidden = "".join(f"{symbol}; " for name in without for symbol in symbols[name])
         script = folder / "exports.map"
         script.write_text(f"{{ global: *; {hidden and 'local:'} {hidden} }};")

@@ -7,6 +7,13 @@ import sys
 _FLOAT_FORMATS = {4: "f", 8: "d"}
 
 
+def type_named(model: dict, name: str) -> dict:
+    """A type of the headers, or a pointer to one."""
+    if name.endswith("*"):
+        return {"kind": "pointer", "size": 8, "to": type_named(model, name[:-1])}
+    return {**model["types"][name], "name": name}
+
+
 def load(model: dict, ctype: dict, address: int):
     """The value at an address: a number, a Pointer, a Record, bytes for char[N], or a list."""
     kind = ctype["kind"]
@@ -72,10 +79,7 @@ class Pointer(int):
 
     def cast(self, name: str) -> "Pointer":
         """The same address as a pointer to a type of the headers, such as "int" or "void*"."""
-        target = self._model["types"][name.rstrip("*")]
-        for _ in range(name.count("*")):
-            target = {"kind": "pointer", "size": 8, "to": target}
-        return Pointer(self, self._model, target)
+        return Pointer(self, self._model, type_named(self._model, name))
 
     def read(self, size: int) -> bytes:
         return ctypes.string_at(self._at(0), size)

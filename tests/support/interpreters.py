@@ -25,18 +25,19 @@ def run_python(
     code: str,
     *arguments: object,
     python: Path | str = sys.executable,
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,
     timeout: float = 120,
 ) -> str:
     """Runs `code`, which may be indented, in a fresh interpreter and returns its output.
 
-    `env` is added to this process's environment. The code can import `fakes`.
+    `env` is added to this process's environment, where None unsets. The code can import `fakes`.
     """
     env = dict(env or {})
     # Not inherited: a path to our package would shadow the one that another interpreter has.
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(TESTS)]))
     command = [python, "-X", "faulthandler", "-c", textwrap.dedent(code), *arguments]
-    return run(*command, env={**os.environ, **env}, timeout=timeout)
+    variables = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
+    return run(*command, env=variables, timeout=timeout)
 
 
 def nvidia_python(version: str) -> Path:
@@ -47,4 +48,5 @@ def nvidia_python(version: str) -> Path:
         pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
         run(*pip, "install", "--only-binary=:all:", f"cuda-bindings=={version}")
 
-    return cached(f"nvidia-{version}", [sys.version, sys.base_prefix], install) / "bin" / "python"
+    name = f"nvidia-{version.replace('*', 'x')}"
+    return cached(name, [sys.version, sys.base_prefix], install) / "bin" / "python"

@@ -1,0 +1,22 @@
+"""Every public name, field, enum value, parameter and capsule of NVIDIA's package is in ours."""
+
+import pytest
+
+from parity import run_script, unmet
+from support import run_python
+
+LIBRARIES = ["driver", "runtime", "nvrtc", "nvjitlink", "nvvm"]
+
+
+def test_each_interpreter_has_the_intended_package(our_python, their_python):
+    code = "import cuda.bindings; print(hasattr(cuda.bindings, '__generator__'))"
+    assert run_python(code, python=our_python) == "True\n"
+    assert run_python(code, python=their_python) == "False\n"
+
+
+@pytest.mark.parametrize("module", [*LIBRARIES, *(f"cy{name}" for name in LIBRARIES), "utils"])
+def test_ours_has_all_that_nvidia_has(module, our_python, their_python):
+    theirs = run_script("surface", module, python=their_python)
+    assert theirs
+    problems = unmet(theirs, run_script("surface", module, python=our_python))
+    assert not problems, "\n".join([f"{len(problems)} of {len(theirs)} facts differ:", *problems])
