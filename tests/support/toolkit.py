@@ -1,12 +1,17 @@
 """Finds the CUDA Toolkit that the tests run against, and its headers."""
 
-import os
+import functools
 import re
 from pathlib import Path
 
 
+@functools.cache
 def find_toolkit() -> Path:
-    return Path(os.environ.get("CUDA_HOME") or os.environ.get("CUDA_PATH") or "/usr/local/cuda")
+    """The one that the generator takes by default. In a folder of wheels, that is `nvidia`."""
+    from cuda_bindgen import planner, toolkit
+
+    root = toolkit.find_toolkit(None, planner.shipped_libraries()).roots[0]
+    return root / "nvidia" if (root / "nvidia").is_dir() else root
 
 
 def include_folders(toolkit: Path) -> list[Path]:

@@ -1,0 +1,1 @@
+"""The library loaders, and the parts of the extension modules that are written in Python."""

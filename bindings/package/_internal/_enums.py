@@ -1,0 +1,63 @@
+"""Makes the enum classes, and the exception classes that are built on a status enum."""
+
+import enum
+
+
+def _reduce_member(member: enum.IntEnum, protocol: object) -> tuple[object, ...]:
+    cls, value = type(member), int(member)
+    return (cls, (value,)) if value in cls._value2member_map_ else (any_member, (cls, value))
+
+
+def make_enum(
+    metaclass: type[enum.EnumMeta],
+    qualified_name: str,
+    doc: str,
+    members: list[tuple[str, int, str]],
+) -> enum.EnumMeta:
+    """An IntEnum in which the first name of a value wins, and each member has its own __doc__."""
+    module, _, name = qualified_name.rpartition(".")
+    namespace = metaclass.__prepare__(name, (enum.IntEnum,))
+    namespace["__module__"] = module
+    namespace["__doc__"] = doc
+    namespace["__reduce_ex__"] = _reduce_member
+    for member, value, _ in members:
+        namespace[member] = value
+    cls = metaclass(name, (enum.IntEnum,), namespace)
+    for member, _, text in reversed(members):
+        cls._member_map_[member].__doc__ = text
+    return cls
+
+
+_unlisted: dict[tuple[type, int], enum.IntEnum] = {}
+
+
+def any_member(cls: type[enum.IntEnum], value: int) -> enum.IntEnum:
+    """The member for a value from C. One that the header lacks is not listed in the class."""
+    listed = cls._value2member_map_.get(value, _unlisted.get((cls, value)))
+    if isinstance(listed, cls):
+        return listed
+    member = int.__new__(cls, value)
+    member._name_ = f"UNLISTED_{value}"
+    member._value_ = value
+    member.__doc__ = "A value that the headers of these bindings do not list."
+    # Fields of a union can show any number at all, so only so many are remembered.
+    return _unlisted.setdefault((cls, value), member) if len(_unlisted) < 1024 else member
+
+
+def make_exception(name: str, statuses: type[enum.IntEnum]) -> type[Exception]:
+    """The exception of a library whose functions raise. It holds the C status as `.status`."""
+
+    def initialize(self: Exception, status: int) -> None:
+        Exception.__init__(self, f"{any_member(statuses, status).name} ({int(status)})")
+        vars(self)["status"] = int(status)
+
+    def reduce(self: Exception) -> tuple[object, ...]:
+        return type(self), (vars(self)["status"],), vars(self)
+
+    namespace = {
+        "__module__": statuses.__module__,
+        "__doc__": "A call failed. `status` is the library's status code.",
+        "__init__": initialize,
+        "__reduce__": reduce,
+    }
+    return type(name, (Exception,), namespace)

@@ -1,0 +1,13 @@
+"""The exceptions that the bindings raise of their own."""
+
+
+class FunctionNotFoundError(RuntimeError):
+    """The library in use lacks the function, usually because it is older than the bindings."""
+
+
+class NotSupportedError(RuntimeError):
+    """The operation is not possible with the library in use."""
+
+
+class SizeError(ValueError, RuntimeError):
+    """A count or a size is negative, absurd, or beyond the list or buffer that was passed."""

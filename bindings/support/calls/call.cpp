@@ -1,0 +1,95 @@
+#include "calls/call.hpp"
+
+#include "core/numbers.hpp"
+#include "core/scratch.hpp"
+#include "objects/enums.hpp"
+
+namespace bindings {
+namespace {
+
+Ref tuple_after(Ref first, std::span<Ref> rest) {
+  const Py_ssize_t skipped = first ? 1 : 0;
+  Ref tuple = Ref::own(PyTuple_New(skipped + std::ssize(rest)));
+  if (first) PyTuple_SET_ITEM(tuple.get(), 0, first.release());
+  Py_ssize_t position = skipped;
+  for (Ref& item : rest) {
+    PyTuple_SET_ITEM(tuple.get(), position++, item ? item.release() : Py_NewRef(Py_None));
+  }
+  return tuple;
+}
+
+[[gnu::noinline, gnu::cold]] void raise_for(const Function& function, int position) {
+  std::string place = std::string(function.name) + "()";
+  try {
+    throw;
+  } catch (const Error& error) {
+    if (position >= 0 && !error.names_its_argument) {
+      place += " argument '" + std::string(function.signature.name(position)) + "'";
+    }
+    raise_current(place);
+  } catch (...) {
+    raise_current(place);
+  }
+}
+
+[[gnu::always_inline]] inline PyObject* run(const Function& function, PyObject* const* values) {
+  Arguments arguments(values);
+  try {
+    return function.wrapper(arguments).release();
+  } catch (...) {
+    raise_for(function, arguments.current());
+    return nullptr;
+  }
+}
+
+[[gnu::noinline]] PyObject* bind_and_run(PyObject* const* values, Py_ssize_t count,
+                                         PyObject* keyword_names, const Function& function) {
+  constexpr size_t kUsualParameters = 16;
+  try {
+    Scratch<kUsualParameters * sizeof(PyObject*)> scratch;
+    auto** places = reinterpret_cast<PyObject**>(
+        scratch.allocate(function.signature.count * sizeof(PyObject*)));
+    function.signature.bind(values, count, keyword_names, places);
+    return run(function, places);
+  } catch (...) {
+    raise_for(function, -1);
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+PyObject* dispatch(PyObject* const* values, Py_ssize_t count, PyObject* keyword_names,
+                   const Function& function) {
+  if (keyword_names == nullptr && count == function.signature.count) [[likely]] {
+    return run(function, values);
+  }
+  return bind_and_run(values, count, keyword_names, function);
+}
+
+Ref status_tuple(int status, std::span<Ref> results) {
+  static Lazy<Ref> success;
+  if (status != 0) [[unlikely]]
+    return tuple_after(enum_member(*kModule.status, status), results);
+  const Ref& alone = success.get([] { return tuple_after(enum_member(*kModule.status, 0), {}); });
+  return results.empty() ? alone
+                         : tuple_after(Ref::share(PyTuple_GET_ITEM(alone.get(), 0)), results);
+}
+
+Ref failure(int status, size_t results) {
+  if (kModule.exception != nullptr) raise_status(status);
+  std::vector<Ref> nothing(results);
+  return status_tuple(status, nothing);
+}
+
+void raise_status(int status) {
+  PyErr_SetObject(exception_class(), make_int(int64_t{status}, true).get());
+  throw PythonError{};
+}
+
+Ref plain_results(std::span<Ref> results) {
+  if (results.size() > 1) return tuple_after({}, results);
+  return results.empty() ? Ref::none() : std::move(results[0]);
+}
+
+}  // namespace bindings

@@ -1,0 +1,57 @@
+#include "core/foreign_thread.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace bindings {
+namespace {
+
+// A callback that never ends must not keep the process from ending.
+constexpr std::chrono::seconds kPatience{5};
+
+std::atomic<bool> is_open = false;
+std::atomic<int> visitors = 0;
+
+bool is_finalizing() {
+#if PY_VERSION_HEX >= 0x030D0000
+  return Py_IsFinalizing() != 0;
+#else
+  return _Py_IsFinalizing() != 0;
+#endif
+}
+
+void close_interpreter(PyObject* /*capsule*/) {
+  is_open = false;
+  const ReleasedGil released;
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  while (visitors > 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+}  // namespace
+
+// atexit drops its handlers' arguments after the last handler has run, and just before threads
+// lose the interpreter. So a user's own handler can still wait for callbacks.
+void watch_for_shutdown() {
+  if (is_open || is_finalizing()) return;
+  const Ref atexit = Ref::own(PyImport_ImportModule("atexit"));
+  const Ref do_nothing = attribute(Ref::own(PyImport_ImportModule("builtins")).get(), "id");
+  const Ref sentinel = Ref::own(PyCapsule_New(&is_open, nullptr, close_interpreter));
+  call_object(attribute(atexit.get(), "register").get(), {do_nothing.get(), sentinel.get()});
+  is_open = true;
+}
+
+InterpreterVisit::InterpreterVisit() {
+  ++visitors;
+  entered_ = is_open;
+  if (entered_) state_ = PyGILState_Ensure();
+}
+
+InterpreterVisit::~InterpreterVisit() {
+  if (entered_) PyGILState_Release(state_);
+  --visitors;
+}
+
+}  // namespace bindings

@@ -1,0 +1,82 @@
+#include "core/memory.hpp"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "core/numbers.hpp"
+
+namespace bindings {
+namespace {
+
+constexpr const char* kAddressForms = "an address, a contiguous buffer or None";
+
+bool has_length(PyObject* object) {
+  const PyMappingMethods* methods = Py_TYPE(object)->tp_as_mapping;
+  return methods != nullptr && methods->mp_length != nullptr;
+}
+
+void require_contiguous(const Py_buffer& view) {
+  if (PyBuffer_IsContiguous(&view, 'A') == 0) {
+    fail(PyExc_ValueError, "expected a contiguous buffer, got one with gaps between its items");
+  }
+}
+
+Ref encoded_text(PyObject* object) {
+  if (PyBytes_Check(object)) return Ref::share(object);
+  if (PyByteArray_Check(object)) return Ref::own(PyBytes_FromObject(object));
+  if (PyUnicode_Check(object)) {
+    return Ref::own(PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape"));
+  }
+  if (!optional_attribute(object, "__fspath__")) fail_type("bytes, a str or a path", object);
+  const Ref path = Ref::own(PyOS_FSPath(object));
+  return PyBytes_Check(path.get()) ? path : Ref::own(PyUnicode_EncodeFSDefault(path.get()));
+}
+
+}  // namespace
+
+std::optional<void*> address_in(PyObject* object) {
+  if (object == Py_None) return nullptr;
+  // A NumPy integer is a buffer too, but it means its value. An array, even of rank 0, does not.
+  const bool is_scalar = PyIndex_Check(object) != 0 && !has_length(object);
+  if (!is_scalar && !PyFloat_Check(object) && PyObject_CheckBuffer(object) != 0)
+    return std::nullopt;
+  if (PyFloat_Check(object)) fail_type(kAddressForms, object);
+  return reinterpret_cast<void*>(convert_integer(object, kWidthOf<uintptr_t>, kAddressForms));
+}
+
+void Buffer::acquire(PyObject* object) {
+  check(PyObject_GetBuffer(object, &view_, PyBUF_STRIDES));
+  if (!PyBytes_CheckExact(object)) require_contiguous(view_);
+}
+
+KeptAddress keep_address(PyObject* object) {
+  if (const std::optional<void*> address = address_in(object)) return {*address};
+  Ref memory = Ref::own(PyMemoryView_FromObject(object));
+  const Py_buffer& view = *PyMemoryView_GET_BUFFER(memory.get());
+  require_contiguous(view);
+  return {view.buf, std::move(memory), static_cast<size_t>(view.len)};
+}
+
+Ref to_text(PyObject* object) {
+  Ref bytes = encoded_text(object);
+  const std::string_view text(PyBytes_AS_STRING(bytes.get()), PyBytes_GET_SIZE(bytes.get()));
+  // The names that CUDA returns end in a NUL and padding, and may be passed back as they are.
+  const size_t end = text.find('\0');
+  if (text.find_first_not_of(std::string_view(" \0", 2), end) != std::string_view::npos) {
+    fail(PyExc_ValueError, "the NUL at byte " + std::to_string(end) + " would cut this text short");
+  }
+  return bytes;
+}
+
+bool try_copy(void* target, const void* source, size_t size) {
+  const iovec local{target, size};
+  const iovec remote{const_cast<void*>(source), size};
+  const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  if (copied >= 0 || errno == EFAULT) return static_cast<size_t>(copied) == size;
+  std::memcpy(target, source, size);  // A sandbox forbids the checked copy.
+  return true;
+}
+
+}  // namespace bindings

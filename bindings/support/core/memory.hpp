@@ -1,0 +1,53 @@
+// Python objects as memory: addresses, buffers and text.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/python.hpp"
+
+namespace bindings {
+
+// What `object` says as an address: None, an int or a handle. Nothing where it is a buffer.
+std::optional<void*> address_in(PyObject* object);
+
+// Contiguous memory that its owner cannot move or free while this lives.
+class Buffer : Pinned {
+ public:
+  Buffer() { view_.obj = nullptr; }
+  ~Buffer() {
+    if (view_.obj != nullptr) PyBuffer_Release(&view_);
+  }
+
+  void acquire(PyObject* object);
+
+  [[nodiscard]] bool is_held() const { return view_.obj != nullptr; }
+  [[nodiscard]] void* data() const { return view_.buf; }
+  [[nodiscard]] size_t size() const { return static_cast<size_t>(view_.len); }
+  [[nodiscard]] bool is_read_only() const { return view_.readonly != 0; }
+
+ private:
+  Py_buffer view_;
+};
+
+// An address that lasts: `keeper` holds the buffer, where it was one.
+struct KeptAddress {
+  void* address = nullptr;
+  Ref keeper;
+  size_t size = SIZE_MAX;
+};
+
+KeptAddress keep_address(PyObject* object);
+
+// Programs fill `b" " * size` in place. Python shares such objects where they are short.
+inline bool is_shared_bytes(PyObject* object) {
+  return PyBytes_Check(object) && PyBytes_GET_SIZE(object) <= 1;
+}
+
+// Bytes, a bytearray, a str or a path, as a bytes object that C can read up to its NUL.
+Ref to_text(PyObject* object);
+
+// Copies from an address that may be wrong, and tells whether it could.
+bool try_copy(void* target, const void* source, size_t size);
+
+}  // namespace bindings

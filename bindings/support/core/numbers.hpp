@@ -1,0 +1,106 @@
+// Python's numbers as C's, with range checks.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "core/python.hpp"
+
+namespace bindings {
+
+enum class Sign : uint8_t { Signed, Unsigned, Either };
+
+struct Width {
+  size_t size;
+  Sign sign;
+
+  [[nodiscard]] constexpr bool holds(int64_t value) const {
+    if (size >= sizeof value) return value >= 0 || sign != Sign::Unsigned;
+    const int64_t half = int64_t{1} << (size * 8 - 1);
+    return value >= (sign == Sign::Unsigned ? 0 : -half) &&
+           value < (sign == Sign::Signed ? half : 2 * half);
+  }
+};
+
+template <typename Integer>
+inline constexpr Width kWidthOf{sizeof(Integer),
+                                std::is_signed_v<Integer> ? Sign::Signed : Sign::Unsigned};
+
+// Reads a non-negative int of up to two digits, which covers sizes and addresses, with no call.
+[[gnu::always_inline]] inline bool read_small_int(PyObject* object, int64_t& value) {
+  if (!PyLong_Check(object)) return false;
+  const auto* number = reinterpret_cast<const PyLongObject*>(object);
+#if PY_VERSION_HEX >= 0x030C0000
+  const bool is_negative = (number->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
+  const size_t count = is_negative ? SIZE_MAX : number->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
+  const digit* digits = number->long_value.ob_digit;
+#else
+  const auto count = static_cast<size_t>(Py_SIZE(object));
+  const digit* digits = number->ob_digit;
+#endif
+  if (count > 2) return false;
+  value = count == 0 ? 0 : digits[0];
+  if (count == 2) value |= static_cast<int64_t>(digits[1]) << PyLong_SHIFT;
+  return true;
+}
+
+// Whether `object` has __index__ or __int__.
+bool is_int_like(PyObject* object);
+
+// Each returns the value's two's complement.
+uint64_t convert_integer(PyObject* object, Width width, const char* wanted = "an int");
+uint64_t convert_enum(PyObject* object, size_t size);
+
+[[gnu::always_inline]] inline uint64_t to_integer(PyObject* object, Width width) {
+  int64_t value = 0;
+  if (read_small_int(object, value) && width.holds(value)) [[likely]]
+    return value;
+  return convert_integer(object, width);
+}
+
+[[gnu::always_inline]] inline uint64_t to_enum(PyObject* object, size_t size) {
+  int64_t value = 0;
+  if (read_small_int(object, value) && Width{size, Sign::Either}.holds(value)) [[likely]] {
+    return value;
+  }
+  return convert_enum(object, size);
+}
+
+double to_double(PyObject* object);
+bool to_bool(PyObject* object);
+
+template <typename Value>
+Value load(const void* source) {
+  Value value;
+  std::memcpy(&value, source, sizeof value);
+  return value;
+}
+
+template <typename Value>
+void store(void* target, Value value) {
+  std::memcpy(target, &value, sizeof value);
+}
+
+inline uint64_t load_integer(const void* source, size_t size, bool is_signed) {
+  if (size == 8) return load<uint64_t>(source);
+  if (size == 4) return is_signed ? load<int32_t>(source) : int64_t{load<uint32_t>(source)};
+  if (size == 2) return is_signed ? load<int16_t>(source) : int64_t{load<uint16_t>(source)};
+  return is_signed ? load<int8_t>(source) : int64_t{load<uint8_t>(source)};
+}
+
+inline void store_integer(void* target, size_t size, uint64_t bits) {
+  if (size == 8) return store(target, bits);
+  if (size == 4) return store(target, static_cast<uint32_t>(bits));
+  if (size == 2) return store(target, static_cast<uint16_t>(bits));
+  store(target, static_cast<uint8_t>(bits));
+}
+
+inline Ref make_int(uint64_t bits, bool is_signed = false) {
+  return Ref::own(is_signed || bits <= INT64_MAX ? PyLong_FromLongLong(static_cast<int64_t>(bits))
+                                                 : PyLong_FromUnsignedLongLong(bits));
+}
+
+inline Ref make_int(const void* address) { return make_int(reinterpret_cast<uintptr_t>(address)); }
+
+}  // namespace bindings

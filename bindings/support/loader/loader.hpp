@@ -1,0 +1,35 @@
+// The module `cuda.bindings._internal.<library>`: finds the library at the first call, and looks
+// each function up under the exact symbol that the header expands to.
+#pragma once
+
+#include <span>
+
+#include "core/python.hpp"
+
+namespace bindings {
+
+struct Symbol {
+  const char* name;
+  const char* per_thread_name;  // These two may be null.
+  const char* fallback_name;
+  // Where the function is part of this module.
+  void* linked = nullptr;
+  void* linked_per_thread = nullptr;
+};
+
+struct LibraryInfo {
+  const char* module;
+  const char* title;
+  const char* soname;   // Null where the library is linked statically.
+  const char* finder;   // Its name in cuda-pathfinder, if any.
+  const char* install;  // What to install when it is missing.
+  const char* toolkit;
+  std::span<const Symbol> symbols;
+};
+
+// Generated code defines it.
+extern const LibraryInfo kLibrary;
+
+PyObject* create_loader_module();
+
+}  // namespace bindings

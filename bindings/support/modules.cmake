@@ -1,0 +1,84 @@
+# Builds the three extension modules of each library.
+#
+# The toolkit is looked for in CUDA_INCLUDE_DIRS and CUDA_LIBRARY_DIRS where those are given, and
+# else under CUDA_HOME, CUDA_PATH and /usr/local/cuda.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_SKIP_RPATH ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+
+set(toolkit_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda)
+set(target_folders targets/${CMAKE_SYSTEM_PROCESSOR}-linux targets/sbsa-linux)
+list(TRANSFORM target_folders APPEND /include OUTPUT_VARIABLE target_includes)
+list(TRANSFORM target_folders APPEND /lib OUTPUT_VARIABLE target_libraries)
+
+add_compile_options(
+  -ffunction-sections -fdata-sections -fno-plt -fno-strict-aliasing -Wno-deprecated-declarations
+  -ffile-prefix-map=${CMAKE_SOURCE_DIR}=. -ffile-prefix-map=${CMAKE_BINARY_DIR}=.)
+add_link_options(
+  LINKER:--gc-sections LINKER:--as-needed
+  LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+
+# Each module links the parts of the support library that it uses.
+file(GLOB support_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*/*.cpp)
+add_library(support STATIC ${support_sources})
+target_include_directories(support PUBLIC ${CMAKE_CURRENT_LIST_DIR})
+target_link_libraries(support PUBLIC Python::Module ${CMAKE_DL_LIBS})
+target_compile_options(support PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+
+install(DIRECTORY cuda DESTINATION . PATTERN __pycache__ EXCLUDE PATTERN *.pyx EXCLUDE)
+
+function(add_extension target name folder)
+  Python_add_library(${target} MODULE WITH_SOABI ${ARGN})
+  target_link_libraries(${target} PRIVATE support)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  install(TARGETS ${target} DESTINATION ${folder})
+endfunction()
+
+function(find_header_folders result)
+  set(folders ${CUDA_INCLUDE_DIRS})
+  if(NOT folders)
+    foreach(header ${ARGN})
+      find_path(FOLDER_OF_${header} ${header} REQUIRED NO_DEFAULT_PATH
+        HINTS ${toolkit_roots} PATH_SUFFIXES include ${target_includes} nvvm/include)
+      list(APPEND folders ${FOLDER_OF_${header}})
+    endforeach()
+  endif()
+  set(${result} ${folders} PARENT_SCOPE)
+endfunction()
+
+function(add_bindings name)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" ARCHIVE HEADERS)
+
+  set(forwarders ${CMAKE_BINARY_DIR}/cy${name}.cpp)
+  add_custom_command(OUTPUT ${forwarders}
+    COMMAND ${Python_EXECUTABLE} -m cython --cplus --no-docstrings -I .
+      --module-name cuda.bindings.cy${name} cuda/bindings/cy${name}.pyx -o ${forwarders}
+    DEPENDS cuda/bindings/cy${name}.pyx cuda/bindings/cy${name}.pxd
+    WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
+    COMMENT "Cythonizing cy${name}.pyx" VERBATIM)
+
+  add_extension(python_${name} ${name} cuda/bindings src/${name}/functions.cpp src/${name}/types.cpp)
+  add_extension(cython_${name} cy${name} cuda/bindings ${forwarders})
+  add_extension(loader_${name} ${name} cuda/bindings/_internal src/${name}/loader.cpp)
+
+  find_header_folders(folders ${library_HEADERS})
+  foreach(layer python cython loader)
+    target_include_directories(${layer}_${name} SYSTEM PRIVATE stand_ins ${folders})
+  endforeach()
+
+  if(library_ARCHIVE)
+    find_file(ARCHIVE_OF_${name} ${library_ARCHIVE} REQUIRED NO_DEFAULT_PATH NO_CACHE
+      HINTS ${CUDA_LIBRARY_DIRS} ${toolkit_roots} PATH_SUFFIXES lib64 lib ${target_libraries})
+    # The loader's references are weak, and those alone would pull nothing in.
+    target_link_libraries(loader_${name} PRIVATE
+      -Wl,--whole-archive ${ARCHIVE_OF_${name}} -Wl,--no-whole-archive pthread rt)
+  endif()
+endfunction()

@@ -1,0 +1,43 @@
+// Makes the Python class for a descriptor, at its first use.
+#pragma once
+
+#include "objects/instance.hpp"
+
+namespace bindings {
+
+// The bases of all classes. The first module to be imported makes them and the others take them
+// over, so each module knows the others' objects.
+struct RootClasses {
+  PyTypeObject* cell = nullptr;
+  PyTypeObject* record = nullptr;
+  destructor deallocate = nullptr;
+};
+extern RootClasses root_classes;
+
+void load_root_classes();
+
+Ref make_class(Class& info);
+
+inline PyTypeObject* python_class(Class& info) {
+  return reinterpret_cast<PyTypeObject*>(info.made.get([&] { return make_class(info); }).get());
+}
+
+// Whether the object's class is a generated one. A user's subclass is not.
+inline bool has_generated_class(PyObject* object) {
+  return Py_TYPE(object)->tp_dealloc == root_classes.deallocate;
+}
+
+inline bool is_cell(PyObject* object) {
+  if (has_generated_class(object)) return !as_instance(object).is_struct();
+  return PyObject_TypeCheck(object, root_classes.cell) != 0;
+}
+
+// Whether `object` is an instance of this module's struct `info`, or of a subclass.
+bool is_struct_of(PyObject* object, const Class& info);
+// Throws a TypeError where it is not.
+Instance& to_struct(PyObject* object, const Class& info, const char* other_forms = "");
+
+// The descriptor of a generated class, or of the one that `type` derives from. Null for others.
+const Class* descriptor_of(PyTypeObject* type);
+
+}  // namespace bindings

@@ -1,0 +1,83 @@
+#include "objects/codec.hpp"
+
+#include "core/memory.hpp"
+#include "objects/cells.hpp"
+#include "objects/enums.hpp"
+
+namespace bindings {
+
+using Kind = Codec::Kind;
+
+Ref decode(const Codec& codec, const void* source) {
+  switch (codec.kind) {
+    case Kind::Signed: return make_int(load_integer(source, codec.size, true), true);
+    case Kind::Unsigned:
+    case Kind::Address: return make_int(load_integer(source, codec.size, false));
+    case Kind::Bool:
+      return Ref::share(load_integer(source, codec.size, false) != 0 ? Py_True : Py_False);
+    case Kind::Float:
+      return Ref::own(PyFloat_FromDouble(codec.size == sizeof(float) ? load<float>(source)
+                                                                     : load<double>(source)));
+    case Kind::Enum:
+      return enum_member(
+          *codec.enumeration,
+          static_cast<int64_t>(load_integer(source, codec.size, codec.enumeration->is_signed)));
+    case Kind::Text:
+    case Kind::Str: {
+      const char* text = load<const char*>(source);
+      if (text == nullptr) return Ref::none();
+      return codec.kind == Kind::Str ? make_str(text) : Ref::own(PyBytes_FromString(text));
+    }
+    case Kind::Cell:
+    case Kind::Struct: break;
+  }
+  Ref instance = make_instance(*codec.cls);
+  if (codec.kind == Kind::Cell) {
+    store_integer(as_instance(instance.get()).data, codec.size,
+                  load_integer(source, codec.size, false));
+  } else {
+    std::memcpy(as_instance(instance.get()).data, source, codec.size);
+  }
+  return instance;
+}
+
+Ref decode_list(const Codec& codec, const void* source, size_t count) {
+  return make_list(count, [&](size_t index) {
+    return decode(codec, static_cast<const std::byte*>(source) + index * codec.size);
+  });
+}
+
+void encode(const Codec& codec, PyObject* value, std::byte* target, size_t offset,
+            Holdings& holdings) {
+  std::byte* place = target + offset;
+  const size_t size = codec.size;
+  switch (codec.kind) {
+    case Kind::Signed: return store_integer(place, size, to_integer(value, {size, Sign::Signed}));
+    case Kind::Unsigned:
+      return store_integer(place, size, to_integer(value, {size, Sign::Unsigned}));
+    case Kind::Bool: return store_integer(place, size, to_bool(value) ? 1 : 0);
+    case Kind::Enum: return store_integer(place, size, to_enum(value, size));
+    case Kind::Cell: return store_integer(place, size, to_cell(value, width_of(*codec.cls)));
+    case Kind::Float:
+      if (size == sizeof(float)) return store(place, static_cast<float>(to_double(value)));
+      return store(place, to_double(value));
+    case Kind::Struct: return copy_out(to_struct(value, *codec.cls), target, offset, holdings);
+    case Kind::Address: {
+      KeptAddress kept = keep_address(value);
+      if (kept.keeper) holdings.push_back({offset, std::move(kept.keeper)});
+      return store(place, kept.address);
+    }
+    case Kind::Text:
+    case Kind::Str:
+      holdings.push_back({offset, to_text(value)});
+      return store(place, PyBytes_AS_STRING(holdings.back().object.get()));
+  }
+}
+
+void encode_items(const Codec& codec, const Items& items, std::byte* target, Holdings& holdings) {
+  items.for_each([&](size_t index, PyObject* item) {
+    encode(codec, item, target, index * codec.size, holdings);
+  });
+}
+
+}  // namespace bindings

@@ -1,0 +1,107 @@
+// The tables in which generated code describes a library's types.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/lazy.hpp"
+#include "core/python.hpp"
+
+namespace bindings {
+
+struct Class;
+struct Enumeration;
+struct EnumClass;
+
+// How one C value converts to and from Python.
+struct Codec {
+  enum class Kind : uint8_t {
+    Signed,
+    Unsigned,
+    Float,
+    Bool,
+    Enum,
+    Cell,
+    Struct,
+    Address,
+    Text,
+    Str
+  };
+
+  Kind kind;
+  uint32_t size;
+  Class* cls = nullptr;
+  Enumeration* enumeration = nullptr;
+};
+
+struct Member {
+  const char* name;
+  int64_t value;
+  const char* doc;
+};
+
+struct Enumeration {
+  const char* name;  // With its module.
+  bool is_signed;
+  std::span<const Member> members;
+  const char* doc;
+  Lazy<EnumClass> made{};
+};
+
+struct Field {
+  enum class Role : uint8_t {
+    value,
+    address,
+    bytes,
+    hex_bytes,
+    text,
+    array,
+    list,
+    lent_list,
+    kernel_arguments
+  };
+
+  const char* name;
+  Role role;
+  uint32_t offset;
+  Codec codec;  // Of an item, where there are several.
+  uint32_t length;
+  const char* doc;
+  // The field that holds a list's length.
+  const char* count_name = nullptr;
+  uint32_t count_offset = 0;
+  uint32_t count_size = 0;
+};
+
+struct InitialValue {
+  uint32_t offset;
+  uint32_t size;
+  int64_t value;
+};
+
+struct Class {
+  // The first three are cells: classes that hold one number.
+  enum class Kind : uint8_t { Handle, Signed, Unsigned, Struct };
+
+  const char* name;  // With its module.
+  Kind kind;
+  uint32_t size;
+  uint32_t alignment;
+  const char* doc;
+  Class* base = nullptr;
+  const char* foreign_base = nullptr;  // A class of another module, as in "module.Class".
+  bool borrowed = false;               // It is its foreign base.
+  bool stream_protocol = false;
+  std::span<const Field> fields{};  // Only the class at the root of a typedef chain has these two.
+  std::span<const InitialValue> initial{};
+  Lazy<Ref> made{};
+
+  [[nodiscard]] const Class& definition() const {
+    return base != nullptr ? base->definition() : *this;
+  }
+};
+
+// The last part of a dotted name.
+const char* short_name(const char* name);
+
+}  // namespace bindings

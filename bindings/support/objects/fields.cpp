@@ -1,0 +1,201 @@
+#include "objects/fields.hpp"
+
+#include "core/memory.hpp"
+#include "core/scratch.hpp"
+#include "objects/block.hpp"
+#include "objects/classes.hpp"
+#include "objects/codec.hpp"
+#include "objects/kernel_arguments.hpp"
+
+namespace bindings {
+namespace {
+
+using Role = Field::Role;
+using Kind = Codec::Kind;
+using FieldScratch = Scratch<128>;
+
+// Handles and structs come as views, so that they follow and pass on later writes.
+Ref read_item(const Codec& codec, Instance& parent, std::byte* place) {
+  return codec.cls != nullptr ? make_view(*codec.cls, parent, place) : decode(codec, place);
+}
+
+Ref read_items(const Codec& codec, Instance& parent, std::byte* first, size_t count) {
+  return make_list(
+      count, [&](size_t index) { return read_item(codec, parent, first + index * codec.size); });
+}
+
+// A copy of the library's own array. Empty where the pointer and the count cannot be right.
+Ref copy_lent_list(const Instance& instance, const Field& field) {
+  const void* items = load<void*>(instance.data + field.offset);
+  const size_t count =
+      items != nullptr ? load_integer(instance.data + field.count_offset, field.count_size, false)
+                       : 0;
+  if (count > kMaxItems) return {};
+  Ref block = make_block(field, count, count * field.codec.size);
+  const bool copied =
+      count == 0 || try_copy(as_instance(block.get()).data, items, count * field.codec.size);
+  return copied ? block : Ref();
+}
+
+Ref read_block(const Field& field, const Ref& block) {
+  Instance& items = as_instance(block.get());
+  return read_items(field.codec, items, items.data, as_block(block.get()).length);
+}
+
+Ref read(Instance& instance, const Field& field) {
+  std::byte* place = instance.data + field.offset;
+  const char* characters = reinterpret_cast<const char*>(place);
+  switch (field.role) {
+    case Role::value:
+      if (field.codec.kind == Kind::Struct) return nested_view(*field.codec.cls, instance, place);
+      return read_item(field.codec, instance, place);
+    case Role::address:
+    case Role::kernel_arguments: return make_int(load<void*>(place));
+    case Role::bytes:
+    case Role::hex_bytes: return Ref::own(PyBytes_FromStringAndSize(characters, field.length));
+    case Role::text:
+      return Ref::own(PyBytes_FromStringAndSize(
+          characters, static_cast<Py_ssize_t>(strnlen(characters, field.length))));
+    case Role::array: return read_items(field.codec, instance, place, field.length);
+    case Role::list: {
+      const Ref block = block_at(instance, place);
+      return block ? read_block(field, block) : Ref::own(PyList_New(0));
+    }
+    case Role::lent_list: break;
+  }
+  const Ref block = copy_lent_list(instance, field);
+  if (!block)
+    fail(PyExc_ValueError, "it does not point at " + std::string(field.count_name) + " items");
+  return read_block(field, block);
+}
+
+void require_length(PyObject* type, size_t actual, const Field& field, const char* unit) {
+  if (actual == field.length) return;
+  fail(type, "expected " + std::to_string(field.length) + unit + ", got " + std::to_string(actual));
+}
+
+void encode_bytes(const Field& field, PyObject* value, std::byte* target) {
+  if (PyObject_CheckBuffer(value) != 0) {
+    Buffer buffer;
+    buffer.acquire(value);
+    require_length(PyExc_ValueError, buffer.size(), field, " bytes");
+    std::memcpy(target, buffer.data(), field.length);
+    return;
+  }
+  if (value == Py_None || PyUnicode_Check(value)) fail_type("bytes", value);
+  const Items items(value);
+  require_length(PyExc_ValueError, items.size(), field, " bytes");
+  items.for_each([&](size_t index, PyObject* item) {
+    store_integer(target + index, 1, to_integer(item, {1, Sign::Either}));
+  });
+}
+
+void encode_text(const Field& field, PyObject* value, std::byte* target) {
+  const Ref text = PyBytes_Check(value) ? Ref::share(value) : to_text(value);
+  const auto size = static_cast<size_t>(PyBytes_GET_SIZE(text.get()));
+  if (size > field.length) require_length(PyExc_ValueError, size, field, " bytes at most");
+  std::memcpy(target, PyBytes_AS_STRING(text.get()), size);
+}
+
+// Points the field at `block`, and makes the struct hold it.
+void attach(Instance& instance, const Field& field, const Ref& block) {
+  const Block& items = as_block(block.get());
+  const void* pointer = items.length != 0 ? items.instance.data : nullptr;
+  overwrite(instance, instance.data + field.offset, &pointer, sizeof pointer, {{0, block}});
+}
+
+Ref encode_list(const Field& field, PyObject* value) {
+  const Items items(value);
+  const size_t size = items.size() * field.codec.size;
+  Ref block = make_block(field, items.size(), size);
+  Instance& owner = as_instance(block.get());
+  Holdings holdings;
+  encode_items(field.codec, items, owner.data, holdings);
+  overwrite(owner, owner.data, owner.data, size, holdings);
+  return block;
+}
+
+Ref encode_kernel_arguments(const Field& field, PyObject* value) {
+  const KernelArgumentList list(value);
+  Ref block = make_block(field, list.size(), list.packed_size());
+  Instance& owner = as_instance(block.get());
+  list.pack(owner.data);
+  overwrite(owner, owner.data, owner.data, list.packed_size(), {{0, list.values()}});
+  return block;
+}
+
+// The value is converted in full before the struct changes, so a failure leaves it as it was.
+void write(Instance& instance, const Field& field, PyObject* value) {
+  Holdings holdings;
+  if (field.role == Role::value && field.codec.kind != Kind::Struct) [[likely]] {
+    return encode(field.codec, value, instance.data, field.offset, holdings);
+  }
+  if (field.role == Role::list) return attach(instance, field, encode_list(field, value));
+  if (field.role == Role::kernel_arguments && KernelArgumentList::is_pair(value)) {
+    return attach(instance, field, encode_kernel_arguments(field, value));
+  }
+  const size_t size = size_t{field.codec.size} * (field.length != 0 ? field.length : 1);
+  FieldScratch scratch;
+  std::byte* converted = scratch.allocate(size);
+  if (field.role == Role::bytes || field.role == Role::hex_bytes) {
+    encode_bytes(field, value, converted);
+  } else if (field.role == Role::text) {
+    encode_text(field, value, converted);
+  } else if (field.role == Role::array) {
+    if (value == Py_None) fail_type("a list or a tuple", value);
+    const Items items(value);
+    require_length(PyExc_IndexError, items.size(), field, " items");
+    encode_items(field.codec, items, converted, holdings);
+  } else {
+    encode(field.codec, value, converted, 0, holdings);
+  }
+  overwrite(instance, instance.data + field.offset, converted, size, holdings);
+}
+
+[[gnu::noinline]] void raise_for(PyObject* self, const Field& field) {
+  raise_current(std::string(short_name(as_instance(self).info->name)) + "." + field.name);
+}
+
+PyObject* get_field(PyObject* self, void* descriptor) {
+  const Field& field = *static_cast<const Field*>(descriptor);
+  try {
+    return read(as_instance(self), field).release();
+  } catch (...) {
+    raise_for(self, field);
+    return nullptr;
+  }
+}
+
+int set_field(PyObject* self, PyObject* value, void* descriptor) {
+  const Field& field = *static_cast<const Field*>(descriptor);
+  try {
+    if (value == nullptr) fail(PyExc_AttributeError, "a field cannot be deleted");
+    write(as_instance(self), field, value);
+    return 0;
+  } catch (...) {
+    raise_for(self, field);
+    return -1;
+  }
+}
+
+}  // namespace
+
+PyGetSetDef* make_accessors(std::span<const Field> fields) {
+  auto* accessors = new PyGetSetDef[fields.size() + 1]{};
+  for (size_t index = 0; index < fields.size(); ++index) {
+    const Field& field = fields[index];
+    accessors[index] = {field.name, get_field, field.role != Role::lent_list ? set_field : nullptr,
+                        field.doc, const_cast<Field*>(&field)};
+  }
+  return accessors;
+}
+
+void adopt_lists(Instance& instance) {
+  for (const Field& field : instance.info->definition().fields) {
+    if (field.role != Role::list || field.count_name == nullptr) continue;
+    const Ref block = copy_lent_list(instance, field);
+    if (block && as_block(block.get()).length != 0) attach(instance, field, block);
+  }
+}
+
+}  // namespace bindings

@@ -1,0 +1,14 @@
+// Reads and writes a struct's fields, as their descriptors say.
+#pragma once
+
+#include "objects/instance.hpp"
+
+namespace bindings {
+
+// A table for tp_getset, which is never freed.
+PyGetSetDef* make_accessors(std::span<const Field> fields);
+
+// Gives a struct that the library filled its own copy of each list in it.
+void adopt_lists(Instance& instance);
+
+}  // namespace bindings

@@ -1,0 +1,166 @@
+#include "objects/instance.hpp"
+
+#include <mutex>
+
+#include "objects/classes.hpp"
+
+namespace bindings {
+namespace {
+
+// Guards `kept`, and the lists of views.
+Mutex links;
+
+std::byte* own_storage(Instance& instance) {
+  const auto start = reinterpret_cast<uintptr_t>(&instance.storage);
+  const uintptr_t mask = instance.info->alignment - 1;
+  return reinterpret_cast<std::byte*>((start + mask) & ~mask);
+}
+
+// Most instances refer to nothing, and never need the collector's attention.
+void track(Instance& instance) {
+  if (PyObject_GC_IsTracked(instance.object()) == 0) PyObject_GC_Track(instance.object());
+}
+
+bool try_share(Instance& view) {
+#ifdef Py_GIL_DISABLED
+  return PyUnstable_TryIncRef(view.object()) != 0;
+#else
+  Py_INCREF(view.object());
+  return true;
+#endif
+}
+
+void unlink_view(Instance& view) {
+  const std::lock_guard lock(links);
+  Instance** link = &view.parent->first_view;
+  while (*link != nullptr && *link != &view) link = &(*link)->next_view;
+  if (*link != nullptr) *link = view.next_view;
+}
+
+// A published dict never changes, so that a call in another thread can rely on it.
+Ref updated(PyObject* kept, const std::byte* start, size_t size, const Holdings& holdings) {
+  Ref copy = Ref::own(kept != nullptr ? PyDict_Copy(kept) : PyDict_New());
+  for_each_kept(kept, start, size, [&](size_t /*offset*/, PyObject* key, PyObject* /*value*/) {
+    check(PyDict_DelItem(copy.get(), key));
+  });
+  for (const Held& held : holdings) {
+    check(PyDict_SetItem(copy.get(), make_int(start + held.offset).get(), held.object.get()));
+  }
+  return copy;
+}
+
+}  // namespace
+
+bool Instance::is_foreign() { return parent == nullptr && data != own_storage(*this); }
+
+void initialize(Instance& instance, const Class& info, void* address) {
+  instance.info = &info;
+  instance.parent = instance.first_view = instance.next_view = nullptr;
+  instance.kept = nullptr;
+  instance.storage = 0;
+  instance.data = address != nullptr ? static_cast<std::byte*>(address) : own_storage(instance);
+  if (address != nullptr || info.kind != Class::Kind::Struct) return;
+  std::memset(instance.data, 0, info.size);
+  for (const InitialValue& initial : info.definition().initial) {
+    store_integer(instance.data + initial.offset, initial.size, initial.value);
+  }
+}
+
+Ref make_instance(PyTypeObject* type, const Class& info, void* address) {
+  Ref object = Ref::own(reinterpret_cast<PyObject*>(PyObject_GC_New(Instance, type)));
+  initialize(as_instance(object.get()), info, address);
+  return object;
+}
+
+Ref make_instance(Class& info) { return make_instance(python_class(info), info); }
+
+Ref make_view(Class& info, Instance& parent, std::byte* data) {
+  Ref object = make_instance(python_class(info), info, data);
+  Instance& view = as_instance(object.get());
+  Py_INCREF(parent.object());
+  view.parent = &parent;
+  track(view);
+  return object;
+}
+
+Ref nested_view(Class& info, Instance& parent, std::byte* data) {
+  {
+    const std::lock_guard lock(links);
+    for (Instance* view = parent.first_view; view != nullptr; view = view->next_view) {
+      if (view->data == data && view->info == &info && try_share(*view)) {
+        return Ref::own(view->object());
+      }
+    }
+  }
+  Ref object = make_view(info, parent, data);
+#ifdef Py_GIL_DISABLED
+  PyUnstable_EnableTryIncRef(object.get());
+#endif
+  Instance& view = as_instance(object.get());
+  const std::lock_guard lock(links);
+  view.next_view = std::exchange(parent.first_view, &view);
+  return object;
+}
+
+Ref kept_by(Instance& instance) {
+  const std::lock_guard lock(links);
+  return Ref::share(instance.root().kept);
+}
+
+void overwrite(Instance& instance, std::byte* target, const void* source, size_t size,
+               const Holdings& holdings) {
+  Instance& root = instance.root();
+  while (true) {
+    const Ref before = kept_by(root);
+    Ref after = before || !holdings.empty() ? updated(before.get(), target, size, holdings) : Ref();
+    const std::lock_guard lock(links);
+    if (root.kept != before.get()) continue;  // Another thread came between.
+    std::memmove(target, source, size);
+    if (!after) return;
+    // `before` still holds the old dict, so nothing is freed under the lock.
+    Py_XDECREF(std::exchange(root.kept, after.release()));
+    track(root);
+    return;
+  }
+}
+
+void copy_out(Instance& instance, std::byte* target, size_t offset, Holdings& holdings) {
+  Ref kept;
+  {
+    const std::lock_guard lock(links);
+    kept = Ref::share(instance.root().kept);
+    std::memcpy(target + offset, instance.data, instance.info->size);
+  }
+  for_each_kept(kept.get(), instance.data, instance.info->size,
+                [&](size_t inner, PyObject* /*key*/, PyObject* value) {
+                  holdings.push_back({offset + inner, Ref::share(value)});
+                });
+}
+
+void deallocate_instance(PyObject* object) {
+  Instance& instance = as_instance(object);
+  PyTypeObject* type = Py_TYPE(object);
+  PyObject_GC_UnTrack(object);
+  if (instance.parent != nullptr) {
+    unlink_view(instance);
+    Py_DECREF(instance.parent->object());
+  }
+  Py_XDECREF(instance.kept);
+  PyObject_GC_Del(object);
+  Py_DECREF(type);
+}
+
+int traverse_instance(PyObject* object, visitproc visit, void* arg) {
+  Py_VISIT(Py_TYPE(object));
+  Py_VISIT(as_instance(object).parent);
+  Py_VISIT(as_instance(object).kept);
+  return 0;
+}
+
+// A view keeps its parent to the end. Every cycle also passes through a dict.
+int clear_instance(PyObject* object) {
+  Py_CLEAR(as_instance(object).kept);
+  return 0;
+}
+
+}  // namespace bindings

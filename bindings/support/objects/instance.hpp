@@ -1,0 +1,76 @@
+// The object behind every handle and struct, and what keeps the memory that it reaches alive.
+//
+// An instance has storage of its own, or is a view: of a part of its parent, or of an address that
+// the user gave. The parent at the top, its root, holds whatever the pointers inside it point at.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/numbers.hpp"
+#include "objects/descriptors.hpp"
+
+namespace bindings {
+
+// The .pxd files of the Python modules repeat this layout.
+struct Instance {
+  PyObject ob_base;
+  std::byte* data;
+  const Class* info;
+  Instance* parent;
+  PyObject* kept;        // A dict from a pointer's own address to the owner of its target.
+  Instance* first_view;  // Views of nested structs, which this list does not own.
+  Instance* next_view;
+  uint64_t storage;  // A struct's goes on beyond the end.
+
+  [[nodiscard]] PyObject* object() { return &ob_base; }
+  [[nodiscard]] Instance& root() { return parent != nullptr ? parent->root() : *this; }
+  [[nodiscard]] bool is_struct() const { return info->kind == Class::Kind::Struct; }
+  [[nodiscard]] bool is_signed() const { return info->kind == Class::Kind::Signed; }
+  [[nodiscard]] uint64_t cell() const { return load_integer(data, info->size, is_signed()); }
+  // Whether the user gave the address, so that nothing is known of the memory around it.
+  [[nodiscard]] bool is_foreign();
+};
+
+inline Instance& as_instance(PyObject* object) { return *reinterpret_cast<Instance*>(object); }
+
+// Gives `instance` its own storage, with the initial values, or else makes it a view of `address`.
+void initialize(Instance& instance, const Class& info, void* address);
+Ref make_instance(PyTypeObject* type, const Class& info, void* address = nullptr);
+Ref make_instance(Class& info);
+Ref make_view(Class& info, Instance& parent, std::byte* data);
+// The same object for as long as anyone holds it.
+Ref nested_view(Class& info, Instance& parent, std::byte* data);
+
+// An object that a pointer needs, and where that pointer lies within some run of bytes.
+struct Held {
+  size_t offset;
+  Ref object;
+};
+using Holdings = std::vector<Held>;
+
+// Overwrites part of an instance, and replaces what the pointers in that part held.
+void overwrite(Instance& instance, std::byte* target, const void* source, size_t size,
+               const Holdings& holdings);
+// Copies an instance's bytes to `offset` in `target`, and notes what they need.
+void copy_out(Instance& instance, std::byte* target, size_t offset, Holdings& holdings);
+// All that the instance's root holds now. Later assignments leave this dict as it is.
+Ref kept_by(Instance& instance);
+
+// Calls visit(offset, key, object) for the entries of `kept` that lie in the given bytes.
+template <typename Visit>
+void for_each_kept(PyObject* kept, const std::byte* start, size_t size, Visit visit) {
+  Py_ssize_t position = 0;
+  PyObject* key = nullptr;
+  PyObject* value = nullptr;
+  while (kept != nullptr && PyDict_Next(kept, &position, &key, &value) != 0) {
+    const size_t offset = to_integer(key, kWidthOf<uintptr_t>) - reinterpret_cast<uintptr_t>(start);
+    if (offset < size) visit(offset, key, value);
+  }
+}
+
+void deallocate_instance(PyObject* object);
+int traverse_instance(PyObject* object, visitproc visit, void* arg);
+int clear_instance(PyObject* object);
+
+}  // namespace bindings

@@ -1,0 +1,61 @@
+#include "roles/arrays.hpp"
+
+#include "objects/block.hpp"
+#include "objects/classes.hpp"
+
+namespace bindings {
+
+UntypedArray::UntypedArray(PyObject* object, const Codec& codec, const Count& count,
+                           ArrayOptions options)
+    : count_(count), item_size_(codec.size) {
+  if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {
+    if (pass_in_place(object, codec)) return;
+    if (options.accepts_address && PyLong_Check(object)) {
+      items_ = reinterpret_cast<std::byte*>(to_integer(object, kWidthOf<uintptr_t>));
+      if (items_ == nullptr) count.require_at_most(0, "item");
+      return;
+    }
+  }
+  const Items items(object);
+  if (items.size() != 0 || !options.optional) count.require_at_most(items.size(), "item");
+  if (items.size() == 0 && !options.never_null) return;
+  items_ = converted_.allocate((items.size() + (options.never_null ? 1 : 0)) * codec.size);
+  if (options.accepts_address && codec.kind == Codec::Kind::Text) {
+    items.for_each([&](size_t index, PyObject* item) {
+      const Codec address{Codec::Kind::Address, codec.size};
+      encode(PyLong_Check(item) ? address : codec, item, items_, index * codec.size, holdings_);
+    });
+    return;
+  }
+  encode_items(codec, items, items_, holdings_);
+  for (const Held& held : holdings_) check_count(items_ + held.offset, held.object.get());
+}
+
+UntypedArray::~UntypedArray() = default;
+
+// One instance is an array of one. A view of the user's own memory may have more behind it.
+bool UntypedArray::pass_in_place(PyObject* object, const Codec& codec) {
+  if (codec.cls == nullptr) return false;
+  const bool fits = codec.kind == Codec::Kind::Struct
+                        ? is_struct_of(object, *codec.cls)
+                        : is_cell(object) && as_instance(object).info->size == codec.size;
+  if (!fits) return false;
+  Instance& instance = as_instance(object);
+  if (!instance.is_foreign()) count_.require_at_most(1, "item");
+  holdings_.push_back({0, pin_and_check(instance)});
+  items_ = instance.data;
+  return true;
+}
+
+UntypedArrayResult::UntypedArrayResult(const Codec& codec, const Count& capacity)
+    : codec_(codec), length_(capacity.allocatable()) {
+  if (length_ != 0) items_ = storage_.allocate(length_ * codec.size);
+}
+
+TextResult::TextResult(const Count& length)
+    : length_(length.allocatable()),
+      characters_(reinterpret_cast<char*>(storage_.allocate(length_ + 1))) {
+  std::memset(characters_, ' ', length_);
+}
+
+}  // namespace bindings

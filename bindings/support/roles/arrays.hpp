@@ -1,0 +1,103 @@
+// The roles of arrays: those that the caller gives as lists, and those that the library fills.
+#pragma once
+
+#include "core/scratch.hpp"
+#include "objects/codec.hpp"
+#include "roles/count.hpp"
+
+namespace bindings {
+
+struct ArrayOptions {
+  bool optional = false;         // It may be empty, whatever its count.
+  bool never_null = false;       // The library refuses NULL even for no items.
+  bool accepts_address = false;  // An int is the address of a C array.
+};
+
+class UntypedArray {
+ public:
+  UntypedArray(PyObject* object, const Codec& codec, const Count& count, ArrayOptions options = {});
+  ~UntypedArray();
+
+  [[nodiscard]] const Count& count() const { return count_; }
+  // Of an array of integers or enums.
+  [[nodiscard]] uint64_t bits(size_t index) const {
+    return load_integer(items_ + index * item_size_, item_size_, false);
+  }
+
+ protected:
+  std::byte* items_ = nullptr;
+
+ private:
+  bool pass_in_place(PyObject* object, const Codec& codec);
+
+  Scratch<64> converted_;
+  Holdings holdings_;
+  Count count_;
+  size_t item_size_;
+};
+
+template <typename Item>
+class Array : public UntypedArray {
+  static_assert(alignof(Item) <= alignof(std::max_align_t));
+
+ public:
+  using UntypedArray::UntypedArray;
+  [[nodiscard]] Item* get() const { return reinterpret_cast<Item*>(items_); }
+};
+
+// A capacity of zero passes NULL, which asks the library for the count alone.
+class UntypedArrayResult {
+ public:
+  UntypedArrayResult(const Codec& codec, const Count& capacity);
+  [[nodiscard]] Ref python() const { return decode_list(codec_, items_, length_); }
+
+ protected:
+  std::byte* items_ = nullptr;
+
+ private:
+  Scratch<64> storage_;
+  Codec codec_;
+  size_t length_;
+};
+
+template <typename Item>
+class ArrayResult : public UntypedArrayResult {
+  static_assert(alignof(Item) <= alignof(std::max_align_t));
+
+ public:
+  using UntypedArrayResult::UntypedArrayResult;
+  [[nodiscard]] Item* get() const { return reinterpret_cast<Item*>(items_); }
+};
+
+// An array that the library owns. Python gets copies.
+template <typename Item, typename Length>
+class LentArray {
+ public:
+  LentArray(const Codec& codec, const Length* length) : codec_(codec), length_(length) {}
+  [[nodiscard]] Item** get() { return &items_; }
+  [[nodiscard]] Ref python() const {
+    return decode_list(codec_, items_, items_ != nullptr ? static_cast<size_t>(*length_) : 0);
+  }
+
+ private:
+  Codec codec_;
+  const Length* length_;
+  Item* items_ = nullptr;
+};
+
+// Bytes of exactly the length asked for. Existing programs expect spaces after the text's NUL.
+class TextResult {
+ public:
+  explicit TextResult(const Count& length);
+  [[nodiscard]] char* get() const { return characters_; }
+  [[nodiscard]] Ref python() const {
+    return Ref::own(PyBytes_FromStringAndSize(characters_, static_cast<Py_ssize_t>(length_)));
+  }
+
+ private:
+  Scratch<256> storage_;
+  size_t length_;
+  char* characters_;
+};
+
+}  // namespace bindings

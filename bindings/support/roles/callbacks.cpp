@@ -1,0 +1,166 @@
+#include "roles/callbacks.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/memory.hpp"
+#include "objects/cells.hpp"
+#include "objects/codec.hpp"
+
+namespace bindings {
+
+using Form = CallbackArgument::Form;
+using Lifetime = CallbackType::Lifetime;
+
+struct CallbackTarget {
+  Ref callable;
+  Ref user_data;  // What the callable gets, or the buffer that `raw_data` points into.
+  void* address = nullptr;
+  void* raw_data = nullptr;
+  std::atomic<bool> runs_once = false;
+};
+
+namespace {
+
+// A callback with no user data runs within the call that takes it, on the same thread.
+thread_local uintptr_t ticket_of_current_call = 0;
+
+class Targets {
+ public:
+  uintptr_t add(std::shared_ptr<CallbackTarget> target) {
+    const std::lock_guard lock(mutex_);
+    by_ticket_.emplace(++last_ticket_, std::move(target));
+    return last_ticket_;
+  }
+
+  // Dropping the result runs Python code, so that is left to the caller, outside the lock.
+  std::shared_ptr<CallbackTarget> take(uintptr_t ticket, bool withdraws) {
+    const std::lock_guard lock(mutex_);
+    const auto found = by_ticket_.find(ticket);
+    if (found == by_ticket_.end()) return nullptr;
+    std::shared_ptr<CallbackTarget> target = found->second;
+    if (withdraws || target->runs_once) by_ticket_.erase(found);
+    return target;
+  }
+
+ private:
+  Mutex mutex_;
+  std::unordered_map<uintptr_t, std::shared_ptr<CallbackTarget>> by_ticket_;
+  uintptr_t last_ticket_ = 0;
+};
+
+// Never freed: at exit there is no interpreter left to take the references back.
+Targets& targets = *new Targets;
+
+void** user_data_slot(const CallbackType& type, void** arguments) {
+  const auto found = std::ranges::find(type.arguments, Form::UserData, &CallbackArgument::form);
+  if (found == type.arguments.end()) return nullptr;
+  return static_cast<void**>(arguments[found - type.arguments.begin()]);
+}
+
+Ref python_argument(const CallbackArgument& argument, void** rest, const CallbackTarget& target) {
+  if (argument.form == Form::UserData) return target.user_data;
+  if (argument.form == Form::Value) return decode(argument.codec, rest[0]);
+  const char* pointer = load<const char*>(rest[0]);
+  if (pointer == nullptr) return Ref::none();
+  if (argument.form == Form::Pointee) return decode(argument.codec, pointer);
+  const auto size = static_cast<Py_ssize_t>(load<size_t>(rest[1]));
+  return Ref::own(PyBytes_FromStringAndSize(pointer, size));
+}
+
+}  // namespace
+
+// Withdraws its callback when it goes, unless the callback is left to withdraw itself.
+class Ticket : public Keepsake, Pinned {
+ public:
+  explicit Ticket(const std::shared_ptr<CallbackTarget>& target)
+      : number_(targets.add(target)), target_(target) {}
+  ~Ticket() override { targets.take(number_, true); }
+
+  [[nodiscard]] uintptr_t number() const { return number_; }
+  void leave_if_it_runs_once() {
+    if (target_->runs_once) number_ = 0;
+  }
+
+ private:
+  uintptr_t number_;
+  std::shared_ptr<CallbackTarget> target_;
+};
+
+namespace {
+
+bool graph_keeps(const CallbackType& type, uint64_t stream, const std::shared_ptr<Ticket>& ticket) {
+  const auto drop = [](PyObject* capsule) {
+    delete static_cast<std::shared_ptr<Ticket>*>(PyCapsule_GetPointer(capsule, nullptr));
+  };
+  auto share = std::make_unique<std::shared_ptr<Ticket>>(ticket);
+  const Ref capsule = Ref::own(PyCapsule_New(share.get(), nullptr, drop));
+  std::ignore = share.release();
+  const Ref keeper = package_attribute(type.keeper);
+  return call_object(keeper.get(), {make_int(stream).get(), capsule.get()}).get() == Py_True;
+}
+
+}  // namespace
+
+UntypedCallback::UntypedCallback(const CallbackType& type, void* trampoline, PyObject* callback,
+                                 PyObject* user_data, uint64_t stream)
+    : outer_ticket_(ticket_of_current_call) {
+  const auto target = std::make_shared<CallbackTarget>();
+  if (PyCallable_Check(callback) != 0) {
+    target->callable = Ref::share(callback);
+    target->user_data = Ref::share(user_data);
+  } else {
+    if (callback != Py_None && !is_int_like(callback))
+      fail_type("a callable or an address", callback);
+    function_ = target->address = reinterpret_cast<void*>(to_cell(callback, kWidthOf<uintptr_t>));
+    const KeptAddress data = keep_address(user_data != nullptr ? user_data : Py_None);
+    user_data_ = target->raw_data = data.address;
+    buffer_ = target->user_data = data.keeper;
+    if (!type.holds_gil || function_ == nullptr) return;
+  }
+  watch_for_shutdown();
+  ticket_ = std::make_shared<Ticket>(target);
+  target->runs_once = type.lifetime == Lifetime::once ||
+                      (type.lifetime == Lifetime::stream && !graph_keeps(type, stream, ticket_));
+  function_ = trampoline;
+  user_data_ = reinterpret_cast<void*>(ticket_->number());
+  ticket_of_current_call = ticket_->number();
+}
+
+UntypedCallback::~UntypedCallback() { ticket_of_current_call = outer_ticket_; }
+
+void UntypedCallback::finish(bool succeeded) {
+  if (succeeded && ticket_) ticket_->leave_if_it_runs_once();
+}
+
+std::shared_ptr<Keepsake> UntypedCallback::keepsake() const { return ticket_; }
+
+Arrival::Arrival(const CallbackType& type, void** arguments) : type_(type), arguments_(arguments) {
+  if (!visit_) return;
+  void** slot = user_data_slot(type, arguments);
+  target_ = targets.take(
+      slot != nullptr ? reinterpret_cast<uintptr_t>(*slot) : ticket_of_current_call, false);
+  if (target_ && slot != nullptr) *slot = target_->raw_data;
+}
+
+Arrival::~Arrival() = default;
+
+void* Arrival::address() const { return target_ ? target_->address : nullptr; }
+
+void Arrival::run_callable(void* result) const {
+  if (!target_) return;
+  const bool succeeded = guarded(false, [&] {
+    const Ref list = make_list(type_.arguments.size(), [&](size_t index) {
+      return python_argument(type_.arguments[index], arguments_ + index, *target_);
+    });
+    const Ref arguments = Ref::own(PyList_AsTuple(list.get()));
+    const Ref returned = Ref::own(PyObject_Call(target_->callable.get(), arguments.get(), nullptr));
+    Holdings none;
+    if (type_.result)
+      encode(*type_.result, returned.get(), static_cast<std::byte*>(result), 0, none);
+    return true;
+  });
+  if (!succeeded) PyErr_WriteUnraisable(target_->callable.get());
+}
+
+}  // namespace bindings

@@ -1,0 +1,75 @@
+// The length of an array or the size of a buffer, as a call's other arguments give it.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "core/items.hpp"
+
+namespace bindings {
+
+// Arithmetic that neither wraps nor goes below zero.
+struct Extent {
+  uint64_t value = 0;
+  bool from_negative = false;
+
+  template <typename Integer>
+  static constexpr Extent of(Integer number) {
+    if constexpr (std::is_signed_v<Integer>) {
+      if (number < 0) return {0, true};
+    }
+    return {static_cast<uint64_t>(number)};
+  }
+
+  friend constexpr Extent operator+(Extent left, Extent right) {
+    uint64_t sum = 0;
+    return {__builtin_add_overflow(left.value, right.value, &sum) ? UINT64_MAX : sum,
+            left.from_negative || right.from_negative};
+  }
+  friend constexpr Extent operator-(Extent left, Extent right) {
+    const bool stays = left.value == UINT64_MAX;
+    return {stays                      ? UINT64_MAX
+            : left.value > right.value ? left.value - right.value
+                                       : 0,
+            left.from_negative || right.from_negative};
+  }
+  friend constexpr Extent operator*(Extent left, Extent right) {
+    uint64_t product = 0;
+    return {__builtin_mul_overflow(left.value, right.value, &product) ? UINT64_MAX : product,
+            left.from_negative || right.from_negative};
+  }
+};
+
+class Count {
+ public:
+  // `text` is how the user knows the count, such as "tensorRank - 1".
+  Count(Extent extent, const char* text) : value_(extent.value), text_(text) {
+    if (extent.from_negative) [[unlikely]]
+      refuse_negative();
+  }
+
+  [[nodiscard]] size_t value() const { return value_; }
+
+  // For memory that the caller supplies.
+  void require_at_most(size_t available, const char* unit) const {
+    if (value_ > available) [[unlikely]]
+      refuse_excess(available, unit);
+  }
+
+  // For memory that the call allocates.
+  [[nodiscard]] size_t allocatable() const {
+    if (value_ > kMaxItems) [[unlikely]]
+      refuse_absurd();
+    return value_;
+  }
+
+ private:
+  [[noreturn]] void refuse_negative() const;
+  [[noreturn]] void refuse_absurd() const;
+  [[noreturn]] void refuse_excess(size_t available, const char* unit) const;
+
+  size_t value_;
+  const char* text_;
+};
+
+}  // namespace bindings

@@ -1,0 +1,85 @@
+#include "roles/pointers.hpp"
+
+#include <algorithm>
+
+namespace bindings {
+
+void* UntypedAddress::convert(PyObject* object) {
+  if (has_generated_class(object) && !as_instance(object).is_struct()) {
+    return reinterpret_cast<void*>(convert_cell(object, kWidthOf<uintptr_t>));
+  }
+  if (const std::optional<void*> address = address_in(object)) return *address;
+  buffer_.acquire(object);
+  return buffer_.data();
+}
+
+void UntypedAddress::check_buffer(PyObject* object, const Count& size, bool is_written) const {
+  size.require_at_most(buffer_.size(), "byte");
+  if (is_written && size.value() > 0 && is_shared_bytes(object)) {
+    fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
+  }
+}
+
+UntypedStructPointer::UntypedStructPointer(PyObject* object, const Class& info) {
+  if (object == Py_None) return;
+  Instance& instance = to_struct(object, info, " or None");
+  address_ = instance.data;
+  kept_ = pin_and_check(instance);
+}
+
+UntypedReference::UntypedReference(PyObject* object, size_t size) {
+  if (!is_cell(object)) {
+    address_ = reinterpret_cast<void*>(to_cell(object, kWidthOf<uintptr_t>));
+    return;
+  }
+  const Instance& cell = as_instance(object);
+  if (cell.info->size != size) fail_type("a handle of " + std::to_string(size) + " bytes", object);
+  address_ = cell.data;
+  bits_ = cell.cell();
+}
+
+KernelArguments::KernelArguments(PyObject* object) {
+  if (!KernelArgumentList::is_pair(object)) {
+    pointers_ = static_cast<void**>(address_.emplace(object).address());
+    return;
+  }
+  const KernelArgumentList list(object);
+  if (list.size() == 0) return;
+  std::byte* packed = packed_.allocate(list.packed_size());
+  list.pack(packed);
+  values_ = list.values();
+  pointers_ = reinterpret_cast<void**>(packed);
+}
+
+KernelArguments::~KernelArguments() = default;
+
+UntypedOutputBuffer::UntypedOutputBuffer(PyObject* object, size_t needed, bool may_fill_bytes)
+    : needed_(needed), is_shared_(is_shared_bytes(object)) {
+  if (object == Py_None) fail_type("a writable buffer or an address", object);
+  if (const std::optional<void*> address = address_in(object)) {
+    address_ = *address;
+    return;
+  }
+  buffer_.acquire(object);
+  if (buffer_.is_read_only() && !(may_fill_bytes && PyBytes_Check(object))) {
+    fail(PyExc_ValueError,
+         std::string("expected a writable buffer, got a read-only ") + type_name(object));
+  }
+  if (buffer_.size() + 1 < needed) refuse();  // There need be no room for a final NUL.
+  address_ = written_.allocate(needed + 1);
+}
+
+UntypedOutputBuffer::~UntypedOutputBuffer() = default;
+
+void UntypedOutputBuffer::finish(bool succeeded) {
+  if (!succeeded || !buffer_.is_held()) return;
+  if (buffer_.size() < needed_ && static_cast<const char*>(address_)[needed_ - 1] != '\0') refuse();
+  if (!is_shared_) std::memcpy(buffer_.data(), address_, std::min(needed_, buffer_.size()));
+}
+
+void UntypedOutputBuffer::refuse() const {
+  fail(size_error(), "expected a buffer of at least " + std::to_string(needed_) + " bytes, got " +
+                         std::to_string(buffer_.size()));
+}
+
+}  // namespace bindings

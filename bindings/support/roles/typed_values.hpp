@@ -1,0 +1,85 @@
+// The roles of a void* whose type depends on an attribute.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "roles/arrays.hpp"
+
+namespace bindings {
+
+struct ValueType {
+  enum class Shape : uint8_t { Scalar, List, Text, Buffer, Pointer };
+
+  const char* name;
+  int64_t key;
+  Shape shape;
+  Codec codec;
+  uint32_t capacity;                 // Of text.
+  std::optional<int64_t> count_key;  // The option that holds this one's length.
+  bool written;                      // The library overwrites the option's value.
+};
+
+struct ValueTable {
+  const char* name;
+  std::span<const ValueType> types;
+
+  [[nodiscard]] const ValueType& at(uint64_t key) const;
+};
+
+class TypedValue {
+ public:
+  TypedValue(PyObject* object, const ValueTable& table, uint64_t key);
+  ~TypedValue();
+  [[nodiscard]] void* get() const { return value_; }
+  [[nodiscard]] size_t size() const { return size_; }
+
+ private:
+  Scratch<64> storage_;
+  Holdings holdings_;
+  std::byte* value_;
+  size_t size_;
+};
+
+class TypedResult {
+ public:
+  TypedResult(const ValueTable& table, uint64_t key);
+  // Where the caller says how many bytes the library may write.
+  TypedResult(const ValueTable& table, uint64_t key, const Count& size);
+  [[nodiscard]] void* get() const { return value_; }
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] Ref python() const;
+
+ private:
+  Scratch<64> storage_;
+  const ValueType& type_;
+  size_t size_;
+  std::byte* value_;
+};
+
+class TypedResults {
+ public:
+  TypedResults(const ValueTable& table, const UntypedArray& keys,
+               const UntypedArray* sizes = nullptr);
+  ~TypedResults();
+  [[nodiscard]] void** get() { return pointers_.data(); }
+  [[nodiscard]] Ref python() const;
+
+ private:
+  std::deque<TypedResult> results_;
+  std::vector<void*> pointers_;
+};
+
+// The size of a typed value, which the library reads and then overwrites.
+template <typename Size>
+class ValueSize {
+ public:
+  explicit ValueSize(size_t size) : size_(static_cast<Size>(size)) {}
+  [[nodiscard]] Size* get() { return &size_; }
+  [[nodiscard]] Ref python() const { return make_int(size_); }
+
+ private:
+  Size size_;
+};
+
+}  // namespace bindings

@@ -1,0 +1,84 @@
+// The roles of arguments that C takes by value.
+//
+// Every role converts in its constructor, gives the C argument through get(), and cleans up in its
+// destructor. One that yields a result has python(); one with work after the call has finish().
+#pragma once
+
+#include "objects/block.hpp"
+#include "objects/cells.hpp"
+
+namespace bindings {
+
+template <typename Value>
+class Number {
+ public:
+  [[gnu::always_inline]] explicit Number(PyObject* object) {
+    if constexpr (std::is_floating_point_v<Value>) {
+      value_ = static_cast<Value>(to_double(object));
+    } else if constexpr (std::is_same_v<Value, bool>) {
+      value_ = to_bool(object);
+    } else {
+      value_ = static_cast<Value>(to_integer(object, kWidthOf<Value>));
+    }
+  }
+  [[nodiscard]] Value get() const { return value_; }
+
+ private:
+  Value value_;
+};
+
+// An integer that may be given in the signed or in the unsigned range of its width.
+template <typename Value>
+class Bits {
+ public:
+  explicit Bits(PyObject* object)
+      : value_(static_cast<Value>(to_integer(object, {sizeof(Value), Sign::Either}))) {}
+  [[nodiscard]] Value get() const { return value_; }
+
+ private:
+  Value value_;
+};
+
+template <typename Value>
+class Enum {
+ public:
+  [[gnu::always_inline]] explicit Enum(PyObject* object) : bits_(to_enum(object, sizeof(Value))) {}
+  [[nodiscard]] Value get() const { return static_cast<Value>(bits_); }
+  [[nodiscard]] uint64_t bits() const { return bits_; }
+
+ private:
+  uint64_t bits_;
+};
+
+template <typename Value>
+class Handle {
+ public:
+  [[gnu::always_inline]] explicit Handle(PyObject* object)
+      : bits_(to_cell(object, kWidthOf<Value>)) {}
+
+  [[nodiscard]] Value get() const {
+    if constexpr (std::is_pointer_v<Value>) {
+      return reinterpret_cast<Value>(bits_);
+    } else {
+      return static_cast<Value>(bits_);
+    }
+  }
+  [[nodiscard]] uint64_t bits() const { return bits_; }
+
+ private:
+  uint64_t bits_;
+};
+
+template <typename Value>
+class Struct {
+ public:
+  Struct(PyObject* object, const Class& info)
+      : instance_(to_struct(object, info)), kept_(pin_and_check(instance_)) {}
+  [[nodiscard]] Value get() const { return *reinterpret_cast<const Value*>(instance_.data); }
+
+ private:
+  Instance& instance_;
+  Ref kept_;
+};
+
+}  // namespace bindings

@@ -1,0 +1,150 @@
+"""The `build` command: generates the source tree, and has pip build its wheel."""
+
+import argparse
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from cuda_bindgen import generate
+from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.messages import notice
+from cuda_bindgen.output import locked, write_tree
+from cuda_bindgen.toolkit import Toolkit
+
+_OLDEST_PYTHON = (3, 10)
+_FIXED_TIME = "315532800"  # 1980, the earliest that a zip file can hold.
+_STEP = re.compile(r"\s*\[(\d+/\d+| *\d+%)\] (.*)")
+_SHOWN_LOG_LINES = 25
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    generate.add_common_arguments(parser)
+    parser.add_argument(
+        "--python", default=sys.executable, metavar="EXE", help="the Python to build the wheel for"
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("dist"),
+        metavar="DIR",
+        help="the folder for the wheel (default: dist)",
+    )
+    parser.add_argument(
+        "--work-dir",
+        type=Path,
+        metavar="DIR",
+        help="keep the source tree and the objects here, so that the next build is quick",
+    )
+    parser.add_argument(
+        "--no-build-isolation",
+        action="store_true",
+        help="use the Cython and scikit-build-core that EXE has, instead of fetching them",
+    )
+
+
+def _check_python(name: str) -> tuple[str, str]:
+    """The interpreter's path, and a name for its ABI."""
+    python = shutil.which(name)
+    if python is None:
+        raise BindgenError(f"--python: there is no program {name}")
+    script = (
+        "import sys, sysconfig; print(*sys.version_info[:2], sysconfig.get_config_var('SOABI'))"
+    )
+    done = subprocess.run([python, "-c", script], capture_output=True, text=True, check=False)
+    found = re.fullmatch(r"(\d+) (\d+) (cpython\S+)\n", done.stdout)
+    if found is None or (int(found[1]), int(found[2])) < _OLDEST_PYTHON:
+        raise BindgenError(
+            f"--python: {name} is not CPython {'.'.join(map(str, _OLDEST_PYTHON))} or later"
+        )
+    return os.path.abspath(python), found[3]  # noqa: PTH100 (resolving would leave its venv)
+
+
+def _show_progress(lines: Iterable[str]) -> list[str]:
+    log = []
+    is_terminal = sys.stderr.isatty()
+    for line in lines:
+        log.append(line.rstrip())
+        if step := _STEP.match(line):
+            text = f"  [{step[1]}] {re.sub(r'CMakeFiles/[^/]+/', '', step[2])}"
+            shown = f"\r{text[: shutil.get_terminal_size().columns - 1]}\x1b[K"
+            print(shown if is_terminal else text + "\n", end="", file=sys.stderr, flush=True)
+    if is_terminal:
+        print("\r\x1b[K", end="", file=sys.stderr)
+    return log
+
+
+def _failure(log: list[str]) -> BindgenError:
+    errors = [index for index, line in enumerate(log) if re.search(r"\b[eE]rror\b|ERROR", line)]
+    start = max(errors[0] - 3, 0) if errors else -_SHOWN_LOG_LINES
+    return BindgenError("\n".join(["the wheel did not build:", *log[start:][:_SHOWN_LOG_LINES]]))
+
+
+def _build_wheel(
+    python: str, toolkit: Toolkit, source: Path, objects: Path, isolated: bool
+) -> Path:
+    wheels = objects / "wheel"
+    shutil.rmtree(wheels, ignore_errors=True)
+    settings = {
+        "build-dir": objects,
+        "cmake.define.CUDA_INCLUDE_DIRS": ";".join(map(str, toolkit.include_folders)),
+        "cmake.define.CUDA_LIBRARY_DIRS": ";".join(map(str, toolkit.library_folders)),
+    }
+    command = [sys.executable, "-m", "pip", "--python", python, "wheel", "--verbose", "--no-deps"]
+    command += [f"--config-settings={key}={value}" for key, value in settings.items()]
+    command += [
+        *([] if isolated else ["--no-build-isolation"]),
+        f"--wheel-dir={wheels}",
+        str(source),
+    ]
+    jobs = str(len(os.sched_getaffinity(0)))
+    environment = {
+        "SOURCE_DATE_EPOCH": _FIXED_TIME,
+        "CMAKE_BUILD_PARALLEL_LEVEL": jobs,
+        **os.environ,
+    }
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=environment,
+        errors="replace",
+        text=True,
+    ) as pip:
+        log = _show_progress(pip.stdout or [])
+    if pip.returncode != 0:
+        raise _failure(log)
+    return next(wheels.glob("*.whl"))
+
+
+def _deliver(wheel: Path, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".cuda-bindgen-") as staging:
+        return Path(shutil.copy(wheel, staging)).replace(folder / wheel.name)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    python, abi = _check_python(arguments.python)
+    if arguments.out.exists() and not arguments.out.is_dir():
+        raise BindgenError(f"{arguments.out} is a file; give a folder")
+    generated = generate.generate(arguments)
+    with contextlib.ExitStack() as stack:
+        work = arguments.work_dir or stack.enter_context(
+            tempfile.TemporaryDirectory(prefix="cuda-bindgen-")
+        )
+        work = Path(work).absolute()
+        work.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(locked(work))
+        write_tree(generated.tree, work / "source")
+        notice(f"building cuda-bindings {generated.package.version} for {python}")
+        isolated = not arguments.no_build_isolation
+        wheel = _build_wheel(python, generated.toolkit, work / "source", work / abi, isolated)
+        delivered = _deliver(wheel, arguments.out)
+    print(generate.summary(generated))
+    print(f"Built {delivered}")
+    return 0

@@ -1,0 +1,172 @@
+"""The `generate` command: toolkit, plans, source tree, summary."""
+
+import argparse
+import re
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.messages import notice
+from cuda_bindgen.output import write_tree
+from cuda_bindgen.planner import Library, Plan, make_plan, shipped_libraries
+from cuda_bindgen.render import Package, Tree, render
+from cuda_bindgen.toolkit import Toolkit, find_toolkit
+from cuda_bindgen.toolkit.version import cudart_version
+
+_UNKNOWN_PATCH = 99
+
+
+@dataclass(frozen=True)
+class Generated:
+    toolkit: Toolkit
+    package: Package
+    plans: list[Plan]
+    tree: Tree
+
+
+def _package_version(text: str) -> str:
+    if not re.fullmatch(r"((0|[1-9][0-9]*)\.){2}(0|[1-9][0-9]*)", text):
+        raise argparse.ArgumentTypeError("clients need three plain integers, such as 13.0.3")
+    return text
+
+
+def add_common_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--toolkit",
+        metavar="T",
+        help="a toolkit's folder, or a version such as 13.0 to fetch through pip "
+        "(default: CUDA_HOME, CUDA_PATH, the usual places, then 13.0)",
+    )
+    parser.add_argument(
+        "--strict", action="store_true", help="fail where a parameter or field is undecided"
+    )
+    parser.add_argument(
+        "--cudart",
+        choices=("static", "shared"),
+        help="link the CUDA runtime, or open it at the first call "
+        "(default: static where the toolkit has the archive)",
+    )
+    parser.add_argument(
+        "--version",
+        type=_package_version,
+        metavar="X.Y.Z",
+        help="the package's version (default: that of the toolkit's cudart)",
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_common_arguments(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the folder for the source tree"
+    )
+
+
+def _present(libraries: Sequence[Library], toolkit: Toolkit) -> list[Library]:
+    present = []
+    for library in libraries:
+        main, *others = library.headers
+        if toolkit.header(main) is None:
+            notice(f"leaving out {library.name}: the toolkit has no {main}")
+            continue
+        for header in others:
+            if toolkit.header(header) is not None:
+                continue
+            if header not in library.optional_headers:
+                raise BindgenError(f"{toolkit.place} has {main} but no {header}")
+            notice(f"leaving out part of {library.name}: the toolkit has no {header}")
+        present.append(library)
+    return present
+
+
+def _plan(library: Library, toolkit: Toolkit) -> Plan:
+    absent = [header for header in library.headers if toolkit.header(header) is None]
+    return make_plan(library, toolkit.include_folders, absent)
+
+
+def _links_statically(library: Library, toolkit: Toolkit, wanted: str | None) -> bool:
+    if not library.static_archive or wanted == "shared":
+        return False
+    if toolkit.library(library.static_archive) is not None:
+        return True
+    if wanted == "static":
+        raise BindgenError(f"{toolkit.place} has no {library.static_archive}; use --cudart shared")
+    notice(f"the toolkit has no {library.static_archive}, so cudart is opened at the first call")
+    return False
+
+
+def _describe_package(
+    arguments: argparse.Namespace, toolkit: Toolkit, libraries: Sequence[Library]
+) -> Package:
+    version = arguments.version or cudart_version(toolkit)
+    if version is None:
+        version = f"{toolkit.version}.{_UNKNOWN_PATCH}"
+        notice(f"nothing tells cudart's patch level, so the version is {version}; see --version")
+    static = [each for each in libraries if _links_statically(each, toolkit, arguments.cudart)]
+    loaded = [each for each in libraries if each.has_finder and each not in static]
+    wheels = (name for each in loaded for name in each.wheels.get(str(toolkit.major), [])[:1])
+    return Package(
+        version=version,
+        major=toolkit.major,
+        minor=toolkit.minor,
+        static_libraries=tuple(each.name for each in static),
+        runtime_wheels=tuple(dict.fromkeys(wheels)),
+    )
+
+
+def _refuse_undecided(plans: Sequence[Plan]) -> None:
+    findings = [finding for plan in plans for finding in plan["undecided"]]
+    if not findings:
+        return
+    lines = [
+        f"{each['location']['file']}:{each['location']['line']}: {each['subject']}: {each['problem']}"
+        for each in findings
+    ]
+    example = findings[0]["rule"].rstrip()
+    raise BindgenError(
+        "\n".join(
+            [f"--strict: {len(findings)} undecided", *lines, "A rule for the first:", example]
+        )
+    )
+
+
+def generate(arguments: argparse.Namespace) -> Generated:
+    libraries = shipped_libraries()
+    toolkit = find_toolkit(arguments.toolkit, libraries)
+    libraries = _present(libraries, toolkit)
+    with ThreadPoolExecutor() as pool:
+        plans = list(pool.map(lambda library: _plan(library, toolkit), libraries))
+    if arguments.strict:
+        _refuse_undecided(plans)
+    package = _describe_package(arguments, toolkit, libraries)
+    return Generated(toolkit, package, plans, render(package, plans))
+
+
+def summary(generated: Generated) -> str:
+    package = generated.package
+    lines = [f"CUDA {package.toolkit_version} from {generated.toolkit.place}"]
+    for plan in generated.plans:
+        library = plan["library"]
+        states = Counter(function["state"] for function in plan["functions"])
+        counts = ", ".join(f"{states[each]} {each}" for each in ("undecided", "skipped"))
+        line = f"  {library['name']:<10} {states['bound']:>4} bound, {counts}"
+        if library["static_archive"]:
+            is_static = library["name"] in package.static_libraries
+            line += f" (cudart {'static' if is_static else 'shared'})"
+        lines.append(line)
+    if undecided := sum(len(plan["undecided"]) for plan in generated.plans):
+        lines.append(
+            f"{undecided} parameters, fields or attributes are undecided. "
+            "The source tree's report.md has a rule for each."
+        )
+    return "\n".join(lines)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    generated = generate(arguments)
+    write_tree(generated.tree, arguments.out)
+    print(summary(generated))
+    print(f"Wrote the source of cuda-bindings {generated.package.version} to {arguments.out}")
+    return 0

@@ -1,0 +1,113 @@
+"""Writes a source tree into a folder without harming what else is there.
+
+A manifest lists the files that are ours. Only those are ever replaced or removed, and one whose
+content is the same is left alone, so a build after it has little to do.
+"""
+
+import contextlib
+import fcntl
+import os
+import shutil
+import signal
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.render import Tree
+
+_MANIFEST = ".cuda-bindgen"
+_MANIFEST_HEADING = "# cuda-bindgen manifest, format 1: the next run may replace these files"
+_STAGING = ".cuda-bindgen-staging"
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keeps other runs out of an existing folder."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    before = signal.pthread_sigmask(
+        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+    )
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _owned_files(folder: Path) -> set[str]:
+    manifest = folder / _MANIFEST
+    if manifest.is_file():
+        heading, *names = manifest.read_text(errors="replace").splitlines() or [""]
+        if heading == _MANIFEST_HEADING:
+            paths = map(PurePosixPath, filter(None, names))
+            return {
+                str(path) for path in paths if not path.is_absolute() and ".." not in path.parts
+            }
+    if any(entry.name != _STAGING for entry in folder.iterdir()):
+        raise BindgenError(
+            f"{folder} holds files that cuda-bindgen did not write; give a new or empty folder"
+        )
+    return set()
+
+
+def _write_manifest(folder: Path, names: Iterable[str]) -> None:
+    staged = folder / _STAGING / _MANIFEST
+    staged.write_text("\n".join([_MANIFEST_HEADING, *sorted(names), ""]))
+    staged.replace(folder / _MANIFEST)
+
+
+def _remove(folder: Path, name: str) -> None:
+    (folder / name).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        for parent in PurePosixPath(name).parents[:-1]:
+            (folder / parent).rmdir()
+
+
+def _update(folder: Path, tree: Tree) -> None:
+    owned = _owned_files(folder)
+    for name in tree.keys() - owned:
+        if os.path.lexists(folder / name):
+            raise BindgenError(f"{folder / name} is in the way, and cuda-bindgen did not write it")
+    changed = [
+        name
+        for name, content in tree.items()
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content
+    ]
+    staging = folder / _STAGING
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir()
+    try:
+        for index, name in enumerate(changed):
+            (staging / str(index)).write_bytes(tree[name])
+        # All that can run out of room is done. What follows only renames.
+        with _uninterrupted():
+            _write_manifest(folder, owned | tree.keys())
+            for index, name in enumerate(changed):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (staging / str(index)).replace(folder / name)
+            for name in owned - tree.keys():
+                _remove(folder, name)
+            _write_manifest(folder, tree)
+    finally:
+        shutil.rmtree(staging)
+
+
+def write_tree(tree: Tree, folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise BindgenError(f"{folder} is a file; give a new or empty folder")
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        try:
+            _update(folder, tree)
+        finally:
+            if is_new and not any(folder.iterdir()):
+                folder.rmdir()

@@ -1,0 +1,65 @@
+"""Runs the C++ stages, which read rule files and headers and answer in JSON."""
+
+import json
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cuda_bindgen import resources
+from cuda_bindgen.errors import BindgenError
+
+Plan = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Library:
+    """A library's rule files, and what their [library] table says."""
+
+    rule_files: tuple[Path, ...]
+    name: str
+    headers: tuple[str, ...]
+    optional_headers: tuple[str, ...]
+    wheels: dict[str, list[str]]
+    static_archive: str
+    has_finder: bool
+
+
+def _run(rule_files: Sequence[Path], *arguments: str | Path) -> Plan:
+    command = [resources.PLANNER, *(part for file in rule_files for part in ("--rules", file))]
+    if not resources.PLANNER.is_file():
+        raise BindgenError("the planner is not built; install cuda-bindgen with pip")
+    done = subprocess.run([*command, *arguments], capture_output=True, check=False)
+    if done.returncode != 0:
+        message = done.stderr.decode(errors="replace").strip()
+        raise BindgenError(message or f"the planner ended with status {done.returncode}")
+    answer: Plan = json.loads(done.stdout)
+    return answer
+
+
+def read_library(*rule_files: Path) -> Library:
+    table = _run(rule_files)
+    return Library(
+        rule_files=rule_files,
+        name=table["name"],
+        headers=tuple(header["file"] for header in table["headers"]),
+        optional_headers=tuple(header["file"] for header in table["headers"] if header["optional"]),
+        wheels=table["wheels"],
+        static_archive=table["static_archive"],
+        has_finder=bool(table["finder"]),
+    )
+
+
+def shipped_libraries() -> list[Library]:
+    return [read_library(file) for file in sorted(resources.RULES.glob("*.toml"))]
+
+
+def make_plan(library: Library, include_folders: Sequence[Path], absent: Sequence[str]) -> Plan:
+    """Plans a library, less the optional headers that are `absent`."""
+    arguments: list[str | Path] = ["--libc", resources.STAND_INS / "libc"]
+    for folder in (resources.STAND_INS / "graphics", *include_folders):
+        arguments += ["--include", folder]
+    for header in absent:
+        arguments += ["--without", header]
+    return _run(library.rule_files, *arguments)

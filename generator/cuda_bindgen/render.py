@@ -1,0 +1,110 @@
+"""Turns plans into the files of the source tree, in memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from cuda_bindgen import __version__, resources
+from cuda_bindgen.escaping import FILTERS
+from cuda_bindgen.planner import Plan
+
+Tree = dict[str, bytes]
+
+_PACKAGE = "cuda/bindings"
+
+_PROJECT_FILES = {
+    "CMakeLists.txt": "project/CMakeLists.txt.j2",
+    "pyproject.toml": "project/pyproject.toml.j2",
+    "README.md": "project/README.md.j2",
+    "report.md": "project/report.md.j2",
+    f"{_PACKAGE}/_version.py": "project/version.py.j2",
+    f"{_PACKAGE}/_internal/_handles.py": "project/handles.py.j2",
+}
+
+_LIBRARY_FILES = {
+    "src/{}/api.hpp": "python/api.hpp.j2",
+    "src/{}/types.hpp": "python/types.hpp.j2",
+    "src/{}/types.cpp": "python/types.cpp.j2",
+    "src/{}/functions.cpp": "python/functions.cpp.j2",
+    _PACKAGE + "/{}.pxd": "python/module.pxd.j2",
+    _PACKAGE + "/{}.pyi": "python/module.pyi.j2",
+    _PACKAGE + "/cy{}.pxd": "cython/module.pxd.j2",
+    _PACKAGE + "/cy{}.pyx": "cython/module.pyx.j2",
+    "src/{}/checks.hpp": "loader/checks.hpp.j2",
+    "src/{}/loader.cpp": "loader/loader.cpp.j2",
+    _PACKAGE + "/_internal/{}.pyi": "loader/module.pyi.j2",
+}
+
+_COPIED_FOLDERS = {
+    _PACKAGE: resources.BINDINGS / "package",
+    "support": resources.BINDINGS / "support",
+    "stand_ins": resources.STAND_INS / "graphics",
+}
+
+
+@dataclass(frozen=True)
+class Package:
+    """What the templates know beside the plans."""
+
+    version: str
+    major: int
+    minor: int
+    static_libraries: tuple[str, ...]
+    runtime_wheels: tuple[str, ...]
+    generator: str = f"cuda-bindgen {__version__}"
+
+    @property
+    def toolkit_version(self) -> str:
+        return f"{self.major}.{self.minor}"
+
+    @property
+    def version_number(self) -> int:
+        return self.major * 1000 + self.minor * 10
+
+
+def _environment(package: Package) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(resources.TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(FILTERS)
+    environment.globals["package"] = package
+    return environment
+
+
+def _copies(target: str, source: Path) -> Iterator[tuple[str, bytes]]:
+    for file in sorted(source.rglob("*")):
+        if file.is_file() and "__pycache__" not in file.parts and not file.name.startswith("."):
+            yield f"{target}/{file.relative_to(source)}", file.read_bytes()
+
+
+def _path_of(module: str) -> str:
+    return f"{_PACKAGE}/{module.replace('.', '/')}"
+
+
+def render(package: Package, plans: Sequence[Plan]) -> Tree:
+    environment = _environment(package)
+    tree = {"LICENSE": resources.LICENSE.read_bytes()}
+
+    def add(path: str, template: str, **values: object) -> None:
+        tree[path] = environment.get_template(template).render(values).encode()
+
+    for target, source in _COPIED_FOLDERS.items():
+        tree.update(_copies(target, source))
+    for path, template in _PROJECT_FILES.items():
+        add(path, template, plans=plans)
+    for plan in plans:
+        for path, template in _LIBRARY_FILES.items():
+            add(path.format(plan["library"]["name"]), template, **plan)
+        for alias, target in plan["library"]["aliases"].items():
+            add(f"{_path_of(alias)}.py", "project/alias.py.j2", target=target)
+            tree.setdefault(f"{_path_of(alias).rpartition('/')[0]}/__init__.py", b"")
+            for suffix in ("pxd", "pyi"):
+                if f"{_path_of(target)}.{suffix}" in tree:
+                    add(f"{_path_of(alias)}.{suffix}", f"project/alias.{suffix}.j2", target=target)
+    return tree

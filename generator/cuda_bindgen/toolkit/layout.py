@@ -1,0 +1,75 @@
+"""Knows where system installs, conda environments and NVIDIA's wheels keep a toolkit's parts."""
+
+import platform
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cuda_bindgen.errors import BindgenError
+
+_VERSION_HEADER = "cuda.h"
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    roots: tuple[Path, ...]
+    include_folders: tuple[Path, ...]
+    library_folders: tuple[Path, ...]
+    major: int
+    minor: int
+
+    @property
+    def version(self) -> str:
+        return f"{self.major}.{self.minor}"
+
+    @property
+    def place(self) -> str:
+        return ", ".join(map(str, self.roots))
+
+    def header(self, name: str) -> Path | None:
+        return _find(name, self.include_folders)
+
+    def library(self, name: str) -> Path | None:
+        return _find(name, self.library_folders)
+
+
+def _find(name: str, folders: Sequence[Path]) -> Path | None:
+    return next((folder / name for folder in folders if (folder / name).is_file()), None)
+
+
+def _prefixes(root: Path) -> list[Path]:
+    """The folders under `root` that may each have an `include` and a `lib`."""
+    machine = platform.machine()
+    targets = [f"{machine}-linux", *(["sbsa-linux"] if machine == "aarch64" else [])]
+    wheels = root if root.name == "nvidia" else root / "nvidia"
+    prefixes = [*(root / "targets" / name for name in targets), root, *sorted(wheels.glob("*"))]
+    return [folder for prefix in prefixes for folder in (prefix, prefix / "nvvm")]
+
+
+def _folders(roots: Sequence[Path], *names: str) -> tuple[Path, ...]:
+    candidates = (prefix / name for root in roots for prefix in _prefixes(root) for name in names)
+    return tuple(dict.fromkeys(folder.resolve() for folder in candidates if folder.is_dir()))
+
+
+def holds_toolkit(root: Path) -> bool:
+    return _find(_VERSION_HEADER, _folders([root], "include")) is not None
+
+
+def open_toolkit(roots: Sequence[Path]) -> Toolkit:
+    for root in roots:
+        if not root.is_dir():
+            raise BindgenError(f"the toolkit folder {root} does not exist or is no folder")
+    absolute = [root.absolute() for root in roots]
+    roots = [root.parent if root.name == "include" else root for root in absolute]
+    includes = _folders(roots, "include")
+    header = _find(_VERSION_HEADER, includes)
+    if header is None:
+        places = ", ".join(map(str, absolute))
+        raise BindgenError(f"{places} holds no CUDA Toolkit: there is no include/{_VERSION_HEADER}")
+    found = re.search(rb"^\s*#\s*define\s+CUDA_VERSION\s+(\d+)", header.read_bytes(), re.MULTILINE)
+    if found is None:
+        raise BindgenError(f"{header} does not define CUDA_VERSION")
+    major, rest = divmod(int(found[1]), 1000)
+    libraries = _folders(roots, "lib64", "lib", f"lib/{platform.machine()}-linux-gnu")
+    return Toolkit(tuple(roots), includes, libraries, major, rest // 10)

@@ -1,0 +1,54 @@
+// Copies libclang's declarations into the model, with all the types that they use.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "model/model.hpp"
+#include "parse/clang.hpp"
+#include "parse/comments.hpp"
+
+namespace bindgen {
+
+class DeclarationReader {
+ public:
+  DeclarationReader(const clang::Unit& unit, std::string libc_folder, Model& model)
+      : unit_(unit), libc_folder_(std::move(libc_folder)), model_(model) {}
+
+  Type read_type(CXType type, CXCursor user);
+  // The function under the name that its declaration writes.
+  Function read_function(CXCursor cursor);
+  // Name, place and documentation.
+  Declaration describe(CXCursor cursor);
+  // The identifiers that a parameter's declaration writes, before any macro is expanded.
+  [[nodiscard]] std::vector<std::string> written_identifiers(CXCursor parameter) const;
+
+ private:
+  struct CursorTraits {
+    size_t operator()(CXCursor cursor) const { return clang_hashCursor(cursor); }
+    bool operator()(CXCursor one, CXCursor other) const {
+      return clang_equalCursors(one, other) != 0;
+    }
+  };
+
+  Type read_unqualified(CXType type, CXCursor user);
+  Type read_parameter_type(CXType type, CXCursor user);
+  Type read_signature(CXType type, CXCursor user);
+  Type read_typedef(CXCursor cursor);
+  Type read_tagged(CXType type);
+  void read_enum(CXCursor cursor, const Type& type, bool has_tag);
+  void read_record(CXCursor cursor, const Type& type, bool has_tag);
+  void read_fields(CXType holder, const Field& enclosing, Record& record);
+  [[nodiscard]] std::string_view written_name(CXCursor cursor) const;
+
+  const clang::Unit& unit_;
+  std::string libc_folder_;
+  Model& model_;
+  std::map<CXFile, CommentIndex> comments_;
+  std::unordered_map<CXCursor, Type, CursorTraits, CursorTraits> tagged_;
+  std::map<std::string, int> unnamed_counts_;
+  int depth_ = 0;
+};
+
+}  // namespace bindgen

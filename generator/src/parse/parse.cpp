@@ -1,0 +1,176 @@
+#include "parse/parse.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "parse/declarations.hpp"
+#include "parse/macros.hpp"
+
+namespace bindgen {
+namespace {
+
+using Kind = Type::Kind;
+
+std::string include_lines(const ParseRequest& request) {
+  std::string source;
+  for (const auto* list : {&request.preamble, &request.headers}) {
+    for (const std::string& header : *list) source += "#include <" + header + ">\n";
+  }
+  return source;
+}
+
+std::vector<std::string> compiler_arguments(const ParseRequest& request) {
+  // Under C99, the headers silently drop their alignment attributes.
+  std::vector<std::string> arguments{"-xc",
+                                     "-std=gnu11",
+                                     "-nostdinc",
+                                     "-w",
+                                     "-ferror-limit=0",
+                                     "-fno-spell-checking",
+                                     "-I" + request.libc_folder};
+  for (const std::string& folder : request.include_folders) arguments.push_back("-I" + folder);
+  return arguments;
+}
+
+// Replaces the named type at the bottom of `type` by another name for it.
+void rename(Type& type, const std::string& alias) {
+  if (type.is(Kind::Pointer)) return rename(type.parts.front(), alias);
+  type.kind = Kind::Typedef;
+  type.name = alias;
+}
+
+class Parser {
+ public:
+  explicit Parser(const ParseRequest& request)
+      : request_(request),
+        includes_(include_lines(request)),
+        arguments_(compiler_arguments(request)),
+        unit_(includes_, arguments_),
+        reader_(unit_, request.libc_folder, model_) {}
+
+  Model run() && {
+    unit_.throw_first_error();
+    for (const CXCursor cursor : unit_.top_level()) sort(cursor);
+    read_macros();
+    read_functions();
+    if (!request_.per_thread_macro.empty()) read_per_thread_symbols();
+    return std::move(model_);
+  }
+
+ private:
+  [[nodiscard]] bool is_bound(CXCursor cursor) const {
+    const std::string header = file_name(clang::position(cursor).location().file);
+    return std::ranges::find(request_.headers, header) != request_.headers.end();
+  }
+
+  void sort(CXCursor cursor) {
+    if (cursor.kind == CXCursor_MacroExpansion || !is_bound(cursor)) return;
+    const bool is_private = clang::spelling(cursor).starts_with('_');
+    switch (cursor.kind) {
+      case CXCursor_MacroDefinition:
+        if (!is_private && clang_Cursor_isMacroFunctionLike(cursor) == 0) macros_.push_back(cursor);
+        break;
+      case CXCursor_FunctionDecl:
+        if (!is_private) functions_.push_back(cursor);
+        break;
+      case CXCursor_TypedefDecl:
+      case CXCursor_StructDecl:
+      case CXCursor_UnionDecl:
+      case CXCursor_EnumDecl: reader_.read_type(clang_getCursorType(cursor), cursor); break;
+      default: break;
+    }
+  }
+
+  void read_macros() {
+    std::vector<std::string> names;
+    std::map<std::string, CXCursor> definitions;
+    for (const CXCursor macro : macros_) {
+      const std::vector<std::string> tokens = unit_.tokens(macro);
+      if (tokens.empty() || !is_self_contained({tokens.begin() + 1, tokens.end()})) continue;
+      if (definitions.insert_or_assign(tokens[0], macro).second) names.push_back(tokens[0]);
+    }
+    MacroProbe probe = probe_macros(includes_, arguments_, names);
+    for (const std::string& name : names) {
+      const MacroValue& value = probe.values[name];
+      if (value.expansion == name) continue;
+      const Declaration macro = reader_.describe(definitions.at(name));
+      if (!value.number.empty()) {
+        model_.constants.push_back({macro, value.number, value.is_integer});
+      } else if (probe.external_functions.contains(value.expansion)) {
+        function_aliases_[value.expansion].push_back(name);
+      } else {
+        add_type_alias(macro, value.expansion);
+      }
+    }
+  }
+
+  void add_type_alias(const Declaration& macro, const std::string& expansion) {
+    const auto& types = model_.type_order;
+    const auto target = std::find_if(types.rbegin(), types.rend(),
+                                     [&](const Type& type) { return type.name == expansion; });
+    if (target == types.rend()) return;
+    model_.typedefs.try_emplace(macro.name, Typedef{macro, *target, true});
+    model_.type_order.push_back({.kind = Kind::Typedef, .name = macro.name, .size = target->size});
+  }
+
+  // The tree shows what a macro became, but Cython's signatures hold what the prototype wrote.
+  void restore_type_aliases(CXCursor cursor, Function& function) const {
+    for (size_t index = 0; index < function.parameters.size(); ++index) {
+      for (const auto& word :
+           reader_.written_identifiers(clang_Cursor_getArgument(cursor, index))) {
+        const auto alias = model_.typedefs.find(word);
+        if (alias == model_.typedefs.end() || !alias->second.is_macro) continue;
+        rename(function.parameters[index].type, word);
+      }
+    }
+  }
+
+  void read_functions() {
+    std::set<std::string> seen;
+    for (const CXCursor cursor : functions_) {
+      Function function = reader_.read_function(cursor);
+      restore_type_aliases(cursor, function);
+      std::vector<std::string> names = function_aliases_[function.symbol];
+      // Where a macro with arguments builds the declaration, what is written is no name.
+      const bool is_name = function.symbol.starts_with(function.name) ||
+                           std::ranges::find(names, function.name) != names.end();
+      names.insert(names.begin(), is_name ? function.name : function.symbol);
+      for (const std::string& name : names) {
+        function.name = name;
+        if (seen.insert(name).second) model_.functions.push_back(function);
+      }
+    }
+  }
+
+  void read_per_thread_symbols() {
+    std::vector<std::string> names;
+    names.reserve(model_.functions.size());
+    for (const Function& function : model_.functions) names.push_back(function.name);
+    std::vector<std::string> arguments = arguments_;
+    arguments.push_back("-D" + request_.per_thread_macro);
+    MacroProbe probe = probe_macros(includes_, arguments, names);
+    for (Function& function : model_.functions) {
+      const std::string& symbol = probe.values[function.name].expansion;
+      if (symbol != function.symbol && probe.external_functions.contains(symbol)) {
+        function.per_thread_symbol = symbol;
+      }
+    }
+  }
+
+  const ParseRequest& request_;
+  std::string includes_;
+  std::vector<std::string> arguments_;
+  clang::Unit unit_;
+  Model model_;
+  DeclarationReader reader_;
+  std::vector<CXCursor> macros_;
+  std::vector<CXCursor> functions_;
+  std::map<std::string, std::vector<std::string>> function_aliases_;  // By symbol.
+};
+
+}  // namespace
+
+Model parse(const ParseRequest& request) { return Parser(request).run(); }
+
+}  // namespace bindgen

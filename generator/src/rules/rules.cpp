@@ -1,0 +1,215 @@
+#include "rules/rules.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "base/text.hpp"
+#include "rules/table.hpp"
+
+namespace bindgen {
+namespace {
+
+constexpr int kMaxIncludeDepth = 8;
+constexpr int kMaxBraces = 8;
+
+Patterns read_patterns(Table& table, const std::string& key) {
+  Patterns patterns;
+  for (const std::string& pattern : table.strings(key)) {
+    if (std::ranges::count(pattern, '{') > kMaxBraces) table.fail(key, "too many {} in a pattern");
+    for (std::string& choice : expand_braces(pattern))
+      patterns.choices.push_back(std::move(choice));
+  }
+  return patterns;
+}
+
+template <typename Enumeration, size_t Count>
+std::optional<Enumeration> read_role(Table& table,
+                                     const std::array<std::string_view, Count>& names) {
+  const std::string name = table.choice("role", {names.begin(), names.end()});
+  if (name.empty()) return std::nullopt;
+  return static_cast<Enumeration>(std::ranges::find(names, name) - names.begin());
+}
+
+std::map<std::string, std::string> read_names(Table table, Form key_form) {
+  std::map<std::string, std::string> names;
+  for (const auto& key : table.keys(key_form)) names[key] = table.string(key, Form::DottedName);
+  return names;
+}
+
+Header read_header(Table& table) {
+  Header header{table.string("file", Form::FileName),
+                table.choice("cython", {"include", "mirror", "standalone"}),
+                table.flag("optional")};
+  if (header.cython.empty()) header.cython = "include";
+  table.finish({"file"});
+  return header;
+}
+
+Library read_library(Table table) {
+  Library library{{table.location()}};
+  library.name = table.string("name", Form::Identifier);
+  library.title = table.string("title");
+  library.soname = table.string("soname", Form::FileName);
+  library.finder = table.string("finder", Form::Identifier);
+  library.install = table.string("install");
+  library.static_archive = table.string("static_archive", Form::FileName);
+  library.fallback_symbol = table.string("fallback_symbol", Form::FileName);
+  library.per_thread_macro = table.string("per_thread_macro", Form::Identifier);
+  library.version_macro = table.string("version_macro", Form::Identifier);
+  library.status = table.string("status", Form::Identifier);
+  library.sentinel = table.literal("sentinel", Form::Identifier);
+  library.prefix = table.string("prefix", Form::Identifier);
+  library.exception = table.string("exception", Form::Identifier);
+  library.preamble = table.strings("preamble", Form::FileName);
+  for (Table& header : table.tables("headers")) library.headers.push_back(read_header(header));
+  Table wheels = table.table("wheels");
+  for (const std::string& major : wheels.keys(Form::FileName)) {
+    library.wheels[major] = wheels.strings(major, Form::FileName);
+  }
+  library.aliases = read_names(table.table("aliases"), Form::DottedName);
+  library.extras = read_names(table.table("extras"), Form::Identifier);
+  table.finish({"name", "title", "soname", "status", "sentinel", "headers"});
+  return library;
+}
+
+void read(Table& table, FunctionRule& rule) {
+  rule.name = read_patterns(table, "name");
+  rule.skip = table.string("skip");
+  rule.keep_gil = table.flag("keep_gil");
+  rule.bare = table.flag("bare");
+  table.finish({"name"});
+}
+
+void read(Table& table, ParameterRule& rule) {
+  rule.function = read_patterns(table, "function");
+  rule.name = read_patterns(table, "name");
+  rule.type = read_patterns(table, "type");
+  for (std::string& type : rule.type.choices) std::erase(type, ' ');
+  rule.role = read_role<Role>(table, kRoleNames).value_or(Role::Undecided);
+  rule.count = table.literal("count", Form::Text);
+  rule.size_function = table.string("size_function", Form::Identifier);
+  rule.element = table.string("element");
+  rule.lifetime = table.choice("lifetime", {"call", "once", "stream", "until"});
+  rule.owner = table.string("owner", Form::Identifier);
+  rule.until = table.string("until", Form::Identifier);
+  rule.keeper = table.string("keeper", Form::DottedName);
+  rule.optional = table.flag("optional");
+  rule.never_null = table.flag("never_null");
+  rule.diagnostic = table.flag("diagnostic");
+  rule.accepts_address = table.flag("accepts_address");
+  rule.holds_gil = table.flag("holds_gil");
+  table.finish({"name", "role"});
+  if (rule.lifetime == "stream") table.finish({"owner", "keeper"});
+  if (rule.lifetime == "until") table.finish({"owner", "until"});
+}
+
+void read(Table& table, FieldRule& rule) {
+  rule.record = read_patterns(table, "struct");
+  rule.name = read_patterns(table, "name");
+  rule.role = read_role<FieldRole>(table, kFieldRoleNames);
+  rule.count = table.string("count", Form::Identifier);
+  rule.initial = table.integer("initial");
+  table.finish({"name"});
+}
+
+void read(Table& table, ClassRule& rule) {
+  rule.name = read_patterns(table, "name");
+  rule.base = table.string("base", Form::DottedName);
+  rule.borrowed_type = table.string("borrowed_type");
+  rule.stream_protocol = table.flag("stream_protocol");
+  table.finish({"name"});
+  if (table.has("borrowed_type")) {
+    table.string("name", Form::Identifier);
+    table.finish({"base"});
+  }
+  if (table.has("base") && !contains(rule.base, ".")) {
+    table.fail("base", "'base' must name a module and a class, as in 'module.Class'");
+  }
+}
+
+void read(Table& table, ConstantRule& rule) {
+  rule.name = read_patterns(table, "name");
+  rule.value = table.integer("value");
+  table.finish({"name", "value"});
+}
+
+void read(Table& table, ValueRule& rule) {
+  rule.enumeration = read_patterns(table, "enum");
+  rule.name = read_patterns(table, "name");
+  rule.type = table.string("type");
+  rule.type_after = table.string("type_after");
+  rule.count = table.string("count", Form::Identifier);
+  rule.written = table.flag("written");
+  table.finish({"enum", rule.type_after.empty() ? "type" : "type_after"});
+}
+
+template <typename Kind>
+void read_all(std::vector<Table> tables, bool must_match, std::vector<Kind>& rules) {
+  for (Table& table : tables) read(table, rules.emplace_back(Kind{{table.location(), must_match}}));
+}
+
+toml::table parse_file(const std::string& path) {
+  const std::ifstream stream(path, std::ios::binary);
+  if (!stream || std::filesystem::is_directory(path)) {
+    throw Error("cannot read the rule file " + path);
+  }
+  std::ostringstream text;
+  text << stream.rdbuf();
+  try {
+    return toml::parse(text.str(), path);
+  } catch (const toml::parse_error& error) {
+    throw Error({path, error.source().begin.line}, std::string(error.description()));
+  }
+}
+
+void check_format(Table& file) {
+  const std::string wanted = "format = " + std::to_string(kRuleFormat);
+  if (!file.has("format")) file.fail("format", "a rule file starts with '" + wanted + "'");
+  if (const int64_t format = file.integer("format"); format != kRuleFormat) {
+    file.fail("format", "this cuda-bindgen reads '" + wanted + "', not " + std::to_string(format));
+  }
+}
+
+void read_file(const std::string& path, bool is_addition, int depth, Rules& rules) {
+  const toml::table document = parse_file(path);
+  Table file(document, path);
+  check_format(file);
+  for (const std::string& included : file.strings("include")) {
+    if (depth == kMaxIncludeDepth) file.fail("include", "these files include each other");
+    read_file(std::filesystem::path(path).parent_path() / included, is_addition, depth + 1, rules);
+  }
+  if (is_addition) {
+    file.string("extends", Form::Identifier);
+  } else if (const Table library = file.table("library"); file.has("library")) {
+    rules.library = read_library(library);
+  }
+  read_all(file.tables("function"), is_addition, rules.functions);
+  read_all(file.tables("parameter"), is_addition, rules.parameters);
+  read_all(file.tables("field"), is_addition, rules.fields);
+  read_all(file.tables("class"), is_addition, rules.classes);
+  read_all(file.tables("constant"), is_addition, rules.constants);
+  read_all(file.tables("value"), is_addition, rules.values);
+  file.finish();
+  if (depth == 0 && !is_addition) file.finish({"library"});
+}
+
+}  // namespace
+
+bool Patterns::match(const std::string& name) const {
+  return choices.empty() ||
+         std::ranges::any_of(choices, [&](const auto& choice) { return matches(choice, name); });
+}
+
+bool Patterns::names_exactly(const std::string& name) const {
+  return std::ranges::find(choices, name) != choices.end();
+}
+
+Rules read_rules(const std::vector<std::string>& paths) {
+  Rules rules;
+  for (const std::string& path : paths) read_file(path, &path != paths.data(), 0, rules);
+  return rules;
+}
+
+}  // namespace bindgen
