@@ -4,16 +4,16 @@ import argparse
 import re
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from cuda_bindgen import legacy_stage, libraries
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.messages import notice
 from cuda_bindgen.output import write_tree
-from cuda_bindgen.planner import Library, Plan, make_plan, shipped_libraries
+from cuda_bindgen.planner import Library, Plan
 from cuda_bindgen.render import Package, Tree, render
-from cuda_bindgen.toolkit import Toolkit, find_toolkit
+from cuda_bindgen.toolkit import Toolkit
 from cuda_bindgen.toolkit.version import cudart_version
 
 _UNKNOWN_PATCH = 99
@@ -40,6 +40,8 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
         help="a toolkit's folder, or a version such as 13.0 to fetch through pip "
         "(default: CUDA_HOME, CUDA_PATH, the usual places, then 13.0)",
     )
+    libraries.add_arguments(parser)
+    legacy_stage.add_arguments(parser)
     parser.add_argument(
         "--strict", action="store_true", help="fail where a parameter or field is undecided"
     )
@@ -64,28 +66,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _present(libraries: Sequence[Library], toolkit: Toolkit) -> list[Library]:
-    present = []
-    for library in libraries:
-        main, *others = library.headers
-        if toolkit.header(main) is None:
-            notice(f"leaving out {library.name}: the toolkit has no {main}")
-            continue
-        for header in others:
-            if toolkit.header(header) is not None:
-                continue
-            if header not in library.optional_headers:
-                raise BindgenError(f"{toolkit.place} has {main} but no {header}")
-            notice(f"leaving out part of {library.name}: the toolkit has no {header}")
-        present.append(library)
-    return present
-
-
-def _plan(library: Library, toolkit: Toolkit) -> Plan:
-    absent = [header for header in library.headers if toolkit.header(header) is None]
-    return make_plan(library, toolkit.include_folders, absent)
-
-
 def _links_statically(library: Library, toolkit: Toolkit, wanted: str | None) -> bool:
     if not library.static_archive or wanted == "shared":
         return False
@@ -98,14 +78,14 @@ def _links_statically(library: Library, toolkit: Toolkit, wanted: str | None) ->
 
 
 def _describe_package(
-    arguments: argparse.Namespace, toolkit: Toolkit, libraries: Sequence[Library]
+    arguments: argparse.Namespace, toolkit: Toolkit, present: Sequence[Library]
 ) -> Package:
     version = arguments.version or cudart_version(toolkit)
     if version is None:
         version = f"{toolkit.version}.{_UNKNOWN_PATCH}"
         notice(f"nothing tells cudart's patch level, so the version is {version}; see --version")
-    static = [each for each in libraries if _links_statically(each, toolkit, arguments.cudart)]
-    loaded = [each for each in libraries if each.has_finder and each not in static]
+    static = [each for each in present if _links_statically(each, toolkit, arguments.cudart)]
+    loaded = [each for each in present if each.has_finder and each not in static]
     wheels = (name for each in loaded for name in each.wheels.get(str(toolkit.major), [])[:1])
     return Package(
         version=version,
@@ -113,6 +93,7 @@ def _describe_package(
         minor=toolkit.minor,
         static_libraries=tuple(each.name for each in static),
         runtime_wheels=tuple(dict.fromkeys(wheels)),
+        legacy_stage=legacy_stage.choose(arguments, toolkit.major, toolkit.minor),
     )
 
 
@@ -121,7 +102,7 @@ def _refuse_undecided(plans: Sequence[Plan]) -> None:
     if not findings:
         return
     lines = [
-        f"{each['location']['file']}:{each['location']['line']}: {each['subject']}: {each['problem']}"
+        "{location[file]}:{location[line]}: {subject}: {problem}".format_map(each)
         for each in findings
     ]
     example = findings[0]["rule"].rstrip()
@@ -133,14 +114,10 @@ def _refuse_undecided(plans: Sequence[Plan]) -> None:
 
 
 def generate(arguments: argparse.Namespace) -> Generated:
-    libraries = shipped_libraries()
-    toolkit = find_toolkit(arguments.toolkit, libraries)
-    libraries = _present(libraries, toolkit)
-    with ThreadPoolExecutor() as pool:
-        plans = list(pool.map(lambda library: _plan(library, toolkit), libraries))
+    toolkit, present, plans = libraries.plan_toolkit(arguments.toolkit, arguments)
     if arguments.strict:
         _refuse_undecided(plans)
-    package = _describe_package(arguments, toolkit, libraries)
+    package = _describe_package(arguments, toolkit, present)
     return Generated(toolkit, package, plans, render(package, plans))
 
 
@@ -156,6 +133,7 @@ def summary(generated: Generated) -> str:
             is_static = library["name"] in package.static_libraries
             line += f" (cudart {'static' if is_static else 'shared'})"
         lines.append(line)
+    lines.append(legacy_stage.summary(package.legacy_stage))
     if undecided := sum(len(plan["undecided"]) for plan in generated.plans):
         lines.append(
             f"{undecided} parameters, fields or attributes are undecided. "

@@ -40,6 +40,7 @@ _LIBRARY_FILES = {
 _COPIED_FOLDERS = {
     _PACKAGE: resources.BINDINGS / "package",
     "support": resources.BINDINGS / "support",
+    "tma": resources.BINDINGS / "tma",
     "stand_ins": resources.STAND_INS / "graphics",
 }
 
@@ -53,6 +54,7 @@ class Package:
     minor: int
     static_libraries: tuple[str, ...]
     runtime_wheels: tuple[str, ...]
+    legacy_stage: str
     generator: str = f"cuda-bindgen {__version__}"
 
     @property

@@ -58,8 +58,7 @@ std::string run(const Options& options) {
                        .per_thread_macro = rules.library.per_thread_macro};
   for (const Header& header : rules.library.headers) request.headers.push_back(header.file);
 
-  const Model model = parse(request);
-  return to_json_text(make_plan(model, rules));
+  return to_json_text(make_plan(parse(request), rules));
 }
 
 }  // namespace

@@ -67,6 +67,12 @@ DIFFERENCES = [
     ),
 ]
 
+# Facts of NVIDIA's surface that ours lacks on purpose, by pattern.
+SURFACE_DIFFERENCES = {
+    r"cudaBindings(Driver|Runtime)Global\b": "NVIDIA's own register of callbacks, with no use",
+    r"\w+\.dstActBytes[ .]": "it points into device memory, which NVIDIA's view would read",
+}
+
 # Functions of the headers that NVIDIA's package lacks, by pattern. Ours may have them, and is
 # then checked against the arguments alone.
 UNREACHABLE = {

@@ -32,7 +32,7 @@ def sample(sampler) -> Form:
         "numbers as kernel arguments": Form((tuple(_SCALARS.values()), tuple(_SCALARS)), stored),
         "ctypes as kernel arguments": Form((instances, tuple(_SCALARS)), stored),
         "objects as kernel arguments": _objects(sampler),
-        "kernel arguments that wrap": Form(((257,), (ctypes.c_ubyte,)), [b"\1"]),
+        "kernel arguments of the other sign": Form(((-1,), (ctypes.c_ubyte,)), [b"\xff"]),
         "kernel arguments at an address": Form(sampler.keep(array), stored),
         "kernel arguments in a buffer": Form(array, stored),
         "empty kernel arguments": Form(((), ()), []),

@@ -1,8 +1,11 @@
 """Every public name, field, enum value, parameter and capsule of NVIDIA's package is in ours."""
 
+import re
+
 import pytest
 
 from parity import run_script, unmet
+from parity.differences import SURFACE_DIFFERENCES
 from support import run_python
 
 LIBRARIES = ["driver", "runtime", "nvrtc", "nvjitlink", "nvvm"]
@@ -17,6 +20,11 @@ def test_each_interpreter_has_the_intended_package(our_python, their_python):
 @pytest.mark.parametrize("module", [*LIBRARIES, *(f"cy{name}" for name in LIBRARIES), "utils"])
 def test_ours_has_all_that_nvidia_has(module, our_python, their_python):
     theirs = run_script("surface", module, python=their_python)
+    theirs = {
+        fact: value
+        for fact, value in theirs.items()
+        if not any(re.match(pattern, fact) for pattern in SURFACE_DIFFERENCES)
+    }
     assert theirs
     problems = unmet(theirs, run_script("surface", module, python=our_python))
     assert not problems, "\n".join([f"{len(problems)} of {len(theirs)} facts differ:", *problems])

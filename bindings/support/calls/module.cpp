@@ -21,12 +21,6 @@ void for_each_lazy(Visit visit) {
   for (Enumeration* info : kModule.enums) {
     if (visit(short_name(info->name), [&] { return enum_class(*info).type; })) return;
   }
-  for (const Extra& extra : kModule.extras) {
-    const auto make = [&] {
-      return package_attribute(std::string(extra.module) + "." + extra.name);
-    };
-    if (visit(extra.name, make)) return;
-  }
   if (kModule.exception != nullptr)
     visit(kModule.exception, [] { return Ref::share(exception_class()); });
 }

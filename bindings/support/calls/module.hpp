@@ -23,12 +23,6 @@ struct Constant {
   const char* literal;
 };
 
-// An attribute that is written in Python.
-struct Extra {
-  const char* name;
-  const char* module;
-};
-
 struct ModuleInfo {
   const char* name;
   const char* doc;
@@ -37,7 +31,6 @@ struct ModuleInfo {
   std::span<Class* const> classes;
   std::span<Enumeration* const> enums;
   std::span<const Constant> constants;
-  std::span<const Extra> extras;
 };
 
 // Generated code defines it.

@@ -11,11 +11,6 @@
 namespace bindings {
 namespace {
 
-struct Library {
-  void* handle;
-  bool per_thread;
-};
-
 // Only the soname is ever opened, so another major version is never taken for the right one.
 void* open_library() {
   if (void* loaded = dlopen(kLibrary.soname, RTLD_NOW | RTLD_NOLOAD)) return loaded;
@@ -33,28 +28,26 @@ void* open_library() {
 }
 
 // A failure is not remembered: the next call tries again.
-const Library& library() {
-  static Lazy<Library> lazy;
-  return lazy.get([] {
-    const Ref wanted =
-        call_object(package_attribute("_internal._loading.per_thread_default_stream").get(), {});
-    return Library{kLibrary.soname != nullptr ? open_library() : nullptr, wanted.get() == Py_True};
-  });
+void* library() {
+  static Lazy<void*> lazy;
+  return lazy.get(open_library);
 }
 
 const char* chosen_name(const Symbol& symbol) {
-  return library().per_thread && symbol.per_thread_name != nullptr ? symbol.per_thread_name
-                                                                   : symbol.name;
+  static Lazy<bool> lazy;
+  const bool per_thread = lazy.get([] {
+    const Ref ask = package_attribute("_internal._loading.per_thread_default_stream");
+    return call_object(ask.get(), {}).get() == Py_True;
+  });
+  return per_thread && symbol.per_thread_name != nullptr ? symbol.per_thread_name : symbol.name;
 }
 
 void* find(const Symbol& symbol) {
-  if (symbol.linked != nullptr && symbol.per_thread_name == nullptr) return symbol.linked;
   const char* name = chosen_name(symbol);
-  if (kLibrary.soname == nullptr)
-    return name == symbol.name ? symbol.linked : symbol.linked_per_thread;
-  void* address = dlsym(library().handle, name);
+  if (symbol.is_linked) return name == symbol.name ? symbol.linked : symbol.linked_per_thread;
+  void* address = dlsym(library(), name);
   if (address != nullptr || symbol.fallback_name == nullptr) return address;
-  return dlsym(library().handle, symbol.fallback_name);
+  return dlsym(library(), symbol.fallback_name);
 }
 
 void* resolve_symbol(size_t index) {
@@ -73,8 +66,10 @@ const Ref& function_pointers() {
   return lazy.get([] {
     Ref pointers = Ref::own(PyDict_New());
     for (const Symbol& symbol : kLibrary.symbols) {
-      check(PyDict_SetItemString(pointers.get(), ("__" + std::string(symbol.name)).c_str(),
-                                 make_int(find(symbol)).get()));
+      const Ref key = make_str("__" + std::string(symbol.name));
+      // A second name for a symbol must not load a library that the first does not need.
+      if (PyDict_Contains(pointers.get(), key.get()) == 1) continue;
+      check(PyDict_SetItem(pointers.get(), key.get(), make_int(find(symbol)).get()));
     }
     return pointers;
   });

@@ -12,7 +12,7 @@ struct Symbol {
   const char* name;
   const char* per_thread_name;  // These two may be null.
   const char* fallback_name;
-  // Where the function is part of this module.
+  bool is_linked = false;  // The function is part of this module, at these addresses.
   void* linked = nullptr;
   void* linked_per_thread = nullptr;
 };
@@ -20,7 +20,7 @@ struct Symbol {
 struct LibraryInfo {
   const char* module;
   const char* title;
-  const char* soname;   // Null where the library is linked statically.
+  const char* soname;
   const char* finder;   // Its name in cuda-pathfinder, if any.
   const char* install;  // What to install when it is missing.
   const char* toolkit;

@@ -63,7 +63,10 @@ class OptionValues::Storage : public Keepsake {
   void convert(PyObject* item, Option& option, void*& slot) {
     const ValueType& type = *option.type;
     option.given = type.written ? as_given(item) : Ref::share(item);
-    if (type.shape == Shape::Scalar && type.codec.size <= sizeof slot) {
+    if (type.written && PyLong_Check(option.given.get())) {
+      // An int also stands in for a float that only the library writes.
+      store(&slot, to_integer(option.given.get(), {type.codec.size, Sign::Unsigned}));
+    } else if (type.shape == Shape::Scalar && type.codec.size <= sizeof slot) {
       encode(type.codec, option.given.get(), reinterpret_cast<std::byte*>(&slot), 0, holdings_);
     } else if (type.shape == Shape::List) {
       const Items items(item);

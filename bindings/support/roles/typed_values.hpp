@@ -76,7 +76,6 @@ class ValueSize {
  public:
   explicit ValueSize(size_t size) : size_(static_cast<Size>(size)) {}
   [[nodiscard]] Size* get() { return &size_; }
-  [[nodiscard]] Ref python() const { return make_int(size_); }
 
  private:
   Size size_;

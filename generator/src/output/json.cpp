@@ -23,7 +23,7 @@ static void to_json(nlohmann::json& out, FieldRole role) { out = name_of(role); 
 BINDGEN_JSON(Location, file, line)
 BINDGEN_JSON(Header, file, cython, optional)
 BINDGEN_JSON(Library, name, title, soname, finder, install, static_archive, fallback_symbol,
-             version_macro, status, exception, preamble, headers, wheels, aliases, extras)
+             version_macro, status, exception, preamble, headers, wheels, aliases)
 BINDGEN_JSON(Codec, kind, size, name, accepts, returns)
 BINDGEN_JSON(MemberPlan, name, value, doc)
 BINDGEN_JSON(EnumPlan, name, doc, is_signed, members)
@@ -43,9 +43,9 @@ BINDGEN_JSON(ParameterPlan, name, python_name, role, position, has_default, c_ty
              codec, count, size_function, size_arguments, table, key, partner, owner, until,
              callback, optional, never_null, diagnostic, accepts_address, accepts, returns, doc)
 BINDGEN_JSON(KeptPlan, until, parameter, releases)
-BINDGEN_JSON(FunctionPlan, name, python_name, symbol, per_thread_symbol, compiled_in, c_type, state,
-             reason, returns, result, keep_gil, deprecated, parameters, order, kept, annotation,
-             summary, details)
+BINDGEN_JSON(FunctionPlan, name, python_name, symbol, per_thread_symbol, compiled_in, from_shared,
+             c_type, state, reason, returns, result, keep_gil, deprecated, parameters, order, kept,
+             annotation, summary, details)
 BINDGEN_JSON(CythonType, header, head, body)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, arguments, sentinel, returns_value)
 BINDGEN_JSON(CythonPlan, main_header, types, functions)

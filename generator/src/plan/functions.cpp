@@ -40,6 +40,7 @@ class FunctionPlanner {
              .symbol = function_.symbol,
              .per_thread_symbol = function_.per_thread_symbol,
              .compiled_in = function_.is_inline && library.fallback_symbol.empty(),
+             .from_shared = library.from_shared.contains(function_.name),
              .c_type = context_.model.spell(function_type(function_)),
              .state = "bound",
              .keep_gil = rule != nullptr && rule->keep_gil,

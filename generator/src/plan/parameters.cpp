@@ -97,9 +97,7 @@ class ParameterPlanner {
       case Role::TypedResult: return typed(false, "", "Any");
       case Role::TypedResults: return typed(true, "", "list[Any]");
       case Role::ValueSize:
-        require(element() == Category::Number, "it does not point at an integer");
-        plan_.returns = "int";
-        return;
+        return require(element() == Category::Number, "it does not point at an integer");
     }
   }
 

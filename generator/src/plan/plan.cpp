@@ -27,9 +27,22 @@ std::string status_class(const Context& context) {
   return context.class_name(*status);
 }
 
+void add_shared_twins(const Library& library, Model& model) {
+  for (const auto& [name, original] : library.from_shared) {
+    const Function* found = model.find_function(original);
+    if (found == nullptr) throw Error(library.location, "there is no function '" + original + "'");
+    Function twin = *found;
+    twin.name = name;
+    twin.doc.summary = "Calls " + original + " in the shared library that is installed here.";
+    twin.doc.details = "Raises a RuntimeError where there is none.";
+    model.functions.push_back(std::move(twin));
+  }
+}
+
 }  // namespace
 
-Plan make_plan(const Model& model, const Rules& rules) {
+Plan make_plan(Model model, const Rules& rules) {
+  add_shared_twins(rules.library, model);
   Context context(model, rules);
   Plan plan{rules.library, status_class(context)};
   plan_types(context, plan);

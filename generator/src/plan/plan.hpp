@@ -161,6 +161,7 @@ struct FunctionPlan {
   std::string symbol;
   std::string per_thread_symbol;
   bool compiled_in = false;  // An inline function, which needs no library.
+  bool from_shared = false;  // It is never taken from the static library.
   std::string c_type;
   std::string state;    // bound, undecided or skipped.
   std::string reason;   // Why it is skipped.
@@ -221,6 +222,6 @@ struct Plan {
   std::vector<Location> unused_rules;
 };
 
-Plan make_plan(const Model& model, const Rules& rules);
+Plan make_plan(Model model, const Rules& rules);
 
 }  // namespace bindgen

@@ -38,6 +38,7 @@ enum class Role {
   LentArray,
   TypedResult,
   TypedResults,
+  // Hidden from Python.
   ValueSize,
 };
 
@@ -53,7 +54,7 @@ static_assert(kRoleNames.size() == static_cast<size_t>(Role::ValueSize) + 1);
 
 constexpr std::string_view name_of(Role role) { return kRoleNames.at(static_cast<size_t>(role)); }
 constexpr bool is_argument(Role role) { return role <= Role::InOut; }
-constexpr bool is_result(Role role) { return role >= Role::InOut; }
+constexpr bool is_result(Role role) { return role >= Role::InOut && role < Role::ValueSize; }
 
 enum class FieldRole {
   Value,

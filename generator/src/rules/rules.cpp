@@ -69,7 +69,7 @@ Library read_library(Table table) {
     library.wheels[major] = wheels.strings(major, Form::FileName);
   }
   library.aliases = read_names(table.table("aliases"), Form::DottedName);
-  library.extras = read_names(table.table("extras"), Form::Identifier);
+  library.from_shared = read_names(table.table("from_shared"), Form::Identifier);
   table.finish({"name", "title", "soname", "status", "sentinel", "headers"});
   return library;
 }

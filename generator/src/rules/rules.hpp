@@ -53,7 +53,9 @@ struct Library : Rule {
   std::vector<Header> headers;
   std::map<std::string, std::vector<std::string>> wheels;  // By the toolkit's major version.
   std::map<std::string, std::string> aliases;
-  std::map<std::string, std::string> extras;
+  // Further names for functions, under which the shared library answers even where the static one
+  // is linked.
+  std::map<std::string, std::string> from_shared;
 
   // Such a library has snake_case names and plain ints for handles, and raises on failure.
   [[nodiscard]] bool is_pythonic() const { return !exception.empty(); }
