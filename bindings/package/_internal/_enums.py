@@ -25,6 +25,9 @@ def make_enum(
     cls = metaclass(name, (enum.IntEnum,), namespace)
     for member, _, text in reversed(members):
         cls._member_map_[member].__doc__ = text
+        if member not in ("name", "value"):
+            # Python 3.11 would reach the member through a descriptor that is written in Python.
+            type.__setattr__(cls, member, cls._member_map_[member])
     return cls
 
 

@@ -2,6 +2,7 @@
 
 #include "core/numbers.hpp"
 #include "core/scratch.hpp"
+#include "objects/classes.hpp"
 #include "objects/enums.hpp"
 
 namespace bindings {
@@ -68,12 +69,33 @@ PyObject* dispatch(PyObject* const* values, Py_ssize_t count, PyObject* keyword_
 }
 
 Ref status_tuple(int status, std::span<Ref> results) {
-  static Lazy<Ref> success;
-  if (status != 0) [[unlikely]]
-    return tuple_after(enum_member(*kModule.status, status), results);
-  const Ref& alone = success.get([] { return tuple_after(enum_member(*kModule.status, 0), {}); });
-  return results.empty() ? alone
-                         : tuple_after(Ref::share(PyTuple_GET_ITEM(alone.get(), 0)), results);
+  return tuple_after(enum_member(*kModule.status, status), results);
+}
+
+Ref success() {
+  static Lazy<Ref> alone;
+  return alone.get([] { return status_tuple(0, {}); });
+}
+
+// Callers unpack the pair at once, so the last one is usually free again, as with zip(). Only a
+// result that owns nothing may linger in it.
+Ref success(Ref result) {
+  static PyObject* last = nullptr;
+  if (!kRecycles || !(PyLong_CheckExact(result.get()) || is_generated_cell(result.get()))) {
+    return status_tuple(0, {&result, 1});
+  }
+  if (last == nullptr || Py_REFCNT(last) != 1) {
+    Ref fresh = status_tuple(0, {&result, 1});
+    Py_XDECREF(std::exchange(last, Py_NewRef(fresh.get())));
+    return fresh;
+  }
+  Ref pair = Ref::share(last);
+  const Ref replaced = Ref::own(PyTuple_GET_ITEM(last, 1));
+  PyTuple_SET_ITEM(last, 1, result.release());
+#if PY_VERSION_HEX >= 0x030E0000
+  reinterpret_cast<PyTupleObject*>(last)->ob_hash = -1;
+#endif
+  return pair;
 }
 
 Ref failure(int status, size_t results) {

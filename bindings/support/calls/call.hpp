@@ -88,9 +88,17 @@ Ref failure(int status, size_t results);
 // (status, results...). It takes the results over, and a null one becomes None.
 Ref status_tuple(int status, std::span<Ref> results);
 
+// The two commonest answers.
+Ref success();
+Ref success(Ref result);
+
 // On failure, only a diagnostic has a value.
 template <typename... Roles>
-Ref status_and(int status, const Roles&... roles) {
+[[gnu::always_inline]] inline Ref status_and(int status, const Roles&... roles) {
+  if constexpr (sizeof...(Roles) <= 1) {
+    if (status == 0) [[likely]]
+      return success(roles.python()...);
+  }
   [[maybe_unused]] const auto result = [status](const auto& role) {
     return status == 0 || requires { role.kIsDiagnostic; }
     ? role.python() : Ref();

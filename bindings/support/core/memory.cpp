@@ -48,7 +48,7 @@ std::optional<void*> address_in(PyObject* object) {
 
 void Buffer::acquire(PyObject* object) {
   check(PyObject_GetBuffer(object, &view_, PyBUF_STRIDES));
-  if (!PyBytes_CheckExact(object)) require_contiguous(view_);
+  if (!is_byte_string(object)) require_contiguous(view_);
 }
 
 KeptAddress keep_address(PyObject* object) {

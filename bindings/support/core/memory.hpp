@@ -39,6 +39,10 @@ struct KeptAddress {
 
 KeptAddress keep_address(PyObject* object);
 
+inline bool is_byte_string(PyObject* object) {
+  return PyBytes_CheckExact(object) || PyByteArray_CheckExact(object);
+}
+
 // Programs fill `b" " * size` in place. Python shares such objects where they are short.
 inline bool is_shared_bytes(PyObject* object) {
   return PyBytes_Check(object) && PyBytes_GET_SIZE(object) <= 1;

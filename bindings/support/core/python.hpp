@@ -118,6 +118,14 @@ class Mutex {
 #endif
 };
 
+// Whether a dead object may be used again, which saves allocating one. That needs the GIL, and it
+// would hide faults from AddressSanitizer.
+#if defined(Py_GIL_DISABLED) || defined(__SANITIZE_ADDRESS__)
+inline constexpr bool kRecycles = false;
+#else
+inline constexpr bool kRecycles = true;
+#endif
+
 // For members that a call holds on to: they stay where they were made.
 struct Pinned {
   Pinned() = default;

@@ -22,7 +22,10 @@ class Scratch : Pinned {
   // Called once. The memory is aligned for any C type but an over-aligned struct.
   std::byte* allocate(size_t size) {
     if (size <= InlineSize) [[likely]] {
-      return static_cast<std::byte*>(std::memset(inline_.data(), 0, size));
+      // A constant size needs no call.
+      constexpr size_t kFewBytes = 64;
+      std::memset(inline_.data(), 0, InlineSize <= kFewBytes ? InlineSize : size);
+      return inline_.data();
     }
     heap_ = std::calloc(size, 1);
     if (heap_ == nullptr) throw std::bad_alloc();

@@ -45,13 +45,8 @@ const PyMethodDef kStreamProtocol{
     "__cuda_stream__($self, /)\n--\n\nThe version of the CUDA stream protocol, and the handle."};
 
 uint64_t convert_cell(PyObject* object, Width width) {
-  if (has_generated_class(object)) [[likely]] {
-    const Instance& instance = as_instance(object);
-    const Width own = width_of(*instance.info);
-    if (!instance.is_struct() && own.size == width.size && own.sign == width.sign) {
-      return instance.cell();
-    }
-  }
+  int64_t value = 0;
+  if (read_small_int(object, value) && width.holds(value)) return value;
   return object == Py_None ? 0 : convert_integer(object, width, "a handle, an int or None");
 }
 

@@ -5,17 +5,22 @@
 
 namespace bindings {
 
-// None, an int, or any handle.
-uint64_t convert_cell(PyObject* object, Width width);
-
-[[gnu::always_inline]] inline uint64_t to_cell(PyObject* object, Width width) {
-  int64_t value = 0;
-  if (read_small_int(object, value) && width.holds(value)) return value;
-  return convert_cell(object, width);
-}
-
 inline Width width_of(const Class& info) {
   return {info.size, info.kind == Class::Kind::Signed ? Sign::Signed : Sign::Unsigned};
+}
+
+uint64_t convert_cell(PyObject* object, Width width);
+
+// None, an int, or any handle.
+[[gnu::always_inline]] inline uint64_t to_cell(PyObject* object, Width width) {
+  if (has_generated_class(object)) {
+    const Instance& instance = as_instance(object);
+    const Width own = width_of(*instance.info);
+    if (!instance.is_struct() && own.size == width.size && own.sign == width.sign) {
+      return load_integer(instance.data, width.size, width.sign == Sign::Signed);
+    }
+  }
+  return convert_cell(object, width);
 }
 
 PyObject* call_cell_class(PyObject* type, PyObject* const* values, size_t count, PyObject* names);

@@ -62,7 +62,9 @@ Ref make_root_classes() {
                                {methods, slot(Py_tp_new, new_struct), slot(Py_tp_init, init_struct),
                                 slot(Py_tp_repr, represent_struct)},
                                nullptr);
-  return Ref::own(PyTuple_Pack(2, cell.get(), record.get()));
+  static SpareInstances spares;
+  const Ref capsule = Ref::own(PyCapsule_New(&spares, nullptr, nullptr));
+  return Ref::own(PyTuple_Pack(3, cell.get(), record.get(), capsule.get()));
 }
 
 Ref base_class(const Class& info) {
@@ -82,12 +84,14 @@ const char* short_name(const char* name) {
 void load_root_classes() {
   if (root_classes.cell != nullptr) return;
   const Ref package = Ref::own(PyImport_ImportModule("cuda.bindings._internal"));
-  PyObject* pair = PyDict_SetDefault(PyModule_GetDict(package.get()),
-                                     make_str("_root_classes").get(), make_root_classes().get());
-  if (pair == nullptr) throw PythonError{};
-  Py_INCREF(pair);
-  root_classes.cell = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(pair, 0));
-  root_classes.record = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(pair, 1));
+  PyObject* shared = PyDict_SetDefault(PyModule_GetDict(package.get()),
+                                       make_str("_root_classes").get(), make_root_classes().get());
+  if (shared == nullptr) throw PythonError{};
+  Py_INCREF(shared);
+  root_classes.cell = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(shared, 0));
+  root_classes.record = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(shared, 1));
+  root_classes.spares =
+      static_cast<SpareInstances*>(PyCapsule_GetPointer(PyTuple_GET_ITEM(shared, 2), nullptr));
   root_classes.deallocate = root_classes.cell->tp_dealloc;
 }
 

@@ -11,6 +11,7 @@ struct RootClasses {
   PyTypeObject* cell = nullptr;
   PyTypeObject* record = nullptr;
   destructor deallocate = nullptr;
+  SpareInstances* spares = nullptr;
 };
 extern RootClasses root_classes;
 
@@ -27,9 +28,12 @@ inline bool has_generated_class(PyObject* object) {
   return Py_TYPE(object)->tp_dealloc == root_classes.deallocate;
 }
 
+inline bool is_generated_cell(PyObject* object) {
+  return has_generated_class(object) && !as_instance(object).is_struct();
+}
+
 inline bool is_cell(PyObject* object) {
-  if (has_generated_class(object)) return !as_instance(object).is_struct();
-  return PyObject_TypeCheck(object, root_classes.cell) != 0;
+  return is_generated_cell(object) || PyObject_TypeCheck(object, root_classes.cell) != 0;
 }
 
 // Whether `object` is an instance of this module's struct `info`, or of a subclass.

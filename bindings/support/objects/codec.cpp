@@ -28,16 +28,11 @@ Ref decode(const Codec& codec, const void* source) {
       if (text == nullptr) return Ref::none();
       return codec.kind == Kind::Str ? make_str(text) : Ref::own(PyBytes_FromString(text));
     }
-    case Kind::Cell:
+    case Kind::Cell: return make_cell(*codec.cls, load_integer(source, codec.size, false));
     case Kind::Struct: break;
   }
   Ref instance = make_instance(*codec.cls);
-  if (codec.kind == Kind::Cell) {
-    store_integer(as_instance(instance.get()).data, codec.size,
-                  load_integer(source, codec.size, false));
-  } else {
-    std::memcpy(as_instance(instance.get()).data, source, codec.size);
-  }
+  std::memcpy(as_instance(instance.get()).data, source, codec.size);
   return instance;
 }
 
@@ -75,6 +70,12 @@ void encode(const Codec& codec, PyObject* value, std::byte* target, size_t offse
 }
 
 void encode_items(const Codec& codec, const Items& items, std::byte* target, Holdings& holdings) {
+  if (codec.kind == Kind::Cell) {
+    const Width width = width_of(*codec.cls);
+    return items.for_each([&](size_t index, PyObject* item) {
+      store_integer(target + index * width.size, width.size, to_cell(item, width));
+    });
+  }
   items.for_each([&](size_t index, PyObject* item) {
     encode(codec, item, target, index * codec.size, holdings);
   });

@@ -39,7 +39,9 @@ const Metaclass& metaclass() {
   static Lazy<Metaclass> lazy;
   return lazy.get([] {
     const Ref standard = attribute(Ref::own(PyImport_ImportModule("enum")).get(), "EnumMeta");
+    // Up to Python 3.11 the standard metaclass has a __getattr__, which slows every look-up.
     std::array slots{PyType_Slot{Py_tp_call, reinterpret_cast<void*>(call_enum_class)},
+                     PyType_Slot{Py_tp_getattro, reinterpret_cast<void*>(PyType_Type.tp_getattro)},
                      PyType_Slot{}};
     PyType_Spec spec{"cuda.bindings._internal.EnumType", 0, 0,
                      Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};

@@ -166,7 +166,7 @@ PyObject* get_field(PyObject* self, void* descriptor) {
   }
 }
 
-int set_field(PyObject* self, PyObject* value, void* descriptor) {
+[[gnu::noinline]] int set_field(PyObject* self, PyObject* value, void* descriptor) {
   const Field& field = *static_cast<const Field*>(descriptor);
   try {
     if (value == nullptr) fail(PyExc_AttributeError, "a field cannot be deleted");
@@ -178,14 +178,36 @@ int set_field(PyObject* self, PyObject* value, void* descriptor) {
   }
 }
 
+// Most assignments put a small int into an integer field.
+template <typename Integer>
+int set_integer_field(PyObject* self, PyObject* value, void* descriptor) {
+  int64_t number = 0;
+  if (value == nullptr || !read_small_int(value, number) || !kWidthOf<Integer>.holds(number)) {
+    return set_field(self, value, descriptor);
+  }
+  store(as_instance(self).data + static_cast<const Field*>(descriptor)->offset,
+        static_cast<Integer>(number));
+  return 0;
+}
+
+setter setter_for(const Field& field) {
+  if (field.role == Role::lent_list) return nullptr;
+  const Kind kind = field.codec.kind;
+  const bool is_integer = kind == Kind::Signed || kind == Kind::Unsigned || kind == Kind::Enum;
+  if (field.role != Role::value || !is_integer) return set_field;
+  // What the signed type holds of small ints, the unsigned one holds too.
+  if (field.codec.size == sizeof(int32_t)) return set_integer_field<int32_t>;
+  return field.codec.size == sizeof(int64_t) ? set_integer_field<int64_t> : set_field;
+}
+
 }  // namespace
 
 PyGetSetDef* make_accessors(std::span<const Field> fields) {
   auto* accessors = new PyGetSetDef[fields.size() + 1]{};
   for (size_t index = 0; index < fields.size(); ++index) {
     const Field& field = fields[index];
-    accessors[index] = {field.name, get_field, field.role != Role::lent_list ? set_field : nullptr,
-                        field.doc, const_cast<Field*>(&field)};
+    accessors[index] = {field.name, get_field, setter_for(field), field.doc,
+                        const_cast<Field*>(&field)};
   }
   return accessors;
 }

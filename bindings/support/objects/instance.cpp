@@ -21,6 +21,19 @@ void track(Instance& instance) {
   if (PyObject_GC_IsTracked(instance.object()) == 0) PyObject_GC_Track(instance.object());
 }
 
+bool is_recyclable(const PyTypeObject* type) {
+  return kRecycles && type->tp_basicsize == sizeof(Instance) &&
+         type->tp_dealloc == root_classes.deallocate;
+}
+
+Ref allocate(PyTypeObject* type) {
+  SpareInstances& spares = *root_classes.spares;
+  if (is_recyclable(type) && spares.count > 0) {
+    return Ref::own(PyObject_Init(spares.objects[--spares.count], type));
+  }
+  return Ref::own(reinterpret_cast<PyObject*>(PyObject_GC_New(Instance, type)));
+}
+
 bool try_share(Instance& view) {
 #ifdef Py_GIL_DISABLED
   return PyUnstable_TryIncRef(view.object()) != 0;
@@ -67,12 +80,18 @@ void initialize(Instance& instance, const Class& info, void* address) {
 }
 
 Ref make_instance(PyTypeObject* type, const Class& info, void* address) {
-  Ref object = Ref::own(reinterpret_cast<PyObject*>(PyObject_GC_New(Instance, type)));
+  Ref object = allocate(type);
   initialize(as_instance(object.get()), info, address);
   return object;
 }
 
 Ref make_instance(Class& info) { return make_instance(python_class(info), info); }
+
+Ref make_cell(Class& info, uint64_t bits) {
+  Ref cell = make_instance(python_class(info), info);
+  store_integer(&as_instance(cell.get()).storage, info.size, bits);
+  return cell;
+}
 
 Ref make_view(Class& info, Instance& parent, std::byte* data) {
   Ref object = make_instance(python_class(info), info, data);
@@ -146,7 +165,12 @@ void deallocate_instance(PyObject* object) {
     Py_DECREF(instance.parent->object());
   }
   Py_XDECREF(instance.kept);
-  PyObject_GC_Del(object);
+  SpareInstances& spares = *root_classes.spares;
+  if (is_recyclable(type) && spares.count < spares.objects.size()) {
+    spares.objects[spares.count++] = object;
+  } else {
+    PyObject_GC_Del(object);
+  }
   Py_DECREF(type);
 }
 

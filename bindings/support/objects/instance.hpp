@@ -4,6 +4,7 @@
 // the user gave. The parent at the top, its root, holds whatever the pointers inside it point at.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -32,12 +33,19 @@ struct Instance {
   [[nodiscard]] bool is_foreign();
 };
 
+// Dead instances of the smallest size, which all handles have.
+struct SpareInstances {
+  std::array<PyObject*, 32> objects{};
+  size_t count = 0;
+};
+
 inline Instance& as_instance(PyObject* object) { return *reinterpret_cast<Instance*>(object); }
 
 // Gives `instance` its own storage, with the initial values, or else makes it a view of `address`.
 void initialize(Instance& instance, const Class& info, void* address);
 Ref make_instance(PyTypeObject* type, const Class& info, void* address = nullptr);
 Ref make_instance(Class& info);
+Ref make_cell(Class& info, uint64_t bits);
 Ref make_view(Class& info, Instance& parent, std::byte* data);
 // The same object for as long as anyone holds it.
 Ref nested_view(Class& info, Instance& parent, std::byte* data);

@@ -95,19 +95,21 @@ uint64_t to_character(PyObject* value, size_t size) {
 
 uint64_t to_pointer(PyObject* value) {
   if (value == Py_None) return 0;
-  if (!PyLong_Check(value)) {
-    if (const std::optional<void*> storage = storage_of(value))
-      return reinterpret_cast<uintptr_t>(*storage);
-    if (PyIndex_Check(value) == 0 || !address_in(value)) fail_type("an address", value);
+  if (const std::optional<void*> storage = storage_of(value)) {
+    return reinterpret_cast<uintptr_t>(*storage);
   }
+  if (PyIndex_Check(value) == 0 || !address_in(value)) fail_type("an address", value);
   return to_integer(value, {sizeof(void*), Sign::Either});
 }
 
-void pack_plain(const Scalar& scalar, PyObject* value, std::byte* cell) {
+[[gnu::always_inline]] inline void pack_plain(const Scalar& scalar, PyObject* value,
+                                              std::byte* cell) {
   switch (scalar.form) {
     case Form::Integer:
       return store_integer(cell, scalar.size, to_integer(value, {scalar.size, Sign::Either}));
-    case Form::Pointer: return store(cell, to_pointer(value));
+    case Form::Pointer:
+      return store(cell, PyLong_Check(value) ? to_integer(value, {sizeof(void*), Sign::Either})
+                                             : to_pointer(value));
     case Form::Float: return store(cell, static_cast<float>(to_double(value)));
     case Form::Double: return store(cell, to_double(value));
     case Form::Bool: return store(cell, to_bool(value));

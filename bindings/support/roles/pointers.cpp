@@ -5,10 +5,12 @@
 namespace bindings {
 
 void* UntypedAddress::convert(PyObject* object) {
-  if (has_generated_class(object) && !as_instance(object).is_struct()) {
-    return reinterpret_cast<void*>(convert_cell(object, kWidthOf<uintptr_t>));
+  if (is_generated_cell(object)) {
+    return reinterpret_cast<void*>(to_cell(object, kWidthOf<uintptr_t>));
   }
-  if (const std::optional<void*> address = address_in(object)) return *address;
+  if (!is_byte_string(object)) {
+    if (const std::optional<void*> address = address_in(object)) return *address;
+  }
   buffer_.acquire(object);
   return buffer_.data();
 }

@@ -14,7 +14,14 @@ class Result {
   [[nodiscard]] Value* get() { return &value_; }
   [[nodiscard]] Value value() const { return value_; }
   [[nodiscard]] uint64_t bits() const { return load_integer(&value_, sizeof(Value), false); }
-  [[nodiscard]] Ref python() const { return decode(codec_, &value_); }
+
+  // The codec is a constant, so the compiler keeps one of these lines.
+  [[nodiscard]] [[gnu::always_inline]] Ref python() const {
+    if (codec_.kind == Codec::Kind::Cell) return make_cell(*codec_.cls, bits());
+    if (codec_.kind == Codec::Kind::Signed)
+      return make_int(load_integer(&value_, sizeof(Value), true), true);
+    return decode(codec_, &value_);
+  }
 
  private:
   Codec codec_;
