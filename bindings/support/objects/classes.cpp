@@ -103,7 +103,8 @@ Ref make_class(Class& info) {
   auto* table = new MethodTable{.info = &info};
   if (info.stream_protocol) table->methods[0] = kStreamProtocol;
   std::vector slots{slot(Py_tp_doc, info.doc), slot(Py_tp_methods, table)};
-  if (!info.fields.empty()) slots.push_back(slot(Py_tp_getset, make_accessors(info.fields)));
+  // A typedef repeats its fields, because Python checks an inherited one more slowly.
+  if (is_struct) slots.push_back(slot(Py_tp_getset, make_accessors(info.definition().fields)));
   if (info.kind == Class::Kind::Handle) slots.push_back(slot(Py_nb_index, cell_to_int));
 
   // Python's allocator does not honour large alignments, so there is room to move the storage up.

@@ -145,7 +145,7 @@ void* pack_untyped(const Ctypes& known, PyObject* value, std::byte* cell) {
 }
 
 // Converting a value can run Python code, which could change a list.
-Ref snapshot(PyObject* sequence) {
+inline Ref snapshot(PyObject* sequence) {
   if (PyTuple_Check(sequence)) [[likely]]
     return Ref::share(sequence);
   if (!PyList_Check(sequence)) fail_type("tuples or lists in (values, types)", sequence);

@@ -5,8 +5,8 @@
 
 namespace bindings {
 
-UntypedArray::UntypedArray(PyObject* object, const Codec& codec, const Count& count,
-                           ArrayOptions options)
+UntypedArray::UntypedArray(PyObject* object, const Codec& codec, Count count,
+                           const ArrayOptions& options)
     : count_(count), item_size_(codec.size) {
   if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {
     if (pass_in_place(object, codec)) return;

@@ -15,7 +15,7 @@ struct ArrayOptions {
 
 class UntypedArray {
  public:
-  UntypedArray(PyObject* object, const Codec& codec, const Count& count, ArrayOptions options = {});
+  UntypedArray(PyObject* object, const Codec& codec, Count count, const ArrayOptions& options = {});
   ~UntypedArray();
 
   [[nodiscard]] const Count& count() const { return count_; }

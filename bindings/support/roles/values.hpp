@@ -53,8 +53,11 @@ class Enum {
 template <typename Value>
 class Handle {
  public:
-  [[gnu::always_inline]] explicit Handle(PyObject* object)
-      : bits_(to_cell(object, kWidthOf<Value>)) {}
+  [[gnu::always_inline]] explicit Handle(PyObject* object) {
+    int64_t value = 0;
+    const bool is_plain = read_small_int(object, value) && kWidthOf<Value>.holds(value);
+    bits_ = is_plain ? value : to_cell(object, kWidthOf<Value>);
+  }
 
   [[nodiscard]] Value get() const {
     if constexpr (std::is_pointer_v<Value>) {

@@ -13,7 +13,7 @@ using Kind = Type::Kind;
 
 // The declaration's own comment, or that of the type that it names.
 std::string type_doc(const Model& model, const Type& type) {
-  const std::string doc = whole_text(model.declaration(type).doc);
+  std::string doc = whole_text(model.declaration(type).doc);
   if (!doc.empty() || !type.is(Kind::Typedef)) return doc;
   const Type& target = model.typedefs.at(type.name).target;
   const bool is_named =
