@@ -72,10 +72,7 @@ Ref status_tuple(int status, std::span<Ref> results) {
   return tuple_after(enum_member(*kModule.status, status), results);
 }
 
-Ref success() {
-  static Lazy<Ref> alone;
-  return alone.get([] { return status_tuple(0, {}); });
-}
+Lazy<Ref> bare_success;
 
 // Callers unpack the pair at once, so the last one is usually free again, as with zip(). Only a
 // result that owns nothing may linger in it.

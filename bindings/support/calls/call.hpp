@@ -89,7 +89,10 @@ Ref failure(int status, size_t results);
 Ref status_tuple(int status, std::span<Ref> results);
 
 // The two commonest answers.
-Ref success();
+extern Lazy<Ref> bare_success;
+inline Ref success() {
+  return bare_success.get([] { return status_tuple(0, {}); });
+}
 Ref success(Ref result);
 
 // On failure, only a diagnostic has a value.

@@ -26,7 +26,7 @@ bool is_recyclable(const PyTypeObject* type) {
          type->tp_dealloc == root_classes.deallocate;
 }
 
-Ref allocate(PyTypeObject* type) {
+[[gnu::always_inline]] inline Ref allocate(PyTypeObject* type) {
   SpareInstances& spares = *root_classes.spares;
   if (is_recyclable(type) && spares.count > 0) {
     return Ref::own(PyObject_Init(spares.objects[--spares.count], type));
@@ -79,7 +79,7 @@ void initialize(Instance& instance, const Class& info, void* address) {
   }
 }
 
-Ref make_instance(PyTypeObject* type, const Class& info, void* address) {
+[[gnu::flatten]] Ref make_instance(PyTypeObject* type, const Class& info, void* address) {
   Ref object = allocate(type);
   initialize(as_instance(object.get()), info, address);
   return object;
@@ -87,7 +87,7 @@ Ref make_instance(PyTypeObject* type, const Class& info, void* address) {
 
 Ref make_instance(Class& info) { return make_instance(python_class(info), info); }
 
-Ref make_cell(Class& info, uint64_t bits) {
+[[gnu::flatten]] Ref make_cell(Class& info, uint64_t bits) {
   Ref cell = make_instance(python_class(info), info);
   store_integer(&as_instance(cell.get()).storage, info.size, bits);
   return cell;

@@ -5,7 +5,7 @@
 
 namespace bindings {
 
-UntypedArray::UntypedArray(PyObject* object, const Codec& codec, Count count,
+UntypedArray::UntypedArray(PyObject* object, const Codec& codec, const Count& count,
                            const ArrayOptions& options)
     : count_(count), item_size_(codec.size) {
   if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {

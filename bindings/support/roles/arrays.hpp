@@ -15,7 +15,8 @@ struct ArrayOptions {
 
 class UntypedArray {
  public:
-  UntypedArray(PyObject* object, const Codec& codec, Count count, const ArrayOptions& options = {});
+  UntypedArray(PyObject* object, const Codec& codec, const Count& count,
+               const ArrayOptions& options = {});
   ~UntypedArray();
 
   [[nodiscard]] const Count& count() const { return count_; }

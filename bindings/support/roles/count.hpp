@@ -48,6 +48,10 @@ class Count {
       refuse_negative();
   }
 
+  // Copied as one vector, two words that were just stored would stall the processor.
+  Count(const Count& other) : value_(other.value_), text_(other.text_) {}
+  Count& operator=(const Count&) = delete;
+
   [[nodiscard]] size_t value() const { return value_; }
 
   // For memory that the caller supplies.
