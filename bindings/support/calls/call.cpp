@@ -20,14 +20,13 @@ Ref tuple_after(Ref first, std::span<Ref> rest) {
 }
 
 [[gnu::noinline, gnu::cold]] void raise_for(const Function& function, int position) {
-  std::string place = std::string(function.name) + "()";
+  const std::string call = std::string(function.name) + "()";
+  const std::string place =
+      position >= 0 ? call + " argument '" + function.signature.name(position) + "'" : call;
   try {
     throw;
   } catch (const Error& error) {
-    if (position >= 0 && !error.names_its_argument) {
-      place += " argument '" + std::string(function.signature.name(position)) + "'";
-    }
-    raise_current(place);
+    raise_current(error.names_its_argument ? call : place);
   } catch (...) {
     raise_current(place);
   }

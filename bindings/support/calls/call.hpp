@@ -15,6 +15,8 @@ class Arguments {
   explicit Arguments(PyObject* const* values) : values_(values) {}
 
   PyObject* operator[](int position) { return values_[current_ = position]; }
+  // For a role that takes no argument, but fails because of one.
+  void blame(int position) { current_ = position; }
   [[nodiscard]] int current() const { return current_; }
 
  private:

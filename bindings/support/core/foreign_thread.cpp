@@ -1,5 +1,7 @@
 #include "core/foreign_thread.hpp"
 
+#include <pthread.h>
+
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -11,6 +13,7 @@ namespace {
 constexpr std::chrono::seconds kPatience{5};
 
 std::atomic<bool> is_open = false;
+std::atomic<bool> is_exiting = false;  // So a daemon thread cannot open the interpreter again.
 std::atomic<int> visitors = 0;
 
 bool is_finalizing() {
@@ -20,6 +23,16 @@ bool is_finalizing() {
   return _Py_IsFinalizing() != 0;
 #endif
 }
+
+PyObject* note_exit(PyObject* /*self*/, PyObject* /*sentinel*/) {
+  is_exiting = true;
+  Py_RETURN_NONE;
+}
+
+PyMethodDef note_exit_method{"note_exit", note_exit, METH_O, nullptr};
+
+// The threads that were visiting do not exist in a forked child.
+[[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { visitors = 0; });
 
 void close_interpreter(PyObject* /*capsule*/) {
   is_open = false;
@@ -35,11 +48,11 @@ void close_interpreter(PyObject* /*capsule*/) {
 // atexit drops its handlers' arguments after the last handler has run, and just before threads
 // lose the interpreter. So a user's own handler can still wait for callbacks.
 void watch_for_shutdown() {
-  if (is_open || is_finalizing()) return;
+  if (is_open || is_exiting || is_finalizing()) return;
   const Ref atexit = Ref::own(PyImport_ImportModule("atexit"));
-  const Ref do_nothing = attribute(Ref::own(PyImport_ImportModule("builtins")).get(), "id");
+  const Ref handler = Ref::own(PyCFunction_New(&note_exit_method, nullptr));
   const Ref sentinel = Ref::own(PyCapsule_New(&is_open, nullptr, close_interpreter));
-  call_object(attribute(atexit.get(), "register").get(), {do_nothing.get(), sentinel.get()});
+  call_object(attribute(atexit.get(), "register").get(), {handler.get(), sentinel.get()});
   is_open = true;
 }
 

@@ -27,7 +27,10 @@ Ref encoded_text(PyObject* object) {
   if (PyBytes_Check(object)) return Ref::share(object);
   if (PyByteArray_Check(object)) return Ref::own(PyBytes_FromObject(object));
   if (PyUnicode_Check(object)) {
-    return Ref::own(PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape"));
+    PyObject* bytes = PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape");
+    if (bytes != nullptr || PyErr_ExceptionMatches(PyExc_UnicodeError) == 0) return Ref::own(bytes);
+    PyErr_Clear();
+    fail(PyExc_ValueError, "expected text that UTF-8 can encode, got a lone surrogate");
   }
   if (!optional_attribute(object, "__fspath__")) fail_type("bytes, a str or a path", object);
   const Ref path = Ref::own(PyOS_FSPath(object));
@@ -40,8 +43,7 @@ std::optional<void*> address_in(PyObject* object) {
   if (object == Py_None) return nullptr;
   // A NumPy integer is a buffer too, but it means its value. An array, even of rank 0, does not.
   const bool is_scalar = PyIndex_Check(object) != 0 && !has_length(object);
-  if (!is_scalar && !PyFloat_Check(object) && PyObject_CheckBuffer(object) != 0)
-    return std::nullopt;
+  if (!is_scalar && PyObject_CheckBuffer(object) != 0) return std::nullopt;
   if (PyFloat_Check(object)) fail_type(kAddressForms, object);
   return reinterpret_cast<void*>(convert_integer(object, kWidthOf<uintptr_t>, kAddressForms));
 }

@@ -27,7 +27,7 @@ bool is_int_like(PyObject* object) {
 
 uint64_t convert_integer(PyObject* object, Width width, const char* wanted) {
   if (!is_int_like(object)) fail_type(wanted, object);
-  const Ref number = Ref::own(PyNumber_Long(object));
+  const Ref number = Ref::own(without_unwinding([object] { return PyNumber_Long(object); }));
   int overflow = 0;
   const int64_t value = PyLong_AsLongLongAndOverflow(number.get(), &overflow);
   if (overflow == 0 && width.holds(value)) return value;

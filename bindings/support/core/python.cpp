@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <new>
@@ -10,13 +11,27 @@
 namespace bindings {
 namespace {
 
-// Before 3.14, Python ends a daemon thread at shutdown by unwinding its stack. That would run
-// destructors without the GIL, so the thread sleeps instead, as it does from 3.14 on.
-[[noreturn]] void sleep_for_ever() {
-  while (true) pause();
+// Python's own conversions, such as int() of a NaN, cannot know whose argument they were given.
+// An exception that the user's code raised has a traceback, and stays as it is.
+void name_place(const std::string& place) {
+  PyObject* type = PyErr_Occurred();
+  const std::array kinds{PyExc_TypeError, PyExc_ValueError, PyExc_OverflowError, PyExc_IndexError,
+                         PyExc_BufferError};
+  if (place.empty() || std::ranges::find(kinds, type) == kinds.end()) return;
+  PyObject* value = nullptr;
+  PyObject* traceback = nullptr;
+  PyErr_Fetch(&type, &value, &traceback);
+  if (traceback != nullptr || value == nullptr) return PyErr_Restore(type, value, traceback);
+  PyErr_Format(type, "%s: %S", place.c_str(), value);
+  Py_DECREF(type);
+  Py_DECREF(value);
 }
 
 }  // namespace
+
+void sleep_for_ever() {
+  while (true) pause();
+}
 
 void fail(PyObject* type, std::string message) { throw Error{type, std::move(message)}; }
 
@@ -31,7 +46,7 @@ void raise_current(const std::string& place) {
   try {
     throw;
   } catch (const PythonError&) {
-    return;
+    name_place(place);
   } catch (const Error& error) {
     const std::string message = place.empty() ? error.message : place + ": " + error.message;
     PyErr_Format(error.type, "%s", message.c_str());
@@ -45,11 +60,7 @@ void raise_current(const std::string& place) {
 }
 
 void restore_thread(PyThreadState* state) noexcept {
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    sleep_for_ever();
-  }
+  without_unwinding([state] { PyEval_RestoreThread(state); });
 }
 
 Ref attribute(PyObject* object, const char* name) {
@@ -64,7 +75,8 @@ Ref optional_attribute(PyObject* object, const char* name) {
 }
 
 Ref call_object(PyObject* callable, std::initializer_list<PyObject*> arguments) {
-  return Ref::own(PyObject_Vectorcall(callable, arguments.begin(), arguments.size(), nullptr));
+  return Ref::own(without_unwinding(
+      [&] { return PyObject_Vectorcall(callable, arguments.begin(), arguments.size(), nullptr); }));
 }
 
 Ref make_str(const std::string& text) {

@@ -5,8 +5,13 @@
 #include <Python.h>
 
 #include <initializer_list>
+#include <mutex>
 #include <string>
 #include <utility>
+
+#if defined(Py_GIL_DISABLED) && PY_VERSION_HEX < 0x030E0000
+#error "A free-threaded Python must be 3.14 or later."
+#endif
 
 namespace bindings {
 
@@ -89,6 +94,20 @@ const char* type_name(PyObject* object);
 // An attribute of a module of this package, as in "_internal.utils.SizeError".
 Ref package_attribute(const std::string& path);
 
+[[noreturn]] void sleep_for_ever();
+
+// Runs a C API function that may run Python code. Before 3.14, Python ends a daemon thread at
+// shutdown by unwinding its stack. That would run destructors without the GIL, so the thread sleeps
+// instead, as it does from 3.14 on.
+template <typename Body>
+auto without_unwinding(Body body) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    sleep_for_ever();
+  }
+}
+
 // Takes the GIL back. During shutdown that never returns.
 void restore_thread(PyThreadState* state) noexcept;
 
@@ -104,19 +123,15 @@ class ReleasedGil {
 };
 
 // Guards a few instructions that run no Python code. Where there is a GIL, that does it.
-class Mutex {
- public:
+// Unlike a PyMutex, it is never held by a thread that Python has stopped, so a fork finds it open.
 #ifdef Py_GIL_DISABLED
-  void lock() { PyMutex_Lock(&mutex_); }
-  void unlock() { PyMutex_Unlock(&mutex_); }
-
- private:
-  PyMutex mutex_{};
+using Mutex = std::mutex;
 #else
+struct Mutex {
   void lock() {}
   void unlock() {}
-#endif
 };
+#endif
 
 // Whether a dead object may be used again, which saves allocating one. That needs the GIL, and it
 // would hide faults from AddressSanitizer.
@@ -132,6 +147,20 @@ struct Pinned {
   Pinned(const Pinned&) = delete;
   Pinned& operator=(const Pinned&) = delete;
   ~Pinned() = default;
+};
+
+// Like a Mutex, but it is the object's own, so all extension modules take the same one.
+class ObjectLock : Pinned {
+ public:
+#ifdef Py_GIL_DISABLED
+  explicit ObjectLock(PyObject* object) { PyCriticalSection_Begin(&section_, object); }
+  ~ObjectLock() { PyCriticalSection_End(&section_); }
+
+ private:
+  PyCriticalSection section_;
+#else
+  explicit ObjectLock(PyObject* /*object*/) {}
+#endif
 };
 
 // The slots that all extension modules of this package share.

@@ -1,5 +1,6 @@
 #include "objects/block.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "objects/classes.hpp"
@@ -41,6 +42,15 @@ bool is_target_of(const std::byte* slot, PyObject* object) {
   return load<std::byte*>(slot) == (block.length != 0 ? block.instance.data : nullptr);
 }
 
+void require_items(const std::byte* record, const Field& field, size_t length) {
+  if (field.count_name == nullptr) return;
+  const uint64_t count = load_integer(record + field.count_offset, field.count_size, true);
+  if (count <= length) return;
+  fail(size_error(), std::string(field.count_name) + " is " +
+                         std::to_string(static_cast<int64_t>(count)) + ", but " + field.name +
+                         " has a length of " + std::to_string(length));
+}
+
 }  // namespace
 
 Ref make_block(const Field& field, size_t length, size_t size) {
@@ -63,23 +73,29 @@ Ref block_at(Instance& instance, const std::byte* slot) {
   return held != nullptr && is_target_of(slot, held) ? Ref::share(held) : Ref();
 }
 
-void check_count(const std::byte* slot, PyObject* object) {
-  if (!is_target_of(slot, object)) return;
+void check_count(std::span<const std::byte> structs, size_t offset, PyObject* object) {
+  if (!is_block(object)) return;
   const Block& block = as_block(object);
   const Field& field = *block.field;
-  if (field.count_name == nullptr) return;
-  const auto count = static_cast<int64_t>(
-      load_integer(slot - field.offset + field.count_offset, field.count_size, true));
-  if (static_cast<uint64_t>(count) <= block.length) return;
-  fail(size_error(), std::string(field.count_name) + " is " + std::to_string(count) + ", but " +
-                         field.name + " has a length of " + std::to_string(block.length));
+  // Another member of a union can cover the pointer without covering the rest of its struct.
+  const size_t end =
+      std::max(field.offset + sizeof(void*), size_t{field.count_offset} + field.count_size);
+  if (offset < field.offset || offset - field.offset + end > structs.size()) return;
+  if (is_target_of(&structs[offset], object)) {
+    require_items(&structs[offset - field.offset], field, block.length);
+  }
 }
 
 Ref pin_and_check(Instance& instance) {
+  for (const Field& field : instance.info->definition().fields) {
+    if (field.role == Field::Role::list && load<void*>(instance.data + field.offset) == nullptr) {
+      require_items(instance.data, field, 0);
+    }
+  }
   Ref kept = kept_by(instance);
   for_each_kept(kept.get(), instance.data, instance.info->size,
                 [&](size_t offset, PyObject* /*key*/, PyObject* held) {
-                  check_count(instance.data + offset, held);
+                  check_count({instance.data, instance.info->size}, offset, held);
                 });
   return kept;
 }

@@ -20,8 +20,8 @@ Ref make_block(const Field& field, size_t length, size_t size);
 // The block that the pointer at `slot` still points at, if any.
 Ref block_at(Instance& instance, const std::byte* slot);
 
-// Refuses a struct in which a count exceeds its list. `object` is what the pointer at `slot` holds.
-void check_count(const std::byte* slot, PyObject* object);
+// Refuses structs in which a count exceeds its list. The pointer at `offset` holds `object`.
+void check_count(std::span<const std::byte> structs, size_t offset, PyObject* object);
 // The same for all lists of a struct that is about to be passed. The result keeps them alive.
 Ref pin_and_check(Instance& instance);
 

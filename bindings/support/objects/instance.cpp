@@ -1,14 +1,9 @@
 #include "objects/instance.hpp"
 
-#include <mutex>
-
 #include "objects/classes.hpp"
 
 namespace bindings {
 namespace {
-
-// Guards `kept`, and the lists of views.
-Mutex links;
 
 std::byte* own_storage(Instance& instance) {
   const auto start = reinterpret_cast<uintptr_t>(&instance.storage);
@@ -44,7 +39,7 @@ bool try_share(Instance& view) {
 }
 
 void unlink_view(Instance& view) {
-  const std::lock_guard lock(links);
+  const ObjectLock lock(view.root().object());
   Instance** link = &view.parent->first_view;
   while (*link != nullptr && *link != &view) link = &(*link)->next_view;
   if (*link != nullptr) *link = view.next_view;
@@ -104,7 +99,7 @@ Ref make_view(Class& info, Instance& parent, std::byte* data) {
 
 Ref nested_view(Class& info, Instance& parent, std::byte* data) {
   {
-    const std::lock_guard lock(links);
+    const ObjectLock lock(parent.root().object());
     for (Instance* view = parent.first_view; view != nullptr; view = view->next_view) {
       if (view->data == data && view->info == &info && try_share(*view)) {
         return Ref::own(view->object());
@@ -116,13 +111,13 @@ Ref nested_view(Class& info, Instance& parent, std::byte* data) {
   PyUnstable_EnableTryIncRef(object.get());
 #endif
   Instance& view = as_instance(object.get());
-  const std::lock_guard lock(links);
+  const ObjectLock lock(parent.root().object());
   view.next_view = std::exchange(parent.first_view, &view);
   return object;
 }
 
 Ref kept_by(Instance& instance) {
-  const std::lock_guard lock(links);
+  const ObjectLock lock(instance.root().object());
   return Ref::share(instance.root().kept);
 }
 
@@ -132,7 +127,7 @@ void overwrite(Instance& instance, std::byte* target, const void* source, size_t
   while (true) {
     const Ref before = kept_by(root);
     Ref after = before || !holdings.empty() ? updated(before.get(), target, size, holdings) : Ref();
-    const std::lock_guard lock(links);
+    const ObjectLock lock(instance.root().object());
     if (root.kept != before.get()) continue;  // Another thread came between.
     std::memmove(target, source, size);
     if (!after) return;
@@ -146,7 +141,7 @@ void overwrite(Instance& instance, std::byte* target, const void* source, size_t
 void copy_out(Instance& instance, std::byte* target, size_t offset, Holdings& holdings) {
   Ref kept;
   {
-    const std::lock_guard lock(links);
+    const ObjectLock lock(instance.root().object());
     kept = Ref::share(instance.root().kept);
     std::memcpy(target + offset, instance.data, instance.info->size);
   }

@@ -2,6 +2,7 @@
 //
 // An instance has storage of its own, or is a view: of a part of its parent, or of an address that
 // the user gave. The parent at the top, its root, holds whatever the pointers inside it point at.
+// The root's lock guards those holdings, and the lists of views.
 #pragma once
 
 #include <array>

@@ -28,7 +28,9 @@ UntypedArray::UntypedArray(PyObject* object, const Codec& codec, const Count& co
     return;
   }
   encode_items(codec, items, items_, holdings_);
-  for (const Held& held : holdings_) check_count(items_ + held.offset, held.object.get());
+  for (const Held& held : holdings_) {
+    check_count({items_, items.size() * codec.size}, held.offset, held.object.get());
+  }
 }
 
 UntypedArray::~UntypedArray() = default;

@@ -103,28 +103,36 @@ bool graph_keeps(const CallbackType& type, uint64_t stream, const std::shared_pt
 }  // namespace
 
 UntypedCallback::UntypedCallback(const CallbackType& type, void* trampoline, PyObject* callback,
-                                 PyObject* user_data, uint64_t stream)
-    : outer_ticket_(ticket_of_current_call) {
-  const auto target = std::make_shared<CallbackTarget>();
+                                 uint64_t stream)
+    : type_(type), trampoline_(trampoline), stream_(stream), outer_ticket_(ticket_of_current_call) {
   if (PyCallable_Check(callback) != 0) {
-    target->callable = Ref::share(callback);
+    callable_ = callback;
+  } else if (callback == Py_None || is_int_like(callback)) {
+    function_ = reinterpret_cast<void*>(to_cell(callback, kWidthOf<uintptr_t>));
+  } else {
+    fail_type("a callable or an address", callback);
+  }
+}
+
+void* UntypedCallback::prepare(PyObject* user_data) {
+  const auto target = std::make_shared<CallbackTarget>();
+  if (callable_ != nullptr) {
+    target->callable = Ref::share(callable_);
     target->user_data = Ref::share(user_data);
   } else {
-    if (callback != Py_None && !is_int_like(callback))
-      fail_type("a callable or an address", callback);
-    function_ = target->address = reinterpret_cast<void*>(to_cell(callback, kWidthOf<uintptr_t>));
-    const KeptAddress data = keep_address(user_data != nullptr ? user_data : Py_None);
-    user_data_ = target->raw_data = data.address;
+    const KeptAddress data = keep_address(user_data);
+    target->address = function_;
+    target->raw_data = data.address;
     buffer_ = target->user_data = data.keeper;
-    if (!type.holds_gil || function_ == nullptr) return;
+    if (!type_.holds_gil || function_ == nullptr) return data.address;
   }
   watch_for_shutdown();
   ticket_ = std::make_shared<Ticket>(target);
-  target->runs_once = type.lifetime == Lifetime::once ||
-                      (type.lifetime == Lifetime::stream && !graph_keeps(type, stream, ticket_));
-  function_ = trampoline;
-  user_data_ = reinterpret_cast<void*>(ticket_->number());
+  target->runs_once = type_.lifetime == Lifetime::once ||
+                      (type_.lifetime == Lifetime::stream && !graph_keeps(type_, stream_, ticket_));
+  function_ = trampoline_;
   ticket_of_current_call = ticket_->number();
+  return reinterpret_cast<void*>(ticket_->number());
 }
 
 UntypedCallback::~UntypedCallback() { ticket_of_current_call = outer_ticket_; }
@@ -154,7 +162,8 @@ void Arrival::run_callable(void* result) const {
       return python_argument(type_.arguments[index], arguments_ + index, *target_);
     });
     const Ref arguments = Ref::own(PyList_AsTuple(list.get()));
-    const Ref returned = Ref::own(PyObject_Call(target_->callable.get(), arguments.get(), nullptr));
+    const Ref returned = Ref::own(without_unwinding(
+        [&] { return PyObject_Call(target_->callable.get(), arguments.get(), nullptr); }));
     Holdings none;
     if (type_.result)
       encode(*type_.result, returned.get(), static_cast<std::byte*>(result), 0, none);

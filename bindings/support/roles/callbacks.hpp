@@ -58,12 +58,11 @@ class Arrival : Pinned {
 
 class UntypedCallback : Pinned {
  public:
-  // `user_data` is null for a callback that has none.
-  UntypedCallback(const CallbackType& type, void* trampoline, PyObject* callback,
-                  PyObject* user_data, uint64_t stream);
+  UntypedCallback(const CallbackType& type, void* trampoline, PyObject* callback, uint64_t stream);
   ~UntypedCallback();
 
-  [[nodiscard]] void* user_data() const { return user_data_; }
+  // Called once, before get(). It returns what C is to have as the user data.
+  void* prepare(PyObject* user_data);
   void finish(bool succeeded);
   [[nodiscard]] std::shared_ptr<Keepsake> keepsake() const;
 
@@ -71,7 +70,10 @@ class UntypedCallback : Pinned {
   void* function_ = nullptr;
 
  private:
-  void* user_data_ = nullptr;
+  const CallbackType& type_;
+  void* trampoline_;
+  uint64_t stream_;
+  PyObject* callable_ = nullptr;
   Ref buffer_;
   std::shared_ptr<Ticket> ticket_;
   uintptr_t outer_ticket_;
@@ -85,8 +87,8 @@ class Callback<Value (*)(Parameters...), Type> : public UntypedCallback {
   using Pointer = Value (*)(Parameters...);
 
  public:
-  Callback(PyObject* callback, PyObject* user_data, uint64_t stream = 0)
-      : UntypedCallback(Type, reinterpret_cast<void*>(trampoline), callback, user_data, stream) {}
+  explicit Callback(PyObject* callback, uint64_t stream = 0)
+      : UntypedCallback(Type, reinterpret_cast<void*>(trampoline), callback, stream) {}
   [[nodiscard]] Pointer get() const { return reinterpret_cast<Pointer>(function_); }
 
  private:
@@ -102,7 +104,7 @@ class Callback<Value (*)(Parameters...), Type> : public UntypedCallback {
 
 class UserData {
  public:
-  explicit UserData(const UntypedCallback& callback) : value_(callback.user_data()) {}
+  UserData(PyObject* object, UntypedCallback& callback) : value_(callback.prepare(object)) {}
   [[nodiscard]] void* get() const { return value_; }
 
  private:

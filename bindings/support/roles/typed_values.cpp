@@ -20,8 +20,7 @@ size_t natural_size(const ValueType& type) {
 const ValueType& attribute_type(const ValueTable& table, uint64_t key) {
   const ValueType& type = table.at(key);
   if (type.shape == Shape::Buffer || type.shape == Shape::Pointer) {
-    throw Error{PyExc_TypeError, std::string(type.name) + " has a type that only options can have",
-                true};
+    fail(PyExc_TypeError, std::string(type.name) + " has a type that only options can have");
   }
   return type;
 }
@@ -32,10 +31,8 @@ const ValueType& ValueTable::at(uint64_t key) const {
   for (const ValueType& type : types) {
     if (static_cast<uint32_t>(type.key) == static_cast<uint32_t>(key)) return type;
   }
-  throw Error{PyExc_TypeError,
-              "the type of the value for " + std::string(name) + " " +
-                  std::to_string(static_cast<int32_t>(key)) + " is unknown",
-              true};
+  fail(PyExc_TypeError, "the type of the value for " + std::string(name) + " " +
+                            std::to_string(static_cast<int32_t>(key)) + " is unknown");
 }
 
 TypedValue::TypedValue(PyObject* object, const ValueTable& table, uint64_t key) {
