@@ -26,6 +26,13 @@ class Rename:
     def new_parent(self) -> str:
         return self.new.rpartition(".")[0]
 
+    @property
+    def warning(self) -> str:
+        return (
+            f"{self.old} is deprecated and will be removed: use {self.new}. "
+            "The command 'cuda-bindgen migrate PATH' makes this change in your sources."
+        )
+
 
 @dataclass(frozen=True)
 class Removal:
@@ -43,8 +50,12 @@ class LegacyNames:
     removed: tuple[Removal, ...]
 
     @property
+    def modules(self) -> tuple[Rename, ...]:
+        return self.python_modules + self.cython_modules
+
+    @property
     def renames(self) -> tuple[Rename, ...]:
-        return self.python_modules + self.cython_modules + self.attributes
+        return self.modules + self.attributes
 
 
 @cache

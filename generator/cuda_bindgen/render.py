@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from cuda_bindgen import __version__, resources
+from cuda_bindgen import __version__, legacy, legacy_stage, resources
 from cuda_bindgen.escaping import FILTERS
 from cuda_bindgen.planner import Plan
 
@@ -19,6 +19,8 @@ _PROJECT_FILES = {
     "pyproject.toml": "project/pyproject.toml.j2",
     "README.md": "project/README.md.j2",
     "report.md": "project/report.md.j2",
+    "_cuda_bindings_namespace.py": "legacy/namespace.py.j2",
+    f"{_PACKAGE}/RELEASE_NOTES.md": "legacy/release_notes.md.j2",
     f"{_PACKAGE}/_version.py": "project/version.py.j2",
     f"{_PACKAGE}/_internal/_handles.py": "project/handles.py.j2",
 }
@@ -65,6 +67,11 @@ class Package:
     def version_number(self) -> int:
         return self.major * 1000 + self.minor * 10
 
+    @property
+    def legacy_warning(self) -> str | None:
+        """The category that legacy names warn with, or None where they are removed."""
+        return legacy_stage.WARNINGS.get(self.legacy_stage)
+
 
 def _environment(package: Package) -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -76,6 +83,7 @@ def _environment(package: Package) -> jinja2.Environment:
     )
     environment.filters.update(FILTERS)
     environment.globals["package"] = package
+    environment.globals["legacy"] = legacy.load()
     return environment
 
 
@@ -87,6 +95,21 @@ def _copies(target: str, source: Path) -> Iterator[tuple[str, bytes]]:
 
 def _path_of(module: str) -> str:
     return f"{_PACKAGE}/{module.replace('.', '/')}"
+
+
+def _legacy_files(tree: Tree) -> Iterator[tuple[str, str, dict[str, object]]]:
+    """The path, template and values of each file that keeps a legacy name working."""
+    yield "_cuda_bindings_namespace.pth", "legacy/hook.pth.j2", {}
+    yield "cuda/__init__.pxd", "legacy/package.pxd.j2", {}
+    names = legacy.load()
+    for rename in names.modules:
+        if f"{_path_of(rename.new_leaf)}.pxd" not in tree:
+            continue  # The toolkit lacks this library.
+        path = rename.old.replace(".", "/")
+        yield f"{path}.py", "legacy/module.py.j2", {"rename": rename}
+        yield f"{path}.pxd", "legacy/module.pxd.j2", {"rename": rename}
+        if rename in names.python_modules:
+            yield f"{path}.pyi", "project/alias.pyi.j2", {"target": rename.new_leaf}
 
 
 def render(package: Package, plans: Sequence[Plan]) -> Tree:
@@ -109,4 +132,7 @@ def render(package: Package, plans: Sequence[Plan]) -> Tree:
             for suffix in ("pxd", "pyi"):
                 if f"{_path_of(target)}.{suffix}" in tree:
                     add(f"{_path_of(alias)}.{suffix}", f"project/alias.{suffix}.j2", target=target)
+    if package.legacy_warning:
+        for path, template, values in _legacy_files(tree):
+            add(path, template, **values)
     return tree
