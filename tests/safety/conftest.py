@@ -1,0 +1,40 @@
+"""The plans, and a way to run this folder's programs on their stand-ins."""
+
+import json
+import sys
+
+import pytest
+
+from cuda_bindgen import planner
+from safety.stand_ins import build_stand_ins
+from support import run_python
+from support.shared_cudart import shared_cudart_environment
+from support.toolkit import include_folders, toolkit_version
+
+
+@pytest.fixture(scope="session")
+def plans(toolkit) -> list[dict]:
+    folders = include_folders(toolkit)
+
+    def plan(library):
+        absent = [name for name in library.headers if not any((f / name).exists() for f in folders)]
+        return planner.make_plan(library, folders, absent)
+
+    return [plan(library) for library in planner.shipped_libraries()]
+
+
+@pytest.fixture(scope="session")
+def stand_ins(plans, toolkit):
+    return build_stand_ins(plans, toolkit_version(toolkit)[0])
+
+
+@pytest.fixture(scope="session")
+def run_program(stand_ins):
+    def run(name, argument, python=sys.executable, env=None):
+        code = f"import sys; from safety.{name} import main; main(*sys.argv[1:])"
+        env = env or shared_cudart_environment()
+        report = run_python(code, stand_ins, argument, python=python, env=env, timeout=1800)
+        print(report)
+        return json.loads(report)
+
+    return run

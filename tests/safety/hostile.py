@@ -1,0 +1,248 @@
+"""Calls every function and sets every field with wrong values: hostile.py FOLDER SEED."""
+
+import contextlib
+import ctypes
+import json
+import sys
+from collections import Counter
+from random import Random
+
+from safety.library import BUFFER_SIZE, LENGTH, Library, arguments_of, load
+
+REFUSALS = (TypeError, ValueError, OverflowError, IndexError, BufferError)
+MIXED_CALLS = 30
+# To these an int is an address, and a wrong address is the one thing that may crash.
+TAKES_ADDRESS = {
+    "address",
+    "undecided",
+    "output_buffer",
+    "reference",
+    "callback",
+    "kernel_arguments",
+}
+
+tally = Counter()
+
+
+class Index:
+    def __init__(self, value):
+        self.value = value
+
+    def __index__(self):
+        return self.value
+
+
+class OwnError(IndexError):
+    """What the caller's own code raises is passed on as it is."""
+
+
+class Liar:
+    """A sequence with fewer items than it claims."""
+
+    def __init__(self, length):
+        self.length = length
+
+    def __len__(self):
+        return self.length
+
+    def __getitem__(self, index):
+        raise OwnError
+
+
+class Saboteur:
+    """An item that empties its list when it is converted."""
+
+    def __init__(self, items):
+        self.items = items
+
+    def __index__(self):
+        self.items.clear()
+        return 1
+
+
+def sabotaged() -> list:
+    items = []
+    items += [Saboteur(items) for _ in range(2 * LENGTH)]
+    return items
+
+
+EDGES = [
+    sign * 2**bits + step for bits in (7, 8, 31, 32, 63, 64) for sign in (1, -1) for step in (-1, 0)
+]
+NUMBERS = [0, 1, 2, 5, -1, True, BUFFER_SIZE + 1, *EDGES, 10**5000, 2.5, Index(4), Index(2**64)]
+
+
+def wrong_values(library: Library, takes_address: bool) -> list:
+    """New ones each time, since a call may fill them."""
+    released = memoryview(b"gone")
+    released.release()
+    values = [None, object(), object, ..., 1j, float("nan"), float("inf"), Index("1"), {}, {1}]
+    values += [
+        "",
+        "text",
+        "a\0b",
+        "\ud800",
+        b"",
+        b" ",
+        b"a\0b",
+        bytearray(),
+        bytearray(1),
+        released,
+    ]
+    values += [
+        memoryview(bytearray(BUFFER_SIZE))[::2],
+        ctypes.c_int(1),
+        Liar(5),
+        Liar(2**40),
+        iter([]),
+    ]
+    values += [
+        [],
+        [None] * 5,
+        [[]] * 5,
+        ["a\0b"] * 5,
+        [object()] * 5,
+        [-1] * 5,
+        ([1], []),
+        ([1], [int]),
+    ]
+    values += [getattr(library.module, each["name"])() for each in library.structs[:2]]
+    if not takes_address:
+        values += [*NUMBERS, [1], [2**64] * 5, [1] * 300, range(2**40), sabotaged()]
+    return values
+
+
+def takes_address(parameter: dict) -> bool:
+    return parameter["role"] in TAKES_ADDRESS or parameter["accepts_address"]
+
+
+def refusal(library: Library, function: dict, values: list) -> Exception | None:
+    """Makes a call, and checks the shape of its result or that its error names the function."""
+    tally["calls"] += 1
+    name = function["python_name"]
+    try:
+        result = getattr(library.module, name)(*values)
+    except REFUSALS as error:
+        tally["refused calls"] += 1
+        assert type(error) is OwnError or str(error).startswith(f"{name}()"), f"{name}: {error!r}"
+        return error
+    if function["returns"] == "status" and not library.exception:
+        outputs = sum(bool(parameter["returns"]) for parameter in function["parameters"])
+        assert (result[0], len(result)) == (0, 1 + outputs), f"{name}: {result}"
+    return None
+
+
+def suspects(function: dict, parameter: dict) -> set[str]:
+    """Those whose name an error about `parameter` may give: it, and those that depend on it."""
+    names = {parameter["name"]}
+    for index in function["order"]:
+        other = function["parameters"][index]
+        needs = {other["key"], other["partner"], *(term["text"] for term in other["count"])}
+        if needs & names:
+            names.add(other["name"])
+    return {each["python_name"] for each in arguments_of(function) if each["name"] in names}
+
+
+def must_refuse(parameter: dict, value) -> bool:
+    role, codec = parameter["role"], parameter["codec"]
+    if type(value) is object:
+        return role != "user_data"
+    if role == "array" and value == [] and not parameter["optional"]:
+        return True
+    if role == "address" and parameter["count"] and value == bytearray(1):
+        return True
+    return role in ("number", "enum", "handle", "bits") and is_out_of_range(codec, value, role)
+
+
+def is_out_of_range(codec: dict, value, role: str) -> bool:
+    if type(value) is not int or codec["kind"] not in ("Signed", "Unsigned", "Enum", "Cell"):
+        return False
+    half, kind = 2 ** (codec["size"] * 8 - 1), codec["kind"] if role != "bits" else "either"
+    return (
+        not (0 if kind == "Unsigned" else -half) <= value < (half if kind == "Signed" else 2 * half)
+    )
+
+
+def attack_function(library: Library, function: dict, random: Random) -> None:
+    name, parameters = function["python_name"], arguments_of(function)
+    right = library.arguments(function, random)
+    assert (error := refusal(library, function, right)) is None, error
+    assert refusal(library, function, [*right, None]), f"{name} took an extra argument"
+    for position, parameter in enumerate(parameters):
+        names = suspects(function, parameter)
+        for value in wrong_values(library, takes_address(parameter)):
+            error = refusal(library, function, [*right[:position], value, *right[position + 1 :]])
+            if error is None:
+                assert not must_refuse(parameter, value), f"{name} took {type(value)} for {names}"
+            elif type(error) is not OwnError:
+                text = str(error).removeprefix(name)
+                assert any(f"'{n}'" in text or f": {n} " in text for n in names), (
+                    f"{error!r} lacks {names}"
+                )
+    for _ in range(MIXED_CALLS if parameters else 0):
+        values = library.arguments(function, random)
+        for parameter in random.choices(parameters, k=2):
+            position, wrong = parameter["position"], wrong_values(library, takes_address(parameter))
+            if isinstance(values[position], list) and random.random() < 0.5:
+                values[position][-1:] = random.sample(wrong, random.randrange(2))
+            else:
+                values[position] = random.choice(wrong)
+        refusal(library, function, values)
+    library.status.value = 1
+    with contextlib.suppress(library.exception):
+        result = getattr(library.module, name)(*right)
+        assert function["returns"] != "status" or result[0] == 1, f"{name}: {result}"
+    library.status.value = 0
+    tally["functions"] += 1
+
+
+def attack_struct(library: Library, struct: dict, random: Random) -> None:
+    record = getattr(library.module, struct["name"])()
+
+    def contents():
+        return ctypes.string_at(record.getPtr(), struct["size"])
+
+    # One instance takes all fields in turn, so that the members of a union meet each other's bytes.
+    for field in random.sample(struct["fields"], len(struct["fields"])):
+        name = field["python_name"]
+        if field["role"] == "lent_list":
+            continue
+        right = library.field_value(field)
+        lengths = [right[1:], right * 2] if isinstance(right, list | bytes) else []
+        for value in [*wrong_values(library, takes_address=False), *lengths, right]:
+            tally["assignments"] += 1
+            before = contents()
+            try:
+                setattr(record, name, value)
+            except REFUSALS as error:
+                tally["refused assignments"] += 1
+                assert value is not right, error
+                place = f"{struct['name']}.{name}: "
+                assert type(error) is OwnError or str(error).startswith(place), f"{name}: {error!r}"
+                assert contents() == before, f"{error} changed the struct"
+            else:
+                is_wrong = type(value) is object or is_out_of_range(field["codec"], value, "")
+                assert not is_wrong, f"{struct['name']}.{name} took {type(value)}"
+                getattr(record, name)
+        tally["fields"] += 1
+    ctypes.memmove(record.getPtr(), random.randbytes(struct["size"]), struct["size"])
+    assert struct["fields"][0]["python_name"] in repr(record)
+    for field in struct["fields"]:
+        with contextlib.suppress(ValueError if field["role"] == "lent_list" else ()):
+            getattr(record, field["python_name"])
+
+
+def main(folder: str, seed: str) -> None:
+    random = Random(seed)
+    # Some wrong values are callable, and fail when the stand-in calls them back.
+    sys.unraisablehook = lambda _: None
+    for library in load(folder):
+        for function in library.functions:
+            attack_function(library, function, random)
+        for struct in library.structs:
+            attack_struct(library, struct, random)
+    print(json.dumps(tally))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,113 @@
+"""A library on its stand-in, and right values for whatever its plan asks for."""
+
+import ctypes
+import gc
+import importlib
+import json
+from pathlib import Path
+
+COUNT = 3
+LENGTH = 4  # Of lists. No array of a fixed length needs more.
+BUFFER_SIZE = 64
+
+
+def arguments_of(function: dict) -> list[dict]:
+    given = [parameter for parameter in function["parameters"] if parameter["position"] >= 0]
+    return sorted(given, key=lambda parameter: parameter["position"])
+
+
+class Library:
+    def __init__(self, folder: Path, plan: dict):
+        self.name = plan["library"]["name"]
+        self.plan = plan
+        self.fake = ctypes.CDLL(str(folder / f"{self.name}.so"))
+        self.status = ctypes.c_int.in_dll(self.fake, "fake_status")
+        self.module = importlib.import_module(f"cuda.bindings.{self.name}")
+        exception = plan["library"]["exception"]
+        self.exception = getattr(self.module, exception) if exception else ()
+        self.functions = [each for each in plan["functions"] if each["state"] != "skipped"]
+        self.structs = [each for each in plan["classes"] if each["fields"]]
+        self.tables = {table["name"]: table["values"] for table in plan["value_tables"]}
+
+    def value(self, codec: dict):
+        match codec["kind"]:
+            case "Struct":
+                return getattr(self.module, codec["name"])()
+            case "Cell":
+                return getattr(self.module, codec["name"], int)(COUNT)
+            case "Address":
+                return bytearray(BUFFER_SIZE)
+            case "Text" | "Str":
+                return "some text"
+            case "Float":
+                return 1.5
+        return COUNT
+
+    def values(self, codec: dict, length: int = LENGTH) -> list:
+        return [self.value(codec) for _ in range(length)]
+
+    def typed_value(self, entry: dict):
+        match entry["shape"]:
+            case "List":
+                return self.values(entry["codec"])
+            case "Text":
+                return "some text"
+            case "Buffer":
+                return bytearray(BUFFER_SIZE)
+        return self.value(entry["codec"])
+
+    def kernel_arguments(self) -> tuple:
+        record = getattr(self.module, self.structs[0]["name"])()
+        return [2**40, 2.5, record], [ctypes.c_void_p, ctypes.c_float, None]
+
+    def arguments(self, function: dict, random) -> list:
+        """Right arguments for a function. `random` picks the attributes and the options."""
+        entries = {
+            parameter["key"]: random.choices(self.tables[parameter["table"]], k=LENGTH)
+            for parameter in function["parameters"]
+            if parameter["table"]
+        }
+        return [self._argument(parameter, entries) for parameter in arguments_of(function)]
+
+    def _argument(self, parameter: dict, entries: dict):
+        role, codec = parameter["role"], parameter["codec"]
+        if chosen := entries.get(parameter["name"]):
+            return [entry["key"] for entry in chosen] if role == "array" else chosen[0]["key"]
+        match role:
+            case "address" | "undecided" | "output_buffer":
+                return bytearray(BUFFER_SIZE)
+            case "user_data":
+                return [parameter["name"]]
+            case "handle" | "by_value" if codec["kind"] == "Address":
+                return COUNT
+            case "text":
+                return "some text"
+            case "callback":
+                return lambda *_: 0
+            case "array":
+                return self.values(codec)
+            case "kernel_arguments":
+                return self.kernel_arguments()
+            case "typed_value":
+                return self.typed_value(entries[parameter["key"]][0])
+            case "option_values":
+                return [self.typed_value(entry) for entry in entries[parameter["key"]]]
+        value = self.value(codec)
+        # Where the module has no class for the handle, an int would be taken for its address.
+        return None if role == "reference" and isinstance(value, int) else value
+
+    def field_value(self, field: dict):
+        match field["role"]:
+            case "bytes" | "hex_bytes" | "text":
+                return b"x" * field["length"]
+            case "array" | "list":
+                return self.values(field["codec"], field["length"] or LENGTH)
+            case "kernel_arguments":
+                return self.kernel_arguments()
+        return self.value(field["codec"])
+
+
+def load(folder: str) -> list[Library]:
+    plans = json.loads(Path(folder, "plans.json").read_text())
+    gc.freeze()  # Or each collection would walk the plans.
+    return [Library(Path(folder), plan) for plan in plans]

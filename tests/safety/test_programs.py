@@ -1,0 +1,52 @@
+"""Runs the programs that the plans drive, on the installed build and on special ones."""
+
+import pytest
+
+from safety import builds
+
+
+def assert_all_was_attacked(tally, plans):
+    functions = [f for plan in plans for f in plan["functions"] if f["state"] != "skipped"]
+    fields = [f for plan in plans for each in plan["classes"] for f in each["fields"]]
+    assert tally["functions"] == len(functions)
+    assert tally["fields"] == sum(field["role"] != "lent_list" for field in fields)
+    assert 0 < tally["refused calls"] < tally["calls"]
+
+
+def test_wrong_values_are_refused_by_name(run_program, plans):
+    assert_all_was_attacked(run_program("hostile", 1), plans)
+
+
+@pytest.mark.large
+def test_sanitizers_find_nothing(run_program, plans):
+    env = builds.sanitized_environment([plan["library"]["name"] for plan in plans])
+    assert_all_was_attacked(run_program("hostile", 2, env=env), plans)
+
+
+@pytest.mark.parametrize("rounds", [5000, pytest.param(1_000_000, marks=pytest.mark.large)])
+def test_no_role_leaks(run_program, plans, rounds):
+    # Caches come and go, but by far less than the least that one leak in each round would add.
+    allowed = {"bytes": 16_384, "objects": 100, "references": 100}
+
+    def excess(growth):
+        return {name: amount for name, amount in growth.items() if abs(amount) > allowed[name]}
+
+    growths = run_program("leaks", rounds)
+    assert excess(growths.pop("control")).keys() == allowed.keys()
+    assert {role: excess(growth) for role, growth in growths.items() if excess(growth)} == {}
+    functions = [f for plan in plans for f in plan["functions"] if f["state"] != "skipped"]
+    roles = {("parameter", p["role"]) for function in functions for p in function["parameters"]}
+    roles |= {("field", f["role"]) for plan in plans for c in plan["classes"] for f in c["fields"]}
+    assert {tuple(role.split()[:2]) for role in growths} == roles
+
+
+def test_threads(run_program):
+    run_program("threads", 500)
+
+
+@pytest.mark.large
+def test_threads_without_the_gil(run_program, plans):
+    python = builds.free_threaded_python()
+    env = builds.environment_for(python) | {"PYTHON_GIL": None}
+    assert run_program("threads", 50_000, python, env) == {"gil": False}
+    assert_all_was_attacked(run_program("hostile", 3, python, env), plans)
