@@ -38,7 +38,15 @@ struct Extent {
     return {__builtin_mul_overflow(left.value, right.value, &product) ? UINT64_MAX : product,
             left.from_negative || right.from_negative};
   }
+  // Rounds up. A divisor of zero gives zero, and is left for the library to refuse.
+  friend constexpr Extent operator/(Extent left, Extent right) {
+    const bool is_zero = left.value == 0 || right.value == 0;
+    return {is_zero ? 0 : (left.value - 1) / right.value + 1,
+            left.from_negative || right.from_negative};
+  }
 };
+
+static_assert((Extent{7} / Extent{2}).value == 4 && (Extent{7} / Extent{0}).value == 0);
 
 class Count {
  public:
