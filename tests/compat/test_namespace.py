@@ -5,10 +5,13 @@ import sysconfig
 
 import pytest
 
-pytestmark = pytest.mark.parametrize("stage", ["visible"])
-
 OLD_EXTENSION = "cudart" + sysconfig.get_config_var("EXT_SUFFIX")
 HOOK = "_cuda_bindings_namespace.pth"
+
+
+@pytest.fixture
+def stage():
+    return "visible"
 
 
 def test_start_up_imports_and_prints_nothing(scratch):
@@ -52,12 +55,14 @@ def test_a_users_own_cuda_is_left_alone(installed, tmp_path, file):
     installed.run(code, "-W", "error", path=[tmp_path])
 
 
-@pytest.mark.parametrize("hook", [True, False])
+@pytest.mark.parametrize(
+    ("stage", "hook"), [("visible", True), ("visible", False), ("removed", False)]
+)
 @pytest.mark.parametrize("file", ["__init__.py", OLD_EXTENSION])
 def test_leftover_beside_ours_is_reported_once(scratch, file, hook):
     (scratch.site / "cuda" / file).touch()
     if not hook:
-        (scratch.site / HOOK).unlink()
+        (scratch.site / HOOK).unlink(missing_ok=True)
     report = scratch.run("import cuda.bindings.driver", "-W", "always").stderr
     assert report.startswith("<string>:1: RuntimeWarning: Files of an old cuda-python")
     assert f"{scratch.site / 'cuda'} shadow cuda-bindings: {file}." in report
