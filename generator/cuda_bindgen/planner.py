@@ -24,6 +24,11 @@ class Library:
     wheels: dict[str, list[str]]
     static_archive: str
     has_finder: bool
+    first_minors: dict[str, int]
+
+    def wheels_of(self, major: int, minor: int) -> list[str]:
+        is_published = minor >= self.first_minors.get(str(major), 0)
+        return self.wheels.get(str(major), []) if is_published else []
 
 
 def _run(rule_files: Sequence[Path], *arguments: str | Path) -> Plan:
@@ -40,14 +45,17 @@ def _run(rule_files: Sequence[Path], *arguments: str | Path) -> Plan:
 
 def read_library(*rule_files: Path) -> Library:
     table = _run(rule_files)
+    # A key is "12", or "12.4" for wheels that began with that release.
+    starts = {key: key.partition(".") for key in table["wheels"]}
     return Library(
         rule_files=rule_files,
         name=table["name"],
         headers=tuple(header["file"] for header in table["headers"]),
         optional_headers=tuple(header["file"] for header in table["headers"] if header["optional"]),
-        wheels=table["wheels"],
+        wheels={major: table["wheels"][key] for key, (major, _, _) in starts.items()},
         static_archive=table["static_archive"],
         has_finder=bool(table["finder"]),
+        first_minors={major: int(minor or 0) for major, _, minor in starts.values()},
     )
 
 

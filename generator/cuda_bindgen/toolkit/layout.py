@@ -56,6 +56,24 @@ def holds_toolkit(root: Path) -> bool:
     return _find(_VERSION_HEADER, _folders([root], "include")) is not None
 
 
+def _release(header: Path) -> tuple[int, int]:
+    found = re.search(rb"^\s*#\s*define\s+CUDA_VERSION\s+(\d+)", header.read_bytes(), re.MULTILINE)
+    if found is None:
+        raise BindgenError(f"{header} does not define CUDA_VERSION")
+    major, rest = divmod(int(found[1]), 1000)
+    return major, rest // 10
+
+
+def _refuse_mixture(header: Path, includes: Sequence[Path]) -> None:
+    """Otherwise a header that one release lacks would be taken from the other."""
+    for other in (folder / _VERSION_HEADER for folder in includes):
+        if other.is_file() and _release(other) != _release(header):
+            raise BindgenError(
+                f"{header} and {other} are of different releases; "
+                "give --toolkit the folders of one, joined by ':'"
+            )
+
+
 def open_toolkit(roots: Sequence[Path]) -> Toolkit:
     for root in roots:
         if not root.is_dir():
@@ -67,9 +85,6 @@ def open_toolkit(roots: Sequence[Path]) -> Toolkit:
     if header is None:
         places = ", ".join(map(str, absolute))
         raise BindgenError(f"{places} holds no CUDA Toolkit: there is no include/{_VERSION_HEADER}")
-    found = re.search(rb"^\s*#\s*define\s+CUDA_VERSION\s+(\d+)", header.read_bytes(), re.MULTILINE)
-    if found is None:
-        raise BindgenError(f"{header} does not define CUDA_VERSION")
-    major, rest = divmod(int(found[1]), 1000)
+    _refuse_mixture(header, includes)
     libraries = _folders(roots, "lib64", "lib", f"lib/{platform.machine()}-linux-gnu")
-    return Toolkit(tuple(roots), includes, libraries, major, rest // 10)
+    return Toolkit(tuple(roots), includes, libraries, *_release(header))

@@ -1,45 +1,139 @@
-"""Fetches a toolkit as NVIDIA's wheels, through pip, into a per-user cache."""
+"""Turns NVIDIA's wheels, fetched through pip or lying in a folder, into a cached toolkit."""
 
+import fcntl
+import hashlib
 import os
+import platform
+import re
+import shutil
 import subprocess
 import sys
-import tempfile
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library
 
+_CACHE_FORMAT = "v1"
+
 
 def _cache() -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(base) / "cuda-bindgen" / "toolkits"
+    return Path(base) / "cuda-bindgen" / f"toolkits-{_CACHE_FORMAT}" / platform.machine()
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """An empty folder beside `folder`, which one process has at a time."""
+    staging = folder.with_name(f".{folder.name}.partial")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f".{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(staging, ignore_errors=True)  # A killed run leaves one.
+        staging.mkdir()
+        try:
+            yield staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _unpack(wheel: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            archive.extractall(folder)
+    except zipfile.BadZipFile as error:
+        raise BindgenError(f"{wheel} is damaged: {error}") from None
+
+
+def _move_in(unpacked: Path, folder: Path) -> None:
+    """Moves the metadata last, since it marks a wheel as complete."""
+    metadata = list(unpacked.glob("*.dist-info"))
+    for file in list(unpacked.rglob("*")):
+        if file.is_file() and file.parent not in metadata and file.parents[1] not in metadata:
+            target = folder / file.relative_to(unpacked)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(target)
+    for each in metadata:
+        each.replace(folder / each.name)
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _lacking(names: Sequence[str], folder: Path) -> list[str]:
+    present = {_normal(each.name.partition("-")[0]) for each in folder.glob("*.dist-info")}
+    return [name for name in names if _normal(name) not in present]
+
+
+def _download(requirements: Sequence[str], folder: Path) -> str:
+    """Returns pip's complaint, if it has one."""
+    command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
+    command += ["--disable-pip-version-check", "--dest", str(folder), *requirements]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return (done.stderr.strip().splitlines() or ["no message"])[-1] if done.returncode else ""
+
+
+def _download_release(names: Sequence[str], major: int, minor: int, folder: Path) -> None:
+    """A part that NVIDIA did not publish anew for a release keeps its earlier number."""
+    if not _download([f"{name}=={major}.{minor}.*" for name in names], folder):
+        return
+    earlier = [f"{name}>={major},<{major}.{minor + 1}" for name in names]
+    if complaint := _download(earlier, folder):
+        raise BindgenError(f"pip could not fetch CUDA {major}.{minor}: {complaint}")
 
 
 def fetch(version: str, libraries: Sequence[Library]) -> Path:
-    """The folder that holds the wheels of a release such as 13.0."""
-    folder = _cache() / version
-    if folder.is_dir():
-        return folder
-    major = version.partition(".")[0]
-    names = dict.fromkeys(name for library in libraries for name in library.wheels.get(major, []))
+    """The folder that holds the libraries' wheels for a release such as 13.0."""
+    major, minor = map(int, version.split("."))
+    names = list(dict.fromkeys(name for each in libraries for name in each.wheels_of(major, minor)))
     if not names:
         raise BindgenError(f"the rules name no wheels for CUDA {major}; give --toolkit a folder")
-    notice(f"fetching the wheels of CUDA {version} into {folder}")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # The cache only ever gets whole toolkits, whatever is interrupted or runs beside this.
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".fetch-") as scratch:
-        target = Path(scratch) / version
-        command = [sys.executable, "-m", "pip", "install", "--no-deps", "--only-binary=:all:"]
-        command += ["--no-compile", "--target", str(target), *(f"{n}=={version}.*" for n in names)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            reason = (done.stderr.strip().splitlines() or ["no message"])[-1]
-            raise BindgenError(f"pip could not fetch CUDA {version}: {reason}")
-        try:
-            target.rename(folder)
-        except OSError:
-            if not folder.is_dir():
-                raise
+    folder = _cache() / f"{major}.{minor}"
+    if not _lacking(names, folder):
+        return folder
+    with _staging(folder) as staging:
+        if not (lacking := _lacking(names, folder)):
+            return folder
+        notice(f"fetching {len(lacking)} wheels of CUDA {version} into {folder}")
+        # The first wheel holds the version header, so it must be of this very release.
+        if names[0] in lacking:
+            lacking.remove(names[0])
+            if complaint := _download([f"{names[0]}=={major}.{minor}.*"], staging):
+                raise BindgenError(f"pip could not fetch CUDA {version}: {complaint}")
+        if lacking:
+            _download_release(lacking, major, minor, staging)
+        for wheel in sorted(staging.glob("*.whl")):
+            name, release = wheel.name.split("-")[:2]
+            if not f"{release}.".startswith(f"{major}.{minor}."):
+                notice(f"there is no {name} {version}, so using {release}")
+            _unpack(wheel, staging / name)
+            _move_in(staging / name, folder)
+    return folder
+
+
+def unpack_folder(place: Path) -> Path | None:
+    """The folder into which the .whl files of `place` are unpacked, if it has NVIDIA's."""
+    endings = (f"_{platform.machine()}", "-any")
+    wheels = sorted(place.glob("nvidia_*.whl"))
+    if not wheels:
+        return None
+    wheels = [wheel for wheel in wheels if wheel.stem.endswith(endings)]
+    if not wheels:
+        raise BindgenError(f"no wheel in {place} is for {platform.machine()} Linux")
+    by_name: dict[str, Path] = {}
+    for wheel in wheels:
+        if (other := by_name.setdefault(wheel.name.partition("-")[0], wheel)) != wheel:
+            raise BindgenError(f"{place} has both {other.name} and {wheel.name}; keep one")
+    state = [(wheel.name, wheel.stat().st_size, wheel.stat().st_mtime_ns) for wheel in wheels]
+    folder = _cache() / f"wheels-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
+    with _staging(folder) as staging:
+        if not folder.is_dir():
+            notice(f"unpacking the wheels of {place} into {folder}")
+            for wheel in wheels:
+                _unpack(wheel, staging)
+            staging.rename(folder)
     return folder

@@ -1,0 +1,196 @@
+"""--toolkit finds every layout, and its cache of wheels is only ever whole."""
+
+import os
+import platform
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cuda_bindgen import planner, toolkit
+from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.toolkit import find_toolkit
+from cuda_bindgen.toolkit.version import cudart_version
+
+
+def put(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
+
+
+def cuda_h(number):
+    return f"#define CUDA_VERSION {number}\n"
+
+
+def make_wheel(folder, name, version, files, machine=None):
+    stem = f"{name.replace('-', '_')}-{version}"
+    tag = f"py3-none-linux_{machine or platform.machine()}"
+    metadata = {
+        f"{stem}.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
+        f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
+        f"{stem}.dist-info/RECORD": "",
+    }
+    with zipfile.ZipFile(wheel := folder / f"{stem}-{tag}.whl", "w") as archive:
+        for path, text in (files | metadata).items():
+            archive.writestr(path, text)
+    return wheel
+
+
+def library(folder, wheels):
+    rules = f"""
+        format = 1
+        [library]
+        name = "toy"
+        title = "Toy"
+        soname = "libtoy.so"
+        status = "toyResult"
+        sentinel = -1
+        headers = [{{ file = "toy.h" }}]
+        {wheels}
+    """
+    return planner.read_library(put(folder, {"toy.toml": rules}) / "toy.toml")
+
+
+@pytest.fixture(autouse=True)
+def index(tmp_path, monkeypatch):
+    """The only place where pip looks. It holds two releases of a runtime."""
+    (folder := tmp_path / "index").mkdir()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(folder))
+    for version, number in (("13.0.7", 13000), ("13.1.4", 13010)):
+        files = {"nvidia/cu13/include/cuda.h": cuda_h(number)}
+        make_wheel(folder, "nvidia-cuda-runtime", version, files)
+    make_wheel(folder, "nvidia-toy", "13.0.2", {"nvidia/cu13/include/toy.h": ""})
+    return folder
+
+
+@pytest.fixture
+def runtime(tmp_path):
+    return library(tmp_path, 'wheels.13 = "nvidia-cuda-runtime"')
+
+
+@pytest.mark.parametrize(
+    ("machine", "main", "nvvm", "archives"),
+    [
+        ("x86_64", "include", "nvvm/include", "lib64"),
+        ("x86_64", "include", "include", "lib/x86_64-linux-gnu"),
+        ("x86_64", "targets/x86_64-linux/include", "nvvm/include", "targets/x86_64-linux/lib"),
+        ("aarch64", "targets/sbsa-linux/include", "nvvm/include", "targets/sbsa-linux/lib"),
+        ("aarch64", "targets/aarch64-linux/include", "nvvm/include", "targets/aarch64-linux/lib"),
+        ("x86_64", "nvidia/cu13/include", "nvidia/cu13/include", "nvidia/cu13/lib"),
+        ("x86_64", "nvidia/a/include", "nvidia/cuda_nvcc/nvvm/include", "nvidia/a/lib"),
+    ],
+)
+def test_each_layout_is_found(machine, main, nvvm, archives, tmp_path, monkeypatch):
+    monkeypatch.setattr(platform, "machine", lambda: machine)
+    other = "x86_64" if machine == "aarch64" else "sbsa"
+    files = {f"{main}/cuda.h": cuda_h(12090), f"{nvvm}/nvvm.h": "", f"{archives}/libx.a": ""}
+    root = put(tmp_path / "a toolkit", files | {f"targets/{other}-linux/include/cuda.h": ""})
+    found = find_toolkit(str(root), [])
+    assert found.version == "12.9"
+    assert [found.header("cuda.h"), found.header("nvvm.h"), found.library("libx.a")] == [
+        root / name for name in files
+    ]
+
+
+def test_a_split_toolkit_is_joined(tmp_path):
+    one = put(tmp_path / "one", {"include/cuda.h": cuda_h(13000)})
+    two = put(tmp_path / "two", {"include/nvrtc.h": ""})
+    assert find_toolkit(f"{one}:{two}", []).header("nvrtc.h") == two / "include/nvrtc.h"
+
+
+def test_two_releases_are_never_mixed(tmp_path):
+    files = {"nvidia/cu13/include/cuda.h": cuda_h(13000), "nvidia/a/include/cuda.h": cuda_h(12090)}
+    with pytest.raises(BindgenError, match="different releases"):
+        find_toolkit(str(put(tmp_path, files)), [])
+
+
+def test_a_conda_environment_is_found_with_its_version(tmp_path, monkeypatch):
+    header = f"targets/{platform.machine()}-linux/include/cuda.h"
+    put(tmp_path, {header: cuda_h(12040), "conda-meta/cuda-cudart-12.4.127-h0_2.json": ""})
+    monkeypatch.delenv("CUDA_HOME", raising=False)
+    monkeypatch.delenv("CUDA_PATH", raising=False)
+    monkeypatch.setenv("CONDA_PREFIX", str(tmp_path))
+    assert cudart_version(find_toolkit(None, [])) == "12.4.127"
+
+
+def test_with_no_toolkit_the_default_is_fetched(runtime, monkeypatch, capsys):
+    monkeypatch.delenv("CUDA_HOME", raising=False)
+    monkeypatch.delenv("CUDA_PATH", raising=False)
+    monkeypatch.setattr(toolkit, "_usual_places", list)
+    assert cudart_version(find_toolkit(None, [runtime])) == "13.0.7"
+    assert "no CUDA Toolkit is installed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("wanted", "message"),
+    [
+        ("13.7", "pip could not fetch CUDA 13.7"),
+        ("11.8", "no wheels for CUDA 11"),
+        ("13.0.2", "two parts"),
+        ("", "needs a folder or a version"),
+        ("nowhere", "nowhere does not exist"),
+        (".", "holds no CUDA Toolkit"),
+    ],
+)
+def test_a_wrong_toolkit_is_named(wanted, message, runtime, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BindgenError, match=message):
+        find_toolkit(wanted, [runtime])
+
+
+def test_the_cache_follows_the_rules_and_then_needs_no_index(runtime, index, tmp_path):
+    toy = library(tmp_path, 'wheels.13 = "nvidia-toy"')
+    assert find_toolkit("13.0", [runtime]).header("toy.h") is None
+    assert find_toolkit("13.0", [runtime, toy]).header("toy.h")
+    for wheel in list(index.iterdir()):
+        wheel.unlink()
+    assert find_toolkit("13.0", [runtime, toy]).header("toy.h")
+
+
+def test_a_part_that_was_not_published_anew_keeps_its_number(runtime, tmp_path, capsys):
+    found = find_toolkit("13.1", [runtime, library(tmp_path, 'wheels.13 = "nvidia-toy"')])
+    assert (found.version, found.header("toy.h").name) == ("13.1", "toy.h")
+    assert "there is no nvidia_toy 13.1, so using 13.0.2" in capsys.readouterr().err
+
+
+def test_a_wheel_is_not_asked_for_before_its_first_release(tmp_path):
+    late = library(tmp_path, 'wheels."12.4" = "late"')
+    assert [late.wheels_of(12, 3), late.wheels_of(12, 10), late.wheels_of(13, 5)] == [
+        [],
+        ["late"],
+        [],
+    ]
+
+
+def test_an_interrupted_fetch_is_completed(runtime, tmp_path, monkeypatch):
+    libraries = [runtime, library(tmp_path, 'wheels.13 = "nvidia-toy"')]
+
+    def interrupted_replace(source, target):
+        if source.name == "toy.h":
+            raise KeyboardInterrupt
+        os.replace(source, target)  # noqa: PTH105
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", interrupted_replace)
+        find_toolkit("13.0", libraries)
+    assert find_toolkit("13.0", libraries).header("toy.h")
+
+
+def test_a_folder_of_wheel_files_is_unpacked_elsewhere(index):
+    with pytest.raises(BindgenError, match="keep one"):
+        find_toolkit(str(index), [])
+    next(index.glob("*13.1.4*")).unlink()
+    make_wheel(index, "nvidia-toy", "13.0.2", {}, machine="other")
+    before = sorted(index.iterdir())
+    found = find_toolkit(str(index), [])
+    assert (cudart_version(found), found.header("toy.h").name) == ("13.0.7", "toy.h")
+    assert sorted(index.iterdir()) == before
+
+    (damaged := next(index.glob("*13.0.7*"))).write_text("cut short")
+    with pytest.raises(BindgenError, match=re.escape(f"{damaged} is damaged")):
+        find_toolkit(str(index), [])
