@@ -2,7 +2,12 @@
 
 import functools
 import re
+import sys
+import zipfile
 from pathlib import Path
+
+from support.cache import TESTS, cached
+from support.interpreters import run
 
 
 @functools.cache
@@ -30,3 +35,23 @@ def toolkit_version(toolkit: Path) -> tuple[int, int]:
     header = next(path for f in include_folders(toolkit) if (path := f / "cuda.h").exists())
     number = int(re.search(rb"#define\s+CUDA_VERSION\s+(\d+)", header.read_bytes())[1])
     return number // 1000, number % 1000 // 10
+
+
+def pinned_headers(release: str) -> Path:
+    """A toolkit of headers alone, from the wheels that the signature listings were made with."""
+    pins = (TESTS / "generator" / "signatures" / f"{release}.wheels").read_text().split()
+
+    def fetch(folder: Path) -> None:
+        options = ["--no-deps", "--only-binary=:all:", "--dest", folder]
+        run(sys.executable, "-m", "pip", "download", *options, *pins)
+        for wheel in list(folder.glob("*.whl")):
+            with zipfile.ZipFile(wheel) as archive:
+                kept = [
+                    name
+                    for name in archive.namelist()
+                    if name.endswith((".h", ".hpp", "/METADATA"))
+                ]
+                archive.extractall(folder, kept)
+            wheel.unlink()
+
+    return cached(f"headers-{release}", pins, fetch)

@@ -37,7 +37,8 @@ const Parameter& find_parameter(const Function& function, const std::string& nam
 
 std::vector<Term> parse_count(const Context& context, const Function& function,
                               std::string_view text) {
-  const std::string malformed = "'" + std::string(text) + "' is not arithmetic with +, -, * and ()";
+  const std::string malformed =
+      "'" + std::string(text) + "' is not arithmetic with +, -, *, / and ()";
   std::vector<Term> terms;
   bool wants_operand = true;
   int depth = 0;
@@ -55,7 +56,7 @@ std::vector<Term> parse_count(const Context& context, const Function& function,
       ++depth;
     } else if (!wants_operand && token == ")" && depth > 0) {
       --depth;
-    } else if (!wants_operand && is_any_of(token, {"+", "-", "*"})) {
+    } else if (!wants_operand && is_any_of(token, {"+", "-", "*", "/"})) {
       wants_operand = true;
     } else {
       throw Misfit{malformed};

@@ -9,12 +9,21 @@ namespace {
 
 using Kind = Type::Kind;
 
+bool has_phrase(std::string_view doc, std::initializer_list<std::string_view> phrases) {
+  const std::string text = " " + join(words(doc), " ") + " ";
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) {
+    return contains(text, " " + std::string(phrase) + " ");
+  });
+}
+
+ParameterDoc doc_of(const Function& function, size_t index) {
+  const auto found = function.doc.parameters.find(function.parameters[index].name);
+  return found != function.doc.parameters.end() ? found->second : ParameterDoc{};
+}
+
 bool says_array(std::string_view doc) {
-  const std::string_view first_sentence = doc.substr(0, doc.find(". "));
-  const std::string text = " " + join(words(first_sentence), " ") + " ";
-  return std::ranges::any_of(
-      std::array{" array of ", " list of ", " array containing ", " array to ", " arrays of "},
-      [&](const char* phrase) { return contains(text, phrase); });
+  return has_phrase(doc.substr(0, doc.find(". ")),
+                    {"array of", "list of", "array containing", "array to", "arrays of"});
 }
 
 bool is_count(const Context& context, const Parameter& parameter) {
@@ -35,10 +44,8 @@ class PointerShape {
         function_(function),
         index_(index),
         parameter_(function.parameters[index]),
-        target_(parameter_.type.target()) {
-    const auto found = function.doc.parameters.find(parameter_.name);
-    if (found != function.doc.parameters.end()) doc_ = found->second;
-  }
+        target_(parameter_.type.target()),
+        doc_(doc_of(function, index)) {}
 
   [[nodiscard]] ParameterRule untyped() const {
     if (ParameterRule buffer = sized_by_sibling(); buffer.role != Role::Undecided) return buffer;
@@ -66,7 +73,8 @@ class PointerShape {
                              (!count.empty() && target_.is_const);
     if (may_be_many && !points_at_count(context_, parameter_)) return {};
     if (target_.is_const) return {.role = is_struct() ? Role::StructPointer : Role::Undecided};
-    return {.role = single_writable()};
+    const Role role = single_writable();
+    return {.role = role, .diagnostic = role == Role::Result && explains_failure()};
   }
 
  private:
@@ -87,7 +95,19 @@ class PointerShape {
 
   [[nodiscard]] bool doc_says_output() const {
     return doc_.direction == "out" ||
-           has_word(doc_.text, {"return", "returns", "returned", "output", "out"});
+           has_word(doc_.text, {"return", "returns", "returned", "output", "out"}) ||
+           has_phrase(doc_.text, {"placed in here", "stored here", "written here"});
+  }
+
+  [[nodiscard]] bool explains_failure() const {
+    return has_phrase(doc_.text, {"on failure", "on error", "error message"});
+  }
+
+  // A call that starts work in a stream reads its struct: the work has no results yet. Beside a
+  // count, the struct may be the first of an array.
+  [[nodiscard]] bool describes_work() const {
+    return is_struct() && has_verb({"async", "begin"}) && !has_other_count() &&
+           !suggests_many(parameter_.name, doc_.text);
   }
 
   [[nodiscard]] bool is_output() const {
@@ -161,6 +181,7 @@ class PointerShape {
     const bool makes = has_verb(
         {"create", "alloc", "malloc", "add", "import", "export", "open", "register", "load"});
     if (makes && index_ == 0) return Role::Result;
+    if (!asks && !makes && describes_work()) return Role::StructPointer;
     if (!is_struct()) return asks ? Role::Result : Role::Undecided;
     // A struct that a getter takes beside another writable pointer may be its question.
     const auto writable = std::ranges::count_if(function_.parameters, [](const Parameter& other) {
@@ -211,9 +232,10 @@ std::string adjacent_count(const Context& context, const Function& function, siz
   while (first > 0 && in_run(first - 1)) --first;
   if (first == 0 || !is_count(context, parameters[first - 1])) return "";
   // A count between two runs belongs to the one before it.
-  const bool is_taken = first > 1 && in_run(first - 2) &&
-                        (parameters[first - 2].type.target().is_const ||
-                         suggests_many(parameters[first - 2].name, ""));
+  const bool is_taken =
+      first > 1 && in_run(first - 2) &&
+      (parameters[first - 2].type.target().is_const ||
+       suggests_many(parameters[first - 2].name, doc_of(function, first - 2).text));
   return is_taken ? "" : parameters[first - 1].name;
 }
 

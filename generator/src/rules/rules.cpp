@@ -47,6 +47,13 @@ Header read_header(Table& table) {
   return header;
 }
 
+bool is_release(const std::string& text) {
+  const std::vector<std::string> parts = split(text, '.');
+  return parts.size() <= 2 && std::ranges::all_of(parts, [](const std::string& part) {
+           return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
+         });
+}
+
 Library read_library(Table table) {
   Library library{{table.location()}};
   library.name = table.string("name", Form::Identifier);
@@ -66,6 +73,9 @@ Library read_library(Table table) {
   for (Table& header : table.tables("headers")) library.headers.push_back(read_header(header));
   Table wheels = table.table("wheels");
   for (const std::string& major : wheels.keys(Form::FileName)) {
+    if (!is_release(major)) {
+      wheels.fail(major, "'" + major + "' is no release, such as 13 or \"12.4\"");
+    }
     library.wheels[major] = wheels.strings(major, Form::FileName);
   }
   library.aliases = read_names(table.table("aliases"), Form::DottedName);
@@ -172,27 +182,37 @@ void check_format(Table& file) {
   }
 }
 
-void read_file(const std::string& path, bool is_addition, int depth, Rules& rules) {
+// A file either describes a library, or names the one that it extends.
+void read_subject(Table& file, Rules& rules) {
+  const std::string extended = file.string("extends", Form::Identifier);
+  const Table library = file.table("library");
+  if (file.has("library") && (file.has("extends") || !rules.library.name.empty())) {
+    file.fail("library", "rules that extend a library have no [library] of their own");
+  }
+  if (file.has("library")) rules.library = read_library(library);
+  if (rules.library.name.empty()) rules.library.name = extended;
+}
+
+void read_file(const std::string& path, bool must_match, int depth, Rules& rules) {
   const toml::table document = parse_file(path);
   Table file(document, path);
   check_format(file);
+  if (file.flag("many_releases")) must_match = false;
   for (const std::string& included : file.strings("include")) {
     if (depth == kMaxIncludeDepth) file.fail("include", "these files include each other");
-    read_file(std::filesystem::path(path).parent_path() / included, is_addition, depth + 1, rules);
+    read_file(std::filesystem::path(path).parent_path() / included, must_match, depth + 1, rules);
   }
-  if (is_addition) {
-    file.string("extends", Form::Identifier);
-  } else if (const Table library = file.table("library"); file.has("library")) {
-    rules.library = read_library(library);
-  }
-  read_all(file.tables("function"), is_addition, rules.functions);
-  read_all(file.tables("parameter"), is_addition, rules.parameters);
-  read_all(file.tables("field"), is_addition, rules.fields);
-  read_all(file.tables("class"), is_addition, rules.classes);
-  read_all(file.tables("constant"), is_addition, rules.constants);
-  read_all(file.tables("value"), is_addition, rules.values);
+  if (depth == 0) read_subject(file, rules);
+  read_all(file.tables("function"), must_match, rules.functions);
+  read_all(file.tables("parameter"), must_match, rules.parameters);
+  read_all(file.tables("field"), must_match, rules.fields);
+  read_all(file.tables("class"), must_match, rules.classes);
+  read_all(file.tables("constant"), must_match, rules.constants);
+  read_all(file.tables("value"), must_match, rules.values);
   file.finish();
-  if (depth == 0 && !is_addition) file.finish({"library"});
+  if (rules.library.name.empty() && depth == 0) {
+    file.fail("format", "a rule file needs a [library], or a line such as extends = \"driver\"");
+  }
 }
 
 }  // namespace
@@ -208,7 +228,7 @@ bool Patterns::names_exactly(const std::string& name) const {
 
 Rules read_rules(const std::vector<std::string>& paths) {
   Rules rules;
-  for (const std::string& path : paths) read_file(path, &path != paths.data(), 0, rules);
+  for (const std::string& path : paths) read_file(path, /*must_match=*/true, 0, rules);
   return rules;
 }
 
