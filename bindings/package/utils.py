@@ -1,4 +1,4 @@
-"""Helpers around the bindings: native handles, PTX versions and version checks."""
+"""Helpers around the bindings: native handles, PTX versions, version checks and bitcode."""
 
 # Every import of the bindings loads this module, so each function imports what it needs itself.
 
@@ -8,6 +8,7 @@ from cuda.bindings._version import __version_tuple__
 
 __all__ = [
     "check_nvvm_compiler_options",
+    "find_bitcode_lib",
     "get_cuda_native_handle",
     "get_minimal_required_cuda_ver_from_ptx_ver",
     "get_ptx_ver",
@@ -108,3 +109,14 @@ def check_nvvm_compiler_options(options: "list[str] | tuple[str, ...]") -> bool:
     finally:
         nvvm.destroy_program(program)
     return True
+
+
+def find_bitcode_lib(name: str, sm_arch: "str | None" = None) -> str:
+    """The path of the bitcode library "device", "nvshmem_device" or "nccl_device", for libnvvm.
+
+    `sm_arch`, such as "sm90" or "sm90a", chooses the file where a library has one for each
+    architecture. Raises a ValueError for a bad argument, and a RuntimeError where there is no file.
+    """
+    from cuda.bindings._internal._bitcode import find
+
+    return find(name, sm_arch)

@@ -16,7 +16,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-tree-vectorize -DNDEBUG")
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
 set(toolkit_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda)
-set(target_folders targets/${CMAKE_SYSTEM_PROCESSOR}-linux targets/sbsa-linux)
+set(target_folders targets/${CMAKE_SYSTEM_PROCESSOR}-linux)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  list(APPEND target_folders targets/sbsa-linux)
+endif()
 list(TRANSFORM target_folders APPEND /include OUTPUT_VARIABLE target_includes)
 list(TRANSFORM target_folders APPEND /lib OUTPUT_VARIABLE target_libraries)
 
@@ -35,6 +38,7 @@ target_link_libraries(support PUBLIC Python::Module ${CMAKE_DL_LIBS})
 target_compile_options(support PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
 
 install(DIRECTORY cuda DESTINATION . PATTERN __pycache__ EXCLUDE PATTERN *.pyx EXCLUDE)
+install(FILES api.json DESTINATION cuda/bindings/_internal)
 
 function(add_extension target name folder)
   Python_add_library(${target} MODULE WITH_SOABI ${ARGN})

@@ -5,9 +5,11 @@ import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,6 +23,7 @@ _OLDEST_PYTHON = (3, 10)
 _FIXED_TIME = "315532800"  # 1980, the earliest that a zip file can hold.
 _STEP = re.compile(r"\s*\[(\d+/\d+| *\d+%)\] (.*)")
 _SHOWN_LOG_LINES = 25
+_SECONDS_TO_STOP = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,6 +88,41 @@ def _failure(log: list[str]) -> BindgenError:
     return BindgenError("\n".join(["the wheel did not build:", *log[start:][:_SHOWN_LOG_LINES]]))
 
 
+def _stop(pip: "subprocess.Popen[str]") -> None:
+    """Ends pip and the compilers under it, which must not write into a folder being removed."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pip.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        while time.monotonic() < deadline:
+            pip.poll()
+            os.killpg(pip.pid, 0)
+            time.sleep(0.05)
+        os.killpg(pip.pid, signal.SIGKILL)
+
+
+def _run_pip(command: list[str], environment: dict[str, str]) -> None:
+    with (
+        tempfile.TemporaryDirectory(prefix="cuda-bindgen-") as scratch,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env={**environment, "TMPDIR": scratch},
+            errors="replace",
+            text=True,
+            start_new_session=True,
+        ) as pip,
+    ):
+        try:
+            log = _show_progress(pip.stdout or [])
+        except BaseException:
+            _stop(pip)
+            raise
+    if pip.returncode != 0:
+        raise _failure(log)
+
+
 def _build_wheel(
     python: str, toolkit: Toolkit, source: Path, objects: Path, isolated: bool
 ) -> Path:
@@ -108,17 +146,7 @@ def _build_wheel(
         "CMAKE_BUILD_PARALLEL_LEVEL": jobs,
         **os.environ,
     }
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        env=environment,
-        errors="replace",
-        text=True,
-    ) as pip:
-        log = _show_progress(pip.stdout or [])
-    if pip.returncode != 0:
-        raise _failure(log)
+    _run_pip(command, environment)
     return next(wheels.glob("*.whl"))
 
 

@@ -1,16 +1,21 @@
 """The `cuda-bindgen` command line."""
 
 import argparse
+import contextlib
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 
 from cuda_bindgen import __version__, build, generate
+from cuda_bindgen.diff import command as diff
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.migrate import command as migrate
 
 _COMMANDS = (
     ("generate", "write the source tree of cuda.bindings", generate),
     ("build", "generate, and build the wheel", build),
+    ("diff", "show what changed between two releases", diff),
     ("migrate", "rewrite legacy imports to cuda.bindings", migrate),
 )
 
@@ -32,10 +37,29 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+@contextlib.contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """Lets a command clean up after a CI job's timeout or a closed terminal, as after Ctrl-C."""
+    fatal = [
+        number
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) == signal.SIG_DFL
+        and threading.current_thread() is threading.main_thread()
+    ]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
-        status: int = arguments.run(arguments)
+        with _termination_as_interrupt():
+            status: int = arguments.run(arguments)
     except (BindgenError, OSError) as error:
         print(f"cuda-bindgen: error: {error}", file=sys.stderr)
         return _FAILURE

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuda_bindgen import legacy_stage, libraries
+from cuda_bindgen.diff import snapshot
+from cuda_bindgen.diff.describe import describe
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.messages import notice
 from cuda_bindgen.output import write_tree
@@ -118,7 +120,9 @@ def generate(arguments: argparse.Namespace) -> Generated:
     if arguments.strict:
         _refuse_undecided(plans)
     package = _describe_package(arguments, toolkit, present)
-    return Generated(toolkit, package, plans, render(package, plans))
+    tree = render(package, plans)
+    tree[snapshot.FILE_NAME] = snapshot.encode(describe(toolkit.version, plans))
+    return Generated(toolkit, package, plans, tree)
 
 
 def summary(generated: Generated) -> str:

@@ -1,4 +1,4 @@
-"""The loaders' slow paths: searching for a library, and saying why that failed."""
+"""The loaders' settings."""
 
 import os
 
@@ -10,30 +10,3 @@ def per_thread_default_stream() -> bool:
         return int(setting) != 0
     except ValueError:
         return setting != ""
-
-
-def search(name: str) -> Exception | str:
-    """Has cuda-pathfinder load a library. Returns the path that it loaded, or its error."""
-    try:
-        # Importing it takes longer than importing all of the bindings.
-        from cuda.pathfinder import load_nvidia_dynamic_lib
-
-        return str(load_nvidia_dynamic_lib(name).abs_path)
-    except (ImportError, OSError, RuntimeError, ValueError) as error:
-        return error
-
-
-def raise_missing_library(
-    title: str, soname: str, install: str, reason: str, searched: Exception | str | None
-) -> None:
-    """Raises the error for a library that cannot be loaded. `searched` is what search() gave."""
-    message = f"Cannot load the {title} library {soname} ({reason})."
-    if isinstance(searched, str):
-        message += f" The search found {searched}, which is another major version."
-    message += f" Install {install}."
-    if searched is None or isinstance(searched, ImportError):
-        raise RuntimeError(message) from searched
-
-    from cuda.pathfinder import DynamicLibNotFoundError
-
-    raise DynamicLibNotFoundError(message) from (None if isinstance(searched, str) else searched)

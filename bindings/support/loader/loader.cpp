@@ -1,8 +1,11 @@
 #include "loader/loader.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <array>
+#include <string>
+#include <string_view>
 
 #include "core/lazy.hpp"
 #include "core/numbers.hpp"
@@ -11,20 +14,51 @@
 namespace bindings {
 namespace {
 
-// Only the soname is ever opened, so another major version is never taken for the right one.
-void* open_library() {
-  if (void* loaded = dlopen(kLibrary.soname, RTLD_NOW | RTLD_NOLOAD)) return loaded;
-  Ref search = Ref::none();
-  if (kLibrary.finder != nullptr) {
-    search = call_object(package_attribute("_internal._loading.search").get(),
-                         {make_str(kLibrary.finder).get()});
+// The name that a loaded library gives itself, which may be empty.
+std::string_view own_soname(const link_map& map) {
+  ElfW(Addr) strings = 0;
+  ElfW(Addr) offset = 0;
+  for (const ElfW(Dyn)* entry = map.l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
+    if (entry->d_tag == DT_SONAME) offset = entry->d_un.d_val;
   }
-  if (void* handle = dlopen(kLibrary.soname, RTLD_NOW)) return handle;
-  const Ref reason = make_str(dlerror());
-  call_object(package_attribute("_internal._loading.raise_missing_library").get(),
-              {make_str(kLibrary.title).get(), make_str(kLibrary.soname).get(),
-               make_str(kLibrary.install).get(), reason.get(), search.get()});
-  fail(PyExc_RuntimeError, "cannot load " + std::string(kLibrary.soname));
+  if (strings < map.l_addr) strings += map.l_addr;  // Not every C library relocates this entry.
+  return reinterpret_cast<const char*>(strings + offset);
+}
+
+// A link or a copy can give one major version the file name of another.
+void* refuse_other_major(void* handle) {
+  link_map* map = nullptr;
+  if (dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) {
+    fail(PyExc_RuntimeError, dlerror());
+  }
+  const std::string wanted = kLibrary.soname;
+  const std::string found(own_soname(*map));
+  const std::string stem = wanted.substr(0, wanted.rfind('.') + 1);
+  if (!found.starts_with(stem) || (found + ".").starts_with(wanted + ".")) return handle;
+  fail(PyExc_RuntimeError, std::string(map->l_name) + " is really " + found +
+                               ", another major version than " + wanted + ". Install " +
+                               kLibrary.install + ".");
+}
+
+void* open_library() {
+  if (void* loaded = dlopen(kLibrary.soname, RTLD_NOW | RTLD_NOLOAD)) {
+    return refuse_other_major(loaded);
+  }
+  if (kLibrary.finder != nullptr) {
+    const Ref handle =
+        call_object(package_attribute("_internal._search.load").get(),
+                    {make_str(kLibrary.title).get(), make_str(kLibrary.soname).get(),
+                     make_str(kLibrary.finder).get(), make_str(kLibrary.install).get()});
+    void* address = PyLong_AsVoidPtr(handle.get());
+    check(address != nullptr ? 0 : -1);
+    return refuse_other_major(address);
+  }
+  if (void* handle = dlopen(kLibrary.soname, RTLD_NOW)) return refuse_other_major(handle);
+  const std::string reason = dlerror();
+  fail(PyExc_RuntimeError, "Cannot load the " + std::string(kLibrary.title) + " library " +
+                               kLibrary.soname + " (" + reason + "). Install " + kLibrary.install +
+                               ".");
 }
 
 // A failure is not remembered: the next call tries again.

@@ -1,0 +1,1 @@
+"""API snapshots, and the `diff` command that compares two of them."""

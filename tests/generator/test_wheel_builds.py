@@ -1,0 +1,115 @@
+"""`cuda-bindgen build`: failures, interruptions, other Pythons and equal bytes."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from support import run_python
+from support.cache import ROOT
+from support.interpreters import run
+
+BUILD = [sys.executable, "-m", "cuda_bindgen", "build"]
+
+
+@pytest.fixture
+def start_with_compiler(tmp_path):
+    """Starts a build whose compiler is a shell script, with all that it writes under tmp_path."""
+
+    def start(script):
+        compiler = tmp_path / "compiler"
+        compiler.write_text(f"#!/bin/sh\n{script}\n")
+        compiler.chmod(0o755)
+        (tmp_path / "tmp").mkdir()
+        env = {**os.environ, "CXX": str(compiler), "TMPDIR": str(tmp_path / "tmp")}
+        env.pop("CMAKE_CXX_COMPILER_LAUNCHER", None)
+        command = [*BUILD, "--no-build-isolation", "--out", tmp_path / "out"]
+        return subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True)
+
+    return start
+
+
+def assert_nothing_is_left(folder):
+    assert not (folder / "out").exists()
+    assert not list((folder / "tmp").iterdir())
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def test_a_failed_build_says_why_and_leaves_nothing(start_with_compiler, tmp_path):
+    build = start_with_compiler("echo 'out of coffee' >&2; exit 1")
+    error = build.communicate(timeout=300)[1]
+    assert build.returncode == 2
+    assert "the wheel did not build" in error and "out of coffee" in error
+    assert "Traceback" not in error
+    assert_nothing_is_left(tmp_path)
+
+
+def test_a_terminated_build_stops_its_compilers_and_leaves_nothing(start_with_compiler, tmp_path):
+    note = tmp_path / "pid"
+    build = start_with_compiler(f"echo $$ > '{note}.new'; mv '{note}.new' '{note}'; exec sleep 300")
+    while not note.exists():
+        assert build.poll() is None
+        time.sleep(0.05)
+    build.send_signal(signal.SIGTERM)
+    error = build.communicate(timeout=60)[1]
+    assert (build.returncode, error.splitlines()[-1]) == (130, "cuda-bindgen: interrupted")
+    assert not is_running(int(note.read_text()))
+    assert_nothing_is_left(tmp_path)
+
+
+@pytest.mark.parametrize("python", ["no-such-python", "true"])
+def test_what_is_no_python_is_refused(python):
+    done = subprocess.run([*BUILD, "--python", python], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "--python" in done.stderr and python in done.stderr
+
+
+def build_wheel(folder, *options, **variables):
+    env = {**os.environ, "CCACHE_DISABLE": "1", **variables}
+    run(*BUILD, "--work-dir", folder / "work", "--out", folder / "out", *options, env=env)
+    [wheel] = (folder / "out").iterdir()
+    return wheel
+
+
+@pytest.mark.large
+def test_two_builds_give_the_same_bytes(tmp_path):
+    """The isolated one is given the versions of the tools that the other uses."""
+    constraints = tmp_path / "constraints.txt"
+    installed = run(sys.executable, "-m", "pip", "list", "--format=freeze").splitlines()
+    constraints.write_text("\n".join(x for x in installed if x.lower().startswith(("cyt", "sci"))))
+    first = build_wheel(tmp_path / "a", "--no-build-isolation")
+    second = build_wheel(tmp_path / "with spaces", PIP_BUILD_CONSTRAINT=str(constraints))
+    assert first.read_bytes() == second.read_bytes()
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("version", ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t"])
+def test_each_python_builds_and_runs(version, tmp_path):
+    base = shutil.which(f"python{version}")
+    if base is None or subprocess.run([base, "-V"], capture_output=True).returncode:
+        pytest.skip(f"there is no python{version} on PATH")
+    python = tmp_path / "venv" / "bin" / "python"
+    run(base, "-m", "venv", "--without-pip", tmp_path / "venv")
+    # With `char` as on Arm.
+    wheel = build_wheel(tmp_path, "--python", python, CXXFLAGS="-funsigned-char")
+    run(sys.executable, "-m", "pip", "--python", python, "install", f"{wheel}[all]")
+    assert "compiled a kernel" in run(python, ROOT / "examples/compile_without_gpu.py")
+    code = """
+        import sys
+        from cuda.bindings import cydriver, driver, runtime
+
+        print(driver.CUuuid(bytes=b"\\xff" * 16).bytes.hex())
+        print(getattr(sys, "_is_gil_enabled", lambda: True)())
+    """
+    assert run_python(code, python=python).split() == ["ff" * 16, str(not version.endswith("t"))]
