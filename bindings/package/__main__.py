@@ -18,7 +18,8 @@ _VARIABLES = ("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "LD_LIBRARY_PATH", "LD_P
 def _file_at(address: int) -> str:
     info = (ctypes.c_char_p * 4)()  # A Dl_info, which starts with the file's name.
     dladdr = ctypes.CDLL(None).dladdr
-    return os.fsdecode(info[0]) if dladdr(ctypes.c_void_p(address), info) else "an unknown file"
+    name = info[0] if dladdr(ctypes.c_void_p(address), info) else None
+    return os.fsdecode(name) if name else "an unknown file"
 
 
 def _library_names() -> list[str]:
