@@ -1,26 +1,21 @@
 """The plans, and a way to run this folder's programs on their stand-ins."""
 
+import argparse
 import json
 import sys
 
 import pytest
 
-from cuda_bindgen import planner
+from cuda_bindgen.libraries import plan_toolkit
 from safety.stand_ins import build_stand_ins
 from support import run_python
 from support.shared_cudart import shared_cudart_environment
-from support.toolkit import include_folders, toolkit_version
+from support.toolkit import toolkit_version
 
 
 @pytest.fixture(scope="session")
-def plans(toolkit) -> list[dict]:
-    folders = include_folders(toolkit)
-
-    def plan(library):
-        absent = [name for name in library.headers if not any((f / name).exists() for f in folders)]
-        return planner.make_plan(library, folders, absent)
-
-    return [plan(library) for library in planner.shipped_libraries()]
+def plans() -> list[dict]:
+    return plan_toolkit(None, argparse.Namespace(rules=[]))[2]
 
 
 @pytest.fixture(scope="session")
