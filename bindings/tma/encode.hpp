@@ -1,0 +1,15 @@
+// The calls that have the driver fill a tensor map. Each raises where the driver refuses.
+#pragma once
+
+#include "request.hpp"
+
+namespace bindings::tma {
+
+// Where the device sees the tensor. Refuses pageable memory, which the driver would let pass.
+uintptr_t device_address(const Tensor& tensor);
+
+void encode(CUtensorMap& map, const Request& request);
+
+void encode_address(CUtensorMap& map, uintptr_t address, const Layout& layout);
+
+}  // namespace bindings::tma

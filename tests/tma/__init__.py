@@ -1,0 +1,1 @@
+"""Tests of `cuda.bindings.tma` on the fake driver, and what they share with those on a GPU."""
