@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-_C_ESCAPES = {ord("\n"): r"\n", ord('"'): r"\"", ord("\\"): r"\\", 0: " "}
+_C_ESCAPES = {ord("\n"): r"\n", ord('"'): r"\"", ord("\\"): r"\\", ord("?"): r"\?", 0: " "}
 _C_BYTES = [
     _C_ESCAPES.get(byte, chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}") for byte in range(256)
 ]
-_C_SPECIAL = re.compile(r"[^ !#-\[\]-~]")
+# A second question mark could start a trigraph.
+_C_SPECIAL = re.compile(r"[^ !#-\[\]-~]|(?<=\?)\?")
 
 
 def _c_literal(line: str) -> str:
@@ -47,7 +48,8 @@ def py_docstring(text: str, indent: int) -> str:
 
 def markdown(text: str) -> str:
     """One line of Markdown that shows the text as it is."""
-    return re.sub(r"([\\`*_\[\]<>|&~#!])", r"\\\1", " ".join(text.split()))
+    line = re.sub(r"[\s\x00-\x1f\x7f]+", " ", text).strip()
+    return re.sub(r"([\\`*_\[\]<>|&~#!$])", r"\\\1", line)
 
 
 def qualify(annotation: str) -> str:

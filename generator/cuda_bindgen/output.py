@@ -71,11 +71,21 @@ def _remove(folder: Path, name: str) -> None:
             (folder / parent).rmdir()
 
 
+def _refuse_obstacles(folder: Path, tree: Tree, owned: set[str]) -> None:
+    """Finds whatever would stop the update halfway, before it starts."""
+    parents = {folder / parent for name in tree for parent in PurePosixPath(name).parents}
+    obstacles = [
+        *(folder / name for name in tree.keys() - owned if os.path.lexists(folder / name)),
+        *(folder / name for name in owned if (folder / name).is_dir()),
+        *(path for path in parents if os.path.lexists(path) and not path.is_dir()),
+    ]
+    if obstacles:
+        raise BindgenError(f"{min(obstacles)} is in the way, and cuda-bindgen did not write it")
+
+
 def _update(folder: Path, tree: Tree) -> None:
     owned = _owned_files(folder)
-    for name in tree.keys() - owned:
-        if os.path.lexists(folder / name):
-            raise BindgenError(f"{folder / name} is in the way, and cuda-bindgen did not write it")
+    _refuse_obstacles(folder, tree, owned)
     changed = [
         name
         for name, content in tree.items()
@@ -88,14 +98,13 @@ def _update(folder: Path, tree: Tree) -> None:
         for index, name in enumerate(changed):
             (staging / str(index)).write_bytes(tree[name])
         # All that can run out of room is done. What follows only renames.
-        with _uninterrupted():
-            _write_manifest(folder, owned | tree.keys())
-            for index, name in enumerate(changed):
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / str(index)).replace(folder / name)
-            for name in owned - tree.keys():
-                _remove(folder, name)
-            _write_manifest(folder, tree)
+        _write_manifest(folder, owned | tree.keys())
+        for index, name in enumerate(changed):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / str(index)).replace(folder / name)
+        for name in owned - tree.keys():
+            _remove(folder, name)
+        _write_manifest(folder, tree)
     finally:
         shutil.rmtree(staging)
 
@@ -105,7 +114,7 @@ def write_tree(tree: Tree, folder: Path) -> None:
         raise BindgenError(f"{folder} is a file; give a new or empty folder")
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder):
+    with locked(folder), _uninterrupted():
         try:
             _update(folder, tree)
         finally:

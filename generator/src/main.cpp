@@ -5,6 +5,7 @@
 #include <iostream>
 #include <span>
 
+#include "base/limits.hpp"
 #include "output/json.hpp"
 #include "parse/parse.hpp"
 #include "plan/plan.hpp"
@@ -65,6 +66,7 @@ std::string run(const Options& options) {
 }  // namespace bindgen
 
 int main(int count, char** arguments) {
+  bindgen::limit_this_process();
   try {
     std::cout << bindgen::run(bindgen::read_options(std::span(arguments, count).subspan(1)))
               << '\n';

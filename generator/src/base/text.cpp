@@ -57,6 +57,16 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
 }
 
+void skip_spaces(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+}
+
+std::string_view take_word(std::string_view& text) {
+  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_word_character));
+  text.remove_prefix(word.size());
+  return word;
+}
+
 std::string file_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }

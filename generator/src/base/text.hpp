@@ -14,6 +14,9 @@ bool is_any_of(std::string_view text, std::initializer_list<std::string_view> ch
 bool contains(std::string_view text, std::string_view part);
 
 std::string_view trim(std::string_view text);
+void skip_spaces(std::string_view& text);
+// Removes the letters, digits and underscores that `text` starts with, and returns them.
+std::string_view take_word(std::string_view& text);
 std::string file_name(std::string_view path);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::vector<std::string> split(std::string_view text, char separator);

@@ -1,7 +1,5 @@
 #include "model/model.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 
 namespace bindgen {
@@ -30,8 +28,11 @@ const Declaration& Model::declaration(const Type& named) const {
 }
 
 const Function* Model::find_function(const std::string& name) const {
-  const auto found = std::ranges::find(functions, name, &Function::name);
-  return found == functions.end() ? nullptr : &*found;
+  for (; indexed_functions_ < functions.size(); ++indexed_functions_) {
+    function_positions_.try_emplace(functions[indexed_functions_].name, indexed_functions_);
+  }
+  const auto found = function_positions_.find(name);
+  return found == function_positions_.end() ? nullptr : &functions[found->second];
 }
 
 std::string Model::spell(const Type& type, const std::string& declarator) const {

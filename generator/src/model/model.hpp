@@ -53,6 +53,7 @@ struct Declaration {
   Location location;
   Doc doc;
   bool deprecated = false;
+  bool has_made_up_name = false;
 };
 
 struct Enumerator : Declaration {
@@ -124,6 +125,11 @@ struct Model {
   [[nodiscard]] const Function* find_function(const std::string& name) const;
   // A C declaration of `declarator`, or the type alone where that is empty.
   [[nodiscard]] std::string spell(const Type& type, const std::string& declarator = "") const;
+
+ private:
+  // Functions are only ever appended, so a look-up first indexes those that are new.
+  mutable std::map<std::string, size_t> function_positions_;
+  mutable size_t indexed_functions_ = 0;
 };
 
 // C's declaration syntax, around the names that `namer` gives to numbers and declared types.

@@ -55,7 +55,7 @@ BINDGEN_JSON(Plan, library, status_class, enums, classes, layouts, constants, va
 
 // Header comments need not be UTF-8.
 static std::string dump(const nlohmann::json& value) {
-  return value.dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string to_json_text(const Plan& plan) { return dump(plan); }

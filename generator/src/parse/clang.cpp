@@ -5,6 +5,21 @@ namespace {
 
 constexpr const char* kSourceName = "cuda-bindgen-input.c";
 
+bool is_in_header(const Position& position) {
+  return position.file != nullptr && position.location().file != kSourceName;
+}
+
+// What a truncated header leaves open is only missed after its end, but a note points at it.
+Position first_position_in_header(CXDiagnostic diagnostic) {
+  Position found = position(clang_getDiagnosticLocation(diagnostic));
+  CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+  for (unsigned index = 0; !is_in_header(found) && index < clang_getNumDiagnosticsInSet(notes);
+       ++index) {
+    found = position(clang_getDiagnosticLocation(clang_getDiagnosticInSet(notes, index)));
+  }
+  return found;
+}
+
 }  // namespace
 
 Location Position::location() const { return {take(clang_getFileName(file)), line}; }
@@ -70,7 +85,7 @@ std::vector<Unit::Problem> Unit::errors() const {
     CXDiagnostic diagnostic = clang_getDiagnostic(unit_.get(), index);
     if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
       const Position where = position(clang_getDiagnosticLocation(diagnostic));
-      problems.push_back({where, where.file == nullptr || where.location().file == kSourceName,
+      problems.push_back({where, !is_in_header(where), first_position_in_header(diagnostic),
                           take(clang_getDiagnosticSpelling(diagnostic))});
     }
     clang_disposeDiagnostic(diagnostic);
@@ -78,18 +93,19 @@ std::vector<Unit::Problem> Unit::errors() const {
   return problems;
 }
 
-void Unit::throw_first_error() const {
+void Unit::throw_first_error(const std::string& last_header) const {
   const std::vector<Problem> problems = errors();
   if (problems.empty()) return;
   const Problem& first = problems.front();
-  if (first.in_source) throw Error("in the toolkit's headers: " + first.message);
-  throw Error(first.position.location(), first.message);
+  if (is_in_header(first.cause)) throw Error(first.cause.location(), first.message);
+  throw Error("while reading " + last_header + ": " + first.message);
 }
 
 std::set<unsigned> Unit::lines_with_errors() const {
   std::set<unsigned> lines;
   for (const Problem& problem : errors()) {
-    if (problem.in_source) lines.insert(problem.position.line);
+    if (!problem.in_source) throw Error(problem.position.location(), problem.message);
+    lines.insert(problem.position.line);
   }
   return lines;
 }

@@ -35,7 +35,8 @@ class Unit {
   Unit(const std::string& source, const std::vector<std::string>& arguments);
 
   // After an error libclang still gives a plausible tree, with wrong sizes. So all are fatal.
-  void throw_first_error() const;
+  void throw_first_error(const std::string& last_header) const;
+  // Lines of the source itself. An error in a header is thrown.
   [[nodiscard]] std::set<unsigned> lines_with_errors() const;
 
   [[nodiscard]] std::vector<CXCursor> top_level() const;
@@ -46,6 +47,7 @@ class Unit {
   struct Problem {
     Position position;
     bool in_source = false;
+    Position cause;
     std::string message;
   };
   [[nodiscard]] std::vector<Problem> errors() const;

@@ -26,6 +26,7 @@ size_t end_of_comment(std::string_view source, size_t begin) {
 }
 
 bool is_documentation(std::string_view comment) {
+  if (is_any_of(comment.substr(0, 4), {"/***", "/**/", "////"})) return false;  // A banner.
   return is_any_of(comment.substr(0, 3), {"/**", "/*!", "///", "//!"});
 }
 

@@ -15,6 +15,8 @@ class CommentIndex {
   // The comment that documents the declaration whose name, `name`, stands at `offset`.
   [[nodiscard]] std::string_view find(size_t offset, std::string_view name) const;
 
+  [[nodiscard]] std::string_view source() const { return source_; }
+
  private:
   struct Span {
     size_t begin = 0;

@@ -4,16 +4,15 @@
 #include <climits>
 #include <functional>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "parse/doxygen.hpp"
+#include "parse/refusals.hpp"
 
 namespace bindgen {
 namespace {
 
 using Kind = Type::Kind;
-
-// Later stages recurse over types too, so this bounds their stacks as well.
-constexpr int kMaxTypeDepth = 100;
 
 Location location(CXCursor cursor) { return clang::position(cursor).location(); }
 
@@ -56,39 +55,40 @@ const Type& innermost_element(const Type& type) {
 
 }  // namespace
 
+// Asking libclang for a file's text takes longer the more macros were expanded before it.
+const CommentIndex& DeclarationReader::comments_of(CXFile file) {
+  if (const auto known = comments_.find(file); known != comments_.end()) return known->second;
+  return comments_.try_emplace(file, unit_.text(file)).first->second;
+}
+
 Declaration DeclarationReader::describe(CXCursor cursor) {
   const clang::Position position = clang::position(cursor);
-  const CommentIndex& comments =
-      comments_.try_emplace(position.file, unit_.text(position.file)).first->second;
-  return {.name = clang::spelling(cursor),
-          .location = position.location(),
-          .doc = read_doxygen(comments.find(position.offset, written_name(cursor))),
-          .deprecated = clang_getCursorAvailability(cursor) == CXAvailability_Deprecated};
+  return {
+      .name = checked_name(cursor),
+      .location = position.location(),
+      .doc = read_doxygen(comments_of(position.file).find(position.offset, written_name(cursor))),
+      .deprecated = clang_getCursorAvailability(cursor) == CXAvailability_Deprecated};
 }
 
-std::string_view DeclarationReader::written_name(CXCursor cursor) const {
+std::string_view DeclarationReader::written_name(CXCursor cursor) {
   const clang::Position position = clang::position(cursor);
-  const std::string_view text = unit_.text(position.file);
-  size_t end = position.offset;
-  while (end < text.size() && is_word_character(text[end])) ++end;
-  return text.substr(position.offset, end - position.offset);
+  std::string_view text = comments_of(position.file).source().substr(position.offset);
+  return take_word(text);
 }
 
-std::vector<std::string> DeclarationReader::written_identifiers(CXCursor parameter) const {
+std::vector<std::string> DeclarationReader::written_identifiers(CXCursor parameter) {
   const clang::Position begin =
       clang::position(clang_getRangeStart(clang_getCursorExtent(parameter)));
   const clang::Position name = clang::position(parameter);
-  if (begin.file != name.file || begin.offset > name.offset) return {};
-  std::string text(unit_.text(begin.file).substr(begin.offset, name.offset - begin.offset));
+  if (name.file == nullptr || begin.file != name.file || begin.offset > name.offset) return {};
+  std::string text(
+      comments_of(begin.file).source().substr(begin.offset, name.offset - begin.offset));
   std::ranges::replace_if(text, std::not_fn(is_word_character), ' ');
   return split(text, ' ');
 }
 
 Type DeclarationReader::read_type(CXType type, CXCursor user) {
-  if (++depth_ > kMaxTypeDepth) {
-    throw Error(location(user), "types are nested more than " + std::to_string(kMaxTypeDepth) +
-                                    " levels deep here");
-  }
+  check_nesting(++depth_, user);
   Type read = read_unqualified(type, user);
   read.is_const = clang_isConstQualifiedType(type) != 0;
   --depth_;
@@ -96,6 +96,10 @@ Type DeclarationReader::read_type(CXType type, CXCursor user) {
 }
 
 Type DeclarationReader::read_unqualified(CXType type, CXCursor user) {
+  const bool is_declared = type.kind == CXType_Typedef || type.kind == CXType_Record;
+  if (is_declared && clang::position(clang_getTypeDeclaration(type)).file == nullptr) {
+    return read_builtin(type, user);  // The compiler's own, such as va_list.
+  }
   switch (type.kind) {
     case CXType_Elaborated: return read_unqualified(clang_Type_getNamedType(type), user);
     case CXType_Typedef: return read_typedef(clang_getTypeDeclaration(type));
@@ -123,10 +127,7 @@ Type DeclarationReader::read_parameter_type(CXType type, CXCursor user) {
 }
 
 Type DeclarationReader::read_signature(CXType type, CXCursor user) {
-  if (type.kind == CXType_FunctionProto && clang_isFunctionTypeVariadic(type) != 0) {
-    throw Error(location(user), "'" + clang::spelling(user) +
-                                    "' takes a variable number of arguments and cannot be bound");
-  }
+  check_parameters(type, user);
   Type signature{.kind = Kind::Function, .parts = {read_type(clang_getResultType(type), user)}};
   for (int index = 0; index < clang_getNumArgTypes(type); ++index) {
     signature.parts.push_back(read_parameter_type(clang_getArgType(type, index), user));
@@ -139,6 +140,11 @@ Type DeclarationReader::read_typedef(CXCursor cursor) {
   Type named{.kind = Kind::Typedef, .name = name, .size = size_of(clang_getCursorType(cursor))};
   if (model_.typedefs.contains(name)) return named;
   Type target = read_type(clang_getTypedefDeclUnderlyingType(cursor), cursor);
+  size_t links = 1;
+  for (const Type* link = &target; link->is(Kind::Typedef);
+       link = &model_.typedefs.at(link->name).target) {
+    check_nesting(++links, cursor);
+  }
   if (location(cursor).file.starts_with(libc_folder_)) {
     target.name = name;
     return target;
@@ -169,22 +175,30 @@ Type DeclarationReader::read_tagged(CXType type) {
   const bool has_tag =
       name.starts_with(keyword + " ") && is_identifier(name.substr(keyword.size() + 1));
   if (has_tag) name.erase(0, keyword.size() + 1);
-  if (!is_identifier(name)) name = "anon_" + keyword + std::to_string(unnamed_counts_[keyword]++);
+  const bool is_unnamed = !is_identifier(name);
+  if (is_unnamed) name = "anon_" + keyword + std::to_string(unnamed_counts_[keyword]++);
 
   Type named{.kind = is_enum ? Kind::Enum : Kind::Record, .name = name, .size = size_of(type)};
+  if (model_.enums.contains(name) || model_.records.contains(name)) {
+    // C gives each prototype its own undeclared struct, where C++ takes them all for one.
+    if (!is_enum && model_.records.contains(name) && clang_isCursorDefinition(cursor) == 0)
+      return named;
+    throw Error(location(cursor), "'" + name + "' is the name of two different types");
+  }
   tagged_.emplace(identity, named);
+  Declaration declaration = describe(cursor);
+  declaration.name = name;
+  declaration.has_made_up_name = is_unnamed;
   if (is_enum) {
-    read_enum(cursor, named, has_tag);
+    read_enum(cursor, model_.enums[name] = Enum{declaration, has_tag});
   } else {
-    read_record(cursor, named, has_tag);
+    read_record(cursor, model_.records[name] = Record{declaration, has_tag});
   }
   model_.type_order.push_back(named);
   return named;
 }
 
-void DeclarationReader::read_enum(CXCursor cursor, const Type& type, bool has_tag) {
-  Enum& read = model_.enums[type.name] = Enum{describe(cursor), has_tag};
-  read.name = type.name;
+void DeclarationReader::read_enum(CXCursor cursor, Enum& read) {
   read.underlying = read_type(clang_getEnumDeclIntegerType(cursor), cursor);
   for (const CXCursor child : clang::children(cursor)) {
     if (child.kind != CXCursor_EnumConstantDecl) continue;
@@ -195,14 +209,13 @@ void DeclarationReader::read_enum(CXCursor cursor, const Type& type, bool has_ta
   }
 }
 
-void DeclarationReader::read_record(CXCursor cursor, const Type& type, bool has_tag) {
-  Record& read = model_.records[type.name] = Record{describe(cursor), has_tag};
-  read.name = type.name;
+void DeclarationReader::read_record(CXCursor cursor, Record& read) {
   read.is_union = cursor.kind == CXCursor_UnionDecl;
   read.complete = clang_isCursorDefinition(cursor) != 0;
   if (!read.complete) return;
   read.is_nested = clang_getCursorLexicalParent(cursor).kind != CXCursor_TranslationUnit;
-  read.size = type.size;
+  check_members(cursor);
+  read.size = size_of(clang_getCursorType(cursor));
   read.alignment = static_cast<size_t>(clang_Type_getAlignOf(clang_getCursorType(cursor)));
   read_fields(clang_getCursorType(cursor), Field{}, read);
 }
@@ -212,7 +225,9 @@ void DeclarationReader::read_fields(CXType holder, const Field& enclosing, Recor
   for (const CXCursor cursor : clang::fields(holder)) {
     Field field{describe(cursor)};
     if (clang_Cursor_isBitField(cursor) != 0) {
-      throw Error(field.location, "'" + field.name + "' is a bit-field, which cannot be bound");
+      throw Error(field.location, "'" + (field.name.empty() ? record.name : field.name) +
+                                      (field.name.empty() ? "' has" : "' is") +
+                                      " a bit-field, which cannot be bound");
     }
     field.offset = enclosing.offset + clang_Cursor_getOffsetOfField(cursor) / CHAR_BIT;
     field.shares_storage = enclosing.shares_storage || in_union;
@@ -242,7 +257,7 @@ Function DeclarationReader::read_function(CXCursor cursor) {
   const Type signature = read_signature(clang_getCursorType(cursor), cursor);
   function.result = signature.target();
   for (size_t index = 1; index < signature.parts.size(); ++index) {
-    const std::string name = clang::spelling(clang_Cursor_getArgument(cursor, index - 1));
+    const std::string name = checked_name(clang_Cursor_getArgument(cursor, index - 1));
     function.parameters.push_back(
         {name.empty() ? "arg" + std::to_string(index - 1) : name, signature.parts[index]});
   }

@@ -22,7 +22,7 @@ class DeclarationReader {
   // Name, place and documentation.
   Declaration describe(CXCursor cursor);
   // The identifiers that a parameter's declaration writes, before any macro is expanded.
-  [[nodiscard]] std::vector<std::string> written_identifiers(CXCursor parameter) const;
+  [[nodiscard]] std::vector<std::string> written_identifiers(CXCursor parameter);
 
  private:
   struct CursorTraits {
@@ -37,10 +37,11 @@ class DeclarationReader {
   Type read_signature(CXType type, CXCursor user);
   Type read_typedef(CXCursor cursor);
   Type read_tagged(CXType type);
-  void read_enum(CXCursor cursor, const Type& type, bool has_tag);
-  void read_record(CXCursor cursor, const Type& type, bool has_tag);
+  void read_enum(CXCursor cursor, Enum& read);
+  void read_record(CXCursor cursor, Record& read);
   void read_fields(CXType holder, const Field& enclosing, Record& record);
-  [[nodiscard]] std::string_view written_name(CXCursor cursor) const;
+  [[nodiscard]] std::string_view written_name(CXCursor cursor);
+  const CommentIndex& comments_of(CXFile file);
 
   const clang::Unit& unit_;
   std::string libc_folder_;
@@ -48,7 +49,7 @@ class DeclarationReader {
   std::map<CXFile, CommentIndex> comments_;
   std::unordered_map<CXCursor, Type, CursorTraits, CursorTraits> tagged_;
   std::map<std::string, int> unnamed_counts_;
-  int depth_ = 0;
+  size_t depth_ = 0;
 };
 
 }  // namespace bindgen

@@ -4,111 +4,101 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "parse/markup.hpp"
 
 namespace bindgen {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-std::string_view take_word(std::string_view& text) {
-  size_t length = 0;
-  while (length < text.size() && is_word_character(text[length])) ++length;
-  const std::string_view word = text.substr(0, length);
-  text.remove_prefix(length);
-  return word;
+// Control characters and no-break spaces, which some headers indent with, become spaces.
+std::string with_plain_spaces(std::string_view comment) {
+  std::string text;
+  for (const char byte : comment) {
+    if (byte == '\xA0' && text.ends_with('\xC2')) {
+      text.back() = ' ';
+    } else {
+      text += static_cast<unsigned char>(byte) < ' ' && byte != '\n' ? ' ' : byte;
+    }
+  }
+  return text;
 }
 
-void skip_spaces(std::string_view& text) {
-  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
-}
+struct Line {
+  std::string_view text;  // Without the comment's markers.
+  bool has_margin;        // Where no star marks the margin, only code is indented on purpose.
+};
 
-// The line without its comment markers. Indentation within the comment stays.
-std::string_view strip_markers(std::string_view line) {
-  line = trim(line);
-  if (line.ends_with("*/")) {
+Line strip_markers(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(' ') + 1);
+  if (line.ends_with("*/") && !trim(line).starts_with("//")) {
     line.remove_suffix(2);
-    while (line.ends_with('*')) line.remove_suffix(1);
+    line = line.substr(0, line.find_last_not_of("* ") + 1);
   }
-  if (line.starts_with("/*") || line.starts_with("//")) {
-    line.remove_prefix(std::min(line.find_first_not_of("/*!"), line.size()));
-    if (line.starts_with('<')) line.remove_prefix(1);
-    return trim(line);
+  std::string_view text = trim(line);
+  if (text.starts_with("/*") || text.starts_with("//")) {
+    text.remove_prefix(std::min(text.find_first_not_of("/*!"), text.size()));
+    if (text.starts_with('<')) text.remove_prefix(1);
+    return {trim(text), true};
   }
-  if (line.starts_with('*')) line.remove_prefix(std::min(line.find_first_not_of('*'), line.size()));
-  if (line.starts_with(' ')) line.remove_prefix(1);
-  return line.substr(0, line.find_last_not_of(" \t") + 1);
+  if (!text.starts_with('*')) return {line, false};
+  text.remove_prefix(std::min(text.find_first_not_of('*'), text.size()));
+  if (text.starts_with(' ')) text.remove_prefix(1);
+  return {text, true};
 }
 
-// Reads past an inline command and returns the text that stands for it.
-std::string replace_command(std::string_view& text) {
-  const std::string_view name = take_word(text);
-  if (name == "ref") {
-    // Where the target has a label, only the label is kept.
-    const size_t open = text.find('"');
-    const size_t close = open == kNowhere ? kNowhere : text.find('"', open + 1);
-    const std::string_view target = trim(text.substr(0, open));
-    if (close != kNowhere && (!contains(target, " ") || target.ends_with(')'))) {
-      std::string label(text.substr(open + 1, close - open - 1));
-      text.remove_prefix(close + 1);
-      return label;
-    }
-  } else if (name == "link") {
-    skip_spaces(text);
-    text.remove_prefix(std::min(text.find(' '), text.size()));
-  } else if (name == "f" && text.starts_with('$')) {
-    text.remove_prefix(1);
-    return "";
-  } else if (name == "n" || name == "endlink") {
-    return "";
-  } else if (!is_any_of(name, {"p", "c", "e", "a", "b", "em", "anchor", "par", "brief"})) {
-    return "\\" + std::string(name);
-  }
-  skip_spaces(text);
-  return "";
-}
-
-bool skip_html_tag(std::string_view& text) {
-  std::string_view rest = text.substr(text.starts_with("</") ? 2 : 1);
-  const bool known = is_any_of(take_word(rest), {"a", "b", "i", "p", "br", "em", "tt", "ul", "ol",
-                                                 "li", "tr", "td", "th", "sup", "code", "table"});
-  const size_t close = rest.find('>');
-  if (!known || close == kNowhere || (close > 0 && !contains(rest.substr(0, close), "="))) {
-    return false;
-  }
-  text = rest.substr(close + 1);
-  return true;
-}
-
-std::string plain_text(std::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    if (text.starts_with("::")) {
-      if (!plain.empty() && is_word_character(plain.back())) plain += '.';
-      text.remove_prefix(2);
-    } else if (text.starts_with('\\')) {
-      text.remove_prefix(1);
-      plain += replace_command(text);
-    } else if (!text.starts_with('<') || !skip_html_tag(text)) {
-      plain += text.front();
-      text.remove_prefix(1);
+// Where a command that starts or ends a block stands after other text.
+size_t find_late_command(std::string_view line) {
+  for (size_t at = line.find_first_not_of(' '); at != kNowhere;) {
+    at = line.find_first_of("\\@", at + 1);
+    if (at == kNowhere || line[at - 1] != ' ') continue;
+    std::string_view rest = line.substr(at + 1);
+    if (is_any_of(take_word(rest), {"brief", "details", "param", "return", "returns", "note", "sa",
+                                    "deprecated", "code", "endcode"})) {
+      return at;
     }
   }
-  return plain.substr(0, plain.find_last_not_of(' ') + 1);
+  return kNowhere;
 }
 
 // Sorts the lines of one comment into summary, details and parameters.
 class Reader {
  public:
-  void read(std::string_view line) {
+  void read(Line line) {
+    if (!line.has_margin && !in_code_) line.text = trim(line.text);
+    for (size_t end = 0; end != kNowhere; line.text.remove_prefix(end == kNowhere ? 0 : end)) {
+      end = find_late_command(line.text);
+      read_part(line.text.substr(0, end));
+    }
+  }
+
+  Doc finish() && {
+    if (is_group_) return {};
+    end_code();
+    doc_.details.erase(doc_.details.find_last_not_of(" \n") + 1);
+    doc_.details.erase(0, doc_.details.find_first_not_of('\n'));
+    return std::move(doc_);
+  }
+
+ private:
+  void read_part(std::string_view line) {
     std::string_view rest = trim(line);
+    if (is_any_of(rest, {"@{", "@}", "\\{", "\\}"})) return;
     const bool is_command = rest.starts_with('\\') || rest.starts_with('@');
     if (is_command) rest.remove_prefix(1);
     const std::string_view command = is_command ? take_word(rest) : "";
-    if (is_any_of(command, {"code", "verbatim", "endcode", "endverbatim"})) {
-      in_code_ = !command.starts_with("end");
-      end_paragraph();
+    if (in_latex_ || command == "latexonly") {
+      in_latex_ = command != "endlatexonly";
+    } else if (command == "endcode" || command == "endverbatim") {
+      end_code();
+      append(trim(rest));
     } else if (in_code_) {
-      doc_.details.append(line.empty() ? "" : "    ").append(line).append("\n");
+      code_.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
+    } else if (command == "code" || command == "verbatim") {
+      end_paragraph();
+      in_code_ = true;
+      // "{.c}" names the language.
+      if (!rest.starts_with('{') && !trim(rest).empty()) code_.push_back(trim(rest));
     } else if (trim(line).empty()) {
       end_paragraph();
     } else {
@@ -116,29 +106,41 @@ class Reader {
     }
   }
 
-  Doc finish() && {
-    if (is_group_) return {};
-    doc_.details = trim(doc_.details);
-    return std::move(doc_);
+  // Code is indented by four spaces as a whole.
+  void end_code() {
+    size_t margin = kNowhere;
+    for (const auto line : code_) margin = std::min(margin, line.find_first_not_of(' '));
+    for (const std::string_view line : std::exchange(code_, {})) {
+      if (!line.empty()) doc_.details.append("    ").append(line.substr(margin));
+      doc_.details += '\n';
+    }
+    in_code_ = false;
+    end_paragraph();
   }
 
- private:
   bool start_section(std::string_view command, std::string_view& rest) {
     if (command == "brief") {
       if (!doc_.summary.empty()) doc_.details += std::exchange(doc_.summary, "") + "\n\n";
       section_ = &doc_.summary;
+    } else if (command == "details") {
+      end_paragraph();
+      section_ = &doc_.details;
     } else if (command == "param") {
       start_parameter(rest);
     } else if (is_any_of(command, {"note", "warning", "deprecated", "remarks", "remark"})) {
       end_paragraph();
       section_ = &doc_.details;
       doc_.details += command == "deprecated" ? "Deprecated: " : "Note: ";
-    } else if (is_any_of(command, {"return", "returns", "sa", "see"})) {
+    } else if (is_any_of(command, {"return", "returns", "retval", "sa", "see"})) {
       section_ = &dropped_;
-    } else if (is_any_of(command, {"defgroup", "addtogroup", "file"})) {
+    } else if (is_any_of(command, {"defgroup", "addtogroup", "file", "name"})) {
       is_group_ = true;
-    } else if (command == "ingroup" || command.starts_with("note")) {
-      rest = {};  // Such notes are aliases that only NVIDIA's own Doxygen set-up defines.
+    } else if (is_any_of(command,
+                         {"ingroup", "typedef", "struct", "union", "enum", "fn", "def", "var",
+                          "cond", "endcond", "htmlonly", "endhtmlonly", "xmlonly", "endxmlonly"}) ||
+               command.starts_with("note")) {
+      // These speak to Doxygen alone. The notes are aliases that only NVIDIA's own set-up defines.
+      rest = {};
     } else {
       return false;
     }
@@ -169,7 +171,7 @@ class Reader {
     const std::string text = plain_text(line);
     if (trim(text).empty()) return;
     if (section_ == &doc_.details) {
-      doc_.details += text + "\n";
+      doc_.details.append(doc_.details.empty() ? trim(text) : text).append("\n");
     } else {
       section_->append(section_->empty() ? "" : " ").append(trim(text));
     }
@@ -178,7 +180,9 @@ class Reader {
   Doc doc_;
   std::string dropped_;
   std::string* section_ = &doc_.summary;
+  std::vector<std::string_view> code_;
   bool in_code_ = false;
+  bool in_latex_ = false;
   bool is_group_ = false;  // The comment heads a chapter, and documents no declaration.
 };
 
@@ -186,7 +190,8 @@ class Reader {
 
 Doc read_doxygen(std::string_view comment) {
   Reader reader;
-  for (const std::string& line : split(comment, '\n')) reader.read(strip_markers(line));
+  const std::vector<std::string> lines = split(with_plain_spaces(comment), '\n');
+  for (const std::string& line : lines) reader.read(strip_markers(line));
   return std::move(reader).finish();
 }
 

@@ -1,11 +1,14 @@
 #include "parse/macros.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <span>
+#include <utility>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
-#include "parse/clang.hpp"
 
 namespace bindgen {
 namespace {
@@ -47,14 +50,43 @@ void evaluate(CXCursor variable, bool wants_text, MacroValue& value) {
 
 }  // namespace
 
-bool is_self_contained(const std::vector<std::string>& tokens) {
-  int depth = 0;
-  for (const std::string& token : tokens) {
-    if (token == "(" || token == "[") ++depth;
-    if (token == ")" || token == "]") --depth;
-    if (depth < 0 || is_any_of(token, {"{", "}", ";", "_Pragma"})) return false;
+bool MacroBodies::can_probe(const std::string& name) {
+  const Macro& macro = measure(macros_.at(name), 0);
+  return macro.is_self_contained && macro.tokens > 0;
+}
+
+const MacroBodies::Macro& MacroBodies::measure(Macro& macro, size_t depth) {
+  if (std::exchange(macro.is_measured, true)) return macro;
+  const auto refuse_past = [&](size_t size, size_t limit, const std::string& unit) {
+    if (size <= limit) return;
+    throw Error(clang::position(macro.definition).location(),
+                "the macro '" + clang::spelling(macro.definition) + "' expands to more than " +
+                    std::to_string(limit) + " " + unit);
+  };
+  refuse_past(depth, kMaxNesting, "levels");
+  const std::vector<std::string> definition = unit_.tokens(macro.definition);
+  Macro sum{macro.definition, true};
+  size_t open = 0;
+  for (const std::string& token : std::span(definition).subspan(definition.empty() ? 0 : 1)) {
+    const bool closes = token == ")" || token == "]";
+    if (token == "(" || token == "[") ++open;
+    if ((closes && open == 0) || is_any_of(token, {"{", "}", ";", "_Pragma"})) {
+      sum.is_self_contained = false;
+    }
+    if (closes && open > 0) --open;
+    sum.nesting = std::max(sum.nesting, open);
+    ++sum.tokens;
+    if (const auto found = macros_.find(token); found != macros_.end()) {
+      const Macro& inner = measure(found->second, depth + 1);
+      sum.is_self_contained &= inner.is_self_contained;
+      sum.nesting = std::max(sum.nesting, std::max<size_t>(open, 1) + inner.nesting);
+      sum.tokens += inner.tokens;
+    }
+    refuse_past(sum.tokens, kMaxMacroTokens, "tokens");
   }
-  return depth == 0 && !tokens.empty();
+  refuse_past(sum.nesting, kMaxNesting, "levels");
+  sum.is_self_contained &= open == 0;
+  return macro = sum;
 }
 
 MacroProbe probe_macros(const std::string& includes, const std::vector<std::string>& arguments,

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "parse/clang.hpp"
+
 namespace bindgen {
 
 struct MacroValue {
@@ -19,8 +21,28 @@ struct MacroProbe {
   std::set<std::string> external_functions;
 };
 
-// Whether a macro with this body can be probed without upsetting the declarations after it.
-bool is_self_contained(const std::vector<std::string>& tokens);
+// Tells which macros can be probed without upsetting the declarations after them.
+class MacroBodies {
+ public:
+  explicit MacroBodies(const clang::Unit& unit) : unit_(unit) {}
+
+  void define(CXCursor macro) { macros_[clang::spelling(macro)] = {macro}; }
+  // Throws where the macro, with those that it uses, is too long or too deep.
+  bool can_probe(const std::string& name);
+
+ private:
+  struct Macro {
+    CXCursor definition;
+    bool is_measured = false;
+    bool is_self_contained = true;
+    size_t tokens = 0;
+    size_t nesting = 0;
+  };
+  const Macro& measure(Macro& macro, size_t depth);
+
+  const clang::Unit& unit_;
+  std::map<std::string, Macro> macros_;
+};
 
 MacroProbe probe_macros(const std::string& includes, const std::vector<std::string>& arguments,
                         const std::vector<std::string>& names);

@@ -1,8 +1,10 @@
 #include "parse/parse.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "parse/declarations.hpp"
 #include "parse/macros.hpp"
@@ -20,17 +22,31 @@ std::string include_lines(const ParseRequest& request) {
   return source;
 }
 
-std::vector<std::string> compiler_arguments(const ParseRequest& request) {
+std::vector<std::string> compiler_arguments(const ParseRequest& request,
+                                            const std::string& error_limit) {
   // Under C99, the headers silently drop their alignment attributes.
   std::vector<std::string> arguments{"-xc",
                                      "-std=gnu11",
                                      "-nostdinc",
                                      "-w",
-                                     "-ferror-limit=0",
+                                     "-ferror-limit=" + error_limit,
                                      "-fno-spell-checking",
                                      "-I" + request.libc_folder};
   for (const std::string& folder : request.include_folders) arguments.push_back("-I" + folder);
   return arguments;
+}
+
+void refuse_large_headers(const ParseRequest& request) {
+  for (const std::string& folder : request.include_folders) {
+    for (const std::string& header : request.headers) {
+      const std::filesystem::path path = std::filesystem::path(folder) / header;
+      std::error_code absent;
+      const uintmax_t size = std::filesystem::file_size(path, absent);
+      if (absent || size <= kMaxHeaderMebibytes << 20) continue;
+      throw Error(path.string() + " is larger than " + std::to_string(kMaxHeaderMebibytes) +
+                  " MiB");
+    }
+  }
 }
 
 // Replaces the named type at the bottom of `type` by another name for it.
@@ -45,12 +61,13 @@ class Parser {
   explicit Parser(const ParseRequest& request)
       : request_(request),
         includes_(include_lines(request)),
-        arguments_(compiler_arguments(request)),
-        unit_(includes_, arguments_),
+        probe_arguments_(compiler_arguments(request, "0")),
+        unit_(includes_, compiler_arguments(request, "1")),
+        bodies_(unit_),
         reader_(unit_, request.libc_folder, model_) {}
 
   Model run() && {
-    unit_.throw_first_error();
+    unit_.throw_first_error(request_.headers.back());
     for (const CXCursor cursor : unit_.top_level()) sort(cursor);
     read_macros();
     read_functions();
@@ -65,6 +82,7 @@ class Parser {
   }
 
   void sort(CXCursor cursor) {
+    if (cursor.kind == CXCursor_MacroDefinition) bodies_.define(cursor);
     if (cursor.kind == CXCursor_MacroExpansion || !is_bound(cursor)) return;
     const bool is_private = clang::spelling(cursor).starts_with('_');
     switch (cursor.kind) {
@@ -86,36 +104,34 @@ class Parser {
     std::vector<std::string> names;
     std::map<std::string, CXCursor> definitions;
     for (const CXCursor macro : macros_) {
-      const std::vector<std::string> tokens = unit_.tokens(macro);
-      if (tokens.empty() || !is_self_contained({tokens.begin() + 1, tokens.end()})) continue;
-      if (definitions.insert_or_assign(tokens[0], macro).second) names.push_back(tokens[0]);
+      const std::string name = clang::spelling(macro);
+      if (!bodies_.can_probe(name)) continue;
+      if (definitions.insert_or_assign(name, macro).second) names.push_back(name);
     }
-    MacroProbe probe = probe_macros(includes_, arguments_, names);
+    std::map<std::string, Type> types;
+    for (const Type& type : model_.type_order) types.insert_or_assign(type.name, type);
+    MacroProbe probe = probe_macros(includes_, probe_arguments_, names);
     for (const std::string& name : names) {
       const MacroValue& value = probe.values[name];
       if (value.expansion == name) continue;
-      const Declaration macro = reader_.describe(definitions.at(name));
+      const CXCursor macro = definitions.at(name);
       if (!value.number.empty()) {
-        model_.constants.push_back({macro, value.number, value.is_integer});
+        model_.constants.push_back({reader_.describe(macro), value.number, value.is_integer});
       } else if (probe.external_functions.contains(value.expansion)) {
-        function_aliases_[value.expansion].push_back(name);
-      } else {
-        add_type_alias(macro, value.expansion);
+        function_aliases_[value.expansion].push_back(reader_.describe(macro).name);
+      } else if (const auto type = types.find(value.expansion); type != types.end()) {
+        add_type_alias(reader_.describe(macro), type->second);
       }
     }
   }
 
-  void add_type_alias(const Declaration& macro, const std::string& expansion) {
-    const auto& types = model_.type_order;
-    const auto target = std::find_if(types.rbegin(), types.rend(),
-                                     [&](const Type& type) { return type.name == expansion; });
-    if (target == types.rend()) return;
-    model_.typedefs.try_emplace(macro.name, Typedef{macro, *target, true});
-    model_.type_order.push_back({.kind = Kind::Typedef, .name = macro.name, .size = target->size});
+  void add_type_alias(const Declaration& macro, const Type& target) {
+    if (!model_.typedefs.try_emplace(macro.name, Typedef{macro, target, true}).second) return;
+    model_.type_order.push_back({.kind = Kind::Typedef, .name = macro.name, .size = target.size});
   }
 
   // The tree shows what a macro became, but Cython's signatures hold what the prototype wrote.
-  void restore_type_aliases(CXCursor cursor, Function& function) const {
+  void restore_type_aliases(CXCursor cursor, Function& function) {
     for (size_t index = 0; index < function.parameters.size(); ++index) {
       for (const auto& word :
            reader_.written_identifiers(clang_Cursor_getArgument(cursor, index))) {
@@ -147,7 +163,7 @@ class Parser {
     std::vector<std::string> names;
     names.reserve(model_.functions.size());
     for (const Function& function : model_.functions) names.push_back(function.name);
-    std::vector<std::string> arguments = arguments_;
+    std::vector<std::string> arguments = probe_arguments_;
     arguments.push_back("-D" + request_.per_thread_macro);
     MacroProbe probe = probe_macros(includes_, arguments, names);
     for (Function& function : model_.functions) {
@@ -160,8 +176,9 @@ class Parser {
 
   const ParseRequest& request_;
   std::string includes_;
-  std::vector<std::string> arguments_;
+  std::vector<std::string> probe_arguments_;
   clang::Unit unit_;
+  MacroBodies bodies_;
   Model model_;
   DeclarationReader reader_;
   std::vector<CXCursor> macros_;
@@ -171,6 +188,9 @@ class Parser {
 
 }  // namespace
 
-Model parse(const ParseRequest& request) { return Parser(request).run(); }
+Model parse(const ParseRequest& request) {
+  refuse_large_headers(request);
+  return Parser(request).run();
+}
 
 }  // namespace bindgen

@@ -27,10 +27,11 @@ Codec number_codec(const Type& number) {
 
 }  // namespace
 
-bool is_unnamed(const Declaration& declaration) { return declaration.name.starts_with("anon_"); }
+bool is_unnamed(const Declaration& declaration) { return declaration.has_made_up_name; }
 
 Context::Context(const Model& model, const Rules& rules) : model(model), rules(rules) {
   for (const Type& type : model.type_order) {
+    types_by_name_[type.name] = &type;
     if (!type.is(Kind::Typedef) || model.typedefs.at(type.name).is_macro) continue;
     const Type& target = model.typedefs.at(type.name).target;
     if (target.is(Kind::Enum)) enum_classes_.try_emplace(target.name, type.name);
@@ -138,10 +139,12 @@ std::optional<Type> Context::find_type(std::string_view spelling) const {
                                            builtin<size_t>("size_t"),
                                            builtin<float>("float"),
                                            builtin<double>("double")};
-  for (const std::vector<Type>* types : {&kBuiltins, &model.type_order, &borrowed}) {
-    const auto found = std::find_if(types->rbegin(), types->rend(),
-                                    [&](const Type& type) { return type.name == spelling; });
-    if (found != types->rend()) return *found;
+  if (const auto found = types_by_name_.find(spelling); found != types_by_name_.end()) {
+    return *found->second;
+  }
+  for (const std::vector<Type>* types : {&kBuiltins, &borrowed}) {
+    const auto found = std::ranges::find(*types, spelling, &Type::name);
+    if (found != types->end()) return *found;
   }
   return std::nullopt;
 }

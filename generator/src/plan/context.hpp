@@ -55,8 +55,9 @@ class Context {
   std::vector<Type> borrowed;  // Integer typedefs that only the rules declare.
 
  private:
-  std::map<std::string, std::string> enum_classes_;    // By tag.
-  std::map<std::string, std::string> handle_classes_;  // By the opaque struct's tag.
+  std::map<std::string_view, const Type*> types_by_name_;  // A typedef hides a tag.
+  std::map<std::string, std::string> enum_classes_;        // By tag.
+  std::map<std::string, std::string> handle_classes_;      // By the opaque struct's tag.
   std::set<const Rule*> used_;
 };
 

@@ -20,6 +20,19 @@ Type sink_const(Type type, bool inherited = false) {
   return type;
 }
 
+// A declarator that keeps its C name where Cython needs another.
+std::string renamed(const std::string& name) {
+  const std::string own = cython_identifier(name);
+  return own == name ? name : own + " \"" + name + "\"";
+}
+
+// Cython's bint is an int, which would move the later fields of a struct that Cython lays out.
+Type with_byte_for_bool(Type type) {
+  if (type.is(Kind::Bool)) return {.kind = Kind::Integer, .name = "unsigned char"};
+  if (type.is(Kind::Array)) type.parts[0] = with_byte_for_bool(type.parts[0]);
+  return type;
+}
+
 class CythonPlanner {
  public:
   explicit CythonPlanner(const Context& context)
@@ -45,8 +58,8 @@ class CythonPlanner {
       parameters.push_back(spell(type, declared.arguments.back()));
       types.push_back(spell(type));
     }
-    declared.declaration =
-        spell(function.result, function.name + "(" + join(parameters, ", ") + ")");
+    declared.declaration = spell(
+        function.result, cython_identifier(function.name) + "(" + join(parameters, ", ") + ")");
     declared.pointer_type = spell(function.result, "(*)(" + join(types, ", ") + ")");
     const Type result = model_.resolve(function.result);
     if (plan.compiled_in) return declared;
@@ -62,7 +75,7 @@ class CythonPlanner {
 
   // A sentinel that is no member of the status enum is added to it, under this name.
   [[nodiscard]] std::string sentinel_name() const {
-    if (is_identifier(library_.sentinel)) return library_.sentinel;
+    if (is_identifier(library_.sentinel)) return cython_identifier(library_.sentinel);
     std::string name = "_" + library_.status + "_INTERNAL_LOADING_ERROR";
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
     return name;
@@ -78,14 +91,15 @@ class CythonPlanner {
   [[nodiscard]] bool is_standalone() const { return library_.headers[0].cython == "standalone"; }
 
   [[nodiscard]] std::string with_c_name(const std::string& name) const {
-    return is_standalone() ? name + " \"" + name + "\"" : name;
+    return is_standalone() ? cython_identifier(name) + " \"" + name + "\"" : renamed(name);
   }
 
   [[nodiscard]] std::string spell(const Type& type, const std::string& declarator = "") const {
     return spell_with(type, declarator, [&](const Type& named) {
       if (named.is(Kind::Bool)) return std::string("bint");
       const bool is_nameless = named.is(Kind::Enum) && is_unnamed(model_.enums.at(named.name));
-      return is_nameless ? model_.enums.at(named.name).underlying.name : named.name;
+      return is_nameless ? model_.enums.at(named.name).underlying.name
+                         : cython_identifier(named.name);
     });
   }
 
@@ -97,7 +111,8 @@ class CythonPlanner {
     }
     CythonType declared{alias.is_macro ? "" : extern_header(alias)};
     const bool is_function = context_.is_function_pointer(target) && target.is(Kind::Pointer);
-    declared.head = "ctypedef " + spell(target, is_function ? alias.name : with_c_name(alias.name));
+    declared.head =
+        "ctypedef " + spell(target, is_function ? renamed(alias.name) : with_c_name(alias.name));
     if (is_function) declared.head += " noexcept";
     return declared;
   }
@@ -116,9 +131,9 @@ class CythonPlanner {
     if (is_unnamed(enumeration)) return std::nullopt;  // Its members are constants.
     CythonType declared{extern_header(enumeration), head(enumeration, enumeration.has_tag, "enum")};
     for (const Enumerator& member : enumeration.enumerators) {
-      declared.body.push_back(member.name + " = " + std::to_string(member.value));
+      declared.body.push_back(renamed(member.name) + " = " + std::to_string(member.value));
     }
-    if (enumeration.name == status_enum() && sentinel_name() != library_.sentinel) {
+    if (enumeration.name == status_enum() && !is_identifier(library_.sentinel)) {
       if (!declared.header.empty()) {
         throw Error(library_.location, "a numeric 'sentinel' needs cython = \"standalone\"");
       }
@@ -138,10 +153,8 @@ class CythonPlanner {
                     "Cython cannot copy a nameless member; give this header "
                     "cython = \"include\" in the rules");
       }
-      const std::string name = cython_identifier(field.name);
-      const bool is_renamed = name != field.name && !field.type.is(Kind::Array);
-      declared.body.push_back(
-          spell(sink_const(field.type), is_renamed ? name + " \"" + field.name + "\"" : name));
+      const Type type = declared.header.empty() ? with_byte_for_bool(field.type) : field.type;
+      declared.body.push_back(spell(sink_const(type), renamed(field.name)));
     }
     if (declared.body.empty()) declared.body.emplace_back("pass");
     return declared;

@@ -122,11 +122,13 @@ FieldRole decide(Context& context, const Record& record, const Field& field,
 
 std::vector<FieldPlan> plan_fields(Context& context, const Record& record) {
   std::vector<FieldPlan> plans;
+  Scope scope;
   for (const Field& field : record.fields) {
     const FieldRule* rule = rule_for(context, record, field);
-    FieldPlan plan{field.name, python_identifier(field.name), decide(context, record, field, rule),
+    FieldPlan plan{field.name, python_field_name(field.name), decide(context, record, field, rule),
                    field.offset};
     if (plan.role == FieldRole::Hidden) continue;
+    scope.add(plan.python_name, field.name, field.location);
     describe(context, field, plan);
     plan.doc = whole_text(field.doc);
     const bool is_list = plan.role == FieldRole::List || plan.role == FieldRole::LentList;

@@ -26,8 +26,10 @@ EnumPlan plan_enum(const Context& context, const Type& type) {
   EnumPlan plan{context.class_name(type), type_doc(context.model, type),
                 enumeration.underlying.is_signed};
   const std::vector<std::string> names = python_member_names(context.rules.library, enumeration);
+  Scope scope;
   for (size_t index = 0; index < names.size(); ++index) {
     const Enumerator& member = enumeration.enumerators[index];
+    scope.add(names[index], member.name, member.location);
     plan.members.push_back({names[index], member.value, whole_text(member.doc)});
   }
   return plan;
@@ -86,19 +88,37 @@ bool repeats_a_name(const Context& context, const Type& type) {
   return type.is(Kind::Typedef) && context.model.typedefs.at(type.name).target.name == type.name;
 }
 
-void plan_constants(Context& context, Plan& plan) {
+void plan_constants(Context& context, Scope& module, Plan& plan) {
   for (const Constant& constant : context.model.constants) {
     const ConstantRule* rule = context.last_match(
         context.rules.constants,
         [&](const ConstantRule& rule) { return rule.name.match(constant.name); });
-    plan.constants.push_back({python_identifier(constant.name),
+    module.add(cython_identifier(constant.name), constant.name, constant.location);
+    plan.constants.push_back({cython_identifier(constant.name),
                               rule != nullptr ? std::to_string(rule->value) : constant.value,
                               constant.is_integer});
   }
   for (const Type& type : context.model.type_order) {
     if (!type.is(Kind::Enum) || context.category(type) != Category::Number) continue;
     for (const Enumerator& member : context.model.enums.at(type.name).enumerators) {
-      plan.constants.push_back({python_identifier(member.name), std::to_string(member.value)});
+      module.add(cython_identifier(member.name), member.name, member.location);
+      plan.constants.push_back({cython_identifier(member.name), std::to_string(member.value)});
+    }
+  }
+}
+
+void check_function_names(Context& context, Scope& module) {
+  const Library& library = context.rules.library;
+  for (const Function& function : context.model.functions) {
+    const FunctionRule* rule = context.last_match(
+        context.rules.functions,
+        [&](const FunctionRule& rule) { return rule.name.match(function.name); });
+    if (rule != nullptr && !rule->skip.empty()) continue;
+    module.add(python_function_name(library, function.name), function.name, function.location);
+    Scope parameters;
+    for (const Parameter& parameter : function.parameters) {
+      parameters.add(python_parameter_name(library, parameter.name), parameter.name,
+                     function.location);
     }
   }
 }
@@ -106,6 +126,7 @@ void plan_constants(Context& context, Plan& plan) {
 }  // namespace
 
 void plan_types(Context& context, Plan& plan) {
+  Scope module;
   for (const Type& type : context.model.type_order) {
     const Category category = context.category(type);
     if (category == Category::Struct && type.is(Kind::Record)) {
@@ -115,15 +136,20 @@ void plan_types(Context& context, Plan& plan) {
       }
     }
     if (repeats_a_name(context, type)) continue;
-    if (category == Category::Enum) plan.enums.push_back(plan_enum(context, type));
-    if (category == Category::Struct ||
-        (category == Category::Cell && !context.rules.library.is_pythonic())) {
+    if (category == Category::Enum) {
+      plan.enums.push_back(plan_enum(context, type));
+    } else if (category == Category::Struct ||
+               (category == Category::Cell && !context.rules.library.is_pythonic())) {
       plan.classes.push_back(plan_class(context, type));
+    } else {
+      continue;
     }
+    module.add(context.class_name(type), type.name, context.model.declaration(type).location);
   }
   for (const Type& type : context.borrowed) plan.classes.push_back(plan_class(context, type));
   std::ranges::reverse(plan.layouts);  // A nested type is named through its parent.
-  plan_constants(context, plan);
+  plan_constants(context, module, plan);
+  check_function_names(context, module);
 }
 
 }  // namespace bindgen
