@@ -1,0 +1,36 @@
+// Names that Python or Cython reserves. The test adds a comment that is hard to quote.
+#include <stdbool.h>
+
+typedef enum { TOY_OK, TOY_FAILED } toyResult;
+typedef struct toyBox_st* toyBox;
+
+#define include 4
+
+/** HOSTILE */
+typedef enum {
+  None, /**< HOSTILE */
+  mro,
+  _sunder_,
+  __dunder__,
+  name,
+  cdef
+} toyWord;
+
+/** HOSTILE */
+typedef struct {
+  int from; /**< HOSTILE */
+  int in[2];
+  int cls;
+  int getPtr;
+  bool print;
+} lambda;
+
+/**
+ * HOSTILE
+ * \param def HOSTILE
+ */
+toyResult yield(int def, int complex, int _entry, int args, int* status_out);
+toyResult toyCreate(toyBox* box, const lambda* object);
+toyResult toyGetSum(toyBox box, const int* items, int count, int* sum);
+toyResult table(toyWord word);
+toyResult toySkipped(void);

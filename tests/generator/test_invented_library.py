@@ -1,0 +1,115 @@
+"""Builds bindings of libraries that are not CUDA, with odd names and text, and calls them."""
+
+import ast
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from cuda_bindgen.output import locked, write_tree
+from generator.invented import GOLDEN, plan_files, plan_library, render_plans
+from support import run_python
+from support.cache import CACHE
+from support.interpreters import run
+
+ODD = Path(__file__).parent / "odd"
+QUOTES = '''"""q" \'\'\' )" C:\\x\\u12 \\N{z} {{ 7 }} {% raw %} {# ??/ ??= %s ${HOME} `t` é 漢'''
+COMMENT = QUOTES.encode() + b' nul\0esc\x1b \xff\xc3 end\\"\\'
+COMMENT_AS_TEXT = QUOTES + ' nul esc  \ufffd\ufffd end"\\'
+RULE_TEXT = QUOTES + " */ // | <b> [a](b)\n#error \\"
+RULES = """\
+title = {0}
+install = {0}
+[[function]]
+name = "toySkipped"
+skip = {0}
+""".format(json.dumps(RULE_TEXT, ensure_ascii=False))
+
+
+def plan_odd(folder):
+    header = (ODD / "odd.h").read_bytes().replace(b"HOSTILE", COMMENT + b" .")
+    return plan_library(folder, header, RULES, "odd")
+
+
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    return render_plans(plan_odd(tmp_path_factory.mktemp("odd")))
+
+
+@pytest.fixture(scope="module")
+def evaluate():
+    """Evaluates an expression beside the built modules. The build is kept, and only updated."""
+    home = CACHE / f"invented {sys.implementation.cache_tag}"
+    headers, source, objects, site = (home / name for name in ("include", "src", "obj", "site"))
+    headers.mkdir(parents=True, exist_ok=True)
+    with locked(home):
+        plans = [plan_odd(headers), plan_files(headers, GOLDEN / "roles.h")]
+        files = render_plans(*plans)
+        write_tree({name: files[name] for name in files if not name.startswith("tma/")}, source)
+        settings = [f"-DCUDA_INCLUDE_DIRS={headers}", f"-DPython_EXECUTABLE={sys.executable}"]
+        settings += ["-DCMAKE_CXX_FLAGS=-trigraphs", "-GNinja"]
+        run("cmake", "-S", source, "-B", objects, *settings)
+        run("cmake", "--build", objects, "--parallel", len(os.sched_getaffinity(0)))
+        run("cmake", "--install", objects, "--prefix", site)
+        run("cc", "-shared", "-fPIC", ODD / "odd.c", "-o", home / "libodd.so")
+
+    def evaluate(code, library=True):
+        program = "from cuda.bindings import cyodd, odd, roles\n" + code
+        environment = {"PYTHONPATH": str(site), "LD_LIBRARY_PATH": str(home) if library else None}
+        return ast.literal_eval(run_python(program, env=environment))
+
+    return evaluate
+
+
+def test_calls_reach_the_library(evaluate):
+    assert evaluate("""
+shape = odd.lambda_(from_=1, in_=[0, 20], cls_=300, getPtr_=4000, print=True)
+_, box = odd.toyCreate(shape)
+print([
+    odd.toyGetSum(box, [50000, 600000], 2)[1],
+    odd.yield_(def_=1, complex=2, _entry=3, args=4)[1],
+    odd.table(odd.toyWord.mro_)[0].name,
+    odd.table(odd.toyWord.name)[0].name,
+])
+""") == [654322, 1234, "TOY_OK", "TOY_FAILED"]
+
+
+def test_reserved_names_gain_an_underscore(evaluate):
+    members, constant, capsules = evaluate(
+        "print([list(odd.toyWord.__members__), odd.include_, list(cyodd.__pyx_capi__)])"
+    )
+    assert members == ["None_", "mro_", "_sunder__", "__dunder___", "name", "cdef"]
+    assert constant == 4
+    assert {"yield_", "table", "toySkipped"} <= set(capsules)
+
+
+def test_comments_reach_docstrings_as_text(evaluate):
+    docs = evaluate("""
+items = odd.toyWord, odd.toyWord.None_, odd.lambda_, odd.lambda_.from_, odd.yield_
+print(ascii([item.__doc__ for item in items]))
+""")
+    assert [doc for doc in docs if COMMENT_AS_TEXT not in doc] == []
+
+
+def test_rule_text_reaches_messages_as_text(evaluate):
+    code = "try: odd.table(0)\nexcept RuntimeError as error: print(ascii(str(error)))"
+    assert evaluate(code, library=False).count(RULE_TEXT) == 2
+
+
+def test_comments_reach_stubs_as_text(tree):
+    stub = compile(tree["cuda/bindings/odd.pyi"], "odd.pyi", "exec", ast.PyCF_ONLY_AST)
+    compile(stub, "odd.pyi", "exec")  # This finds repeated arguments.
+    texts = [node.value for node in ast.walk(stub) if isinstance(node, ast.Constant)]
+    assert sum(COMMENT_AS_TEXT in str(text) for text in texts) == 5
+
+
+def test_rule_text_is_one_line_of_plain_markdown(tree):
+    [line] = [line for line in tree["report.md"].decode().splitlines() if "toySkipped" in line]
+    assert line.endswith(r"\`t\` é 漢 \*/ // \| \<b\> \[a\](b) \#error " + "\\\\")
+
+
+def test_every_file_is_clean_text(tree):
+    for name, content in tree.items():
+        assert not {"\0", "\x1b"} & set(content.decode()), name

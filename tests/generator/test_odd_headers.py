@@ -1,0 +1,150 @@
+"""Headers that are broken, unusual or too large get an error that says where and why."""
+
+import ast
+import random
+import re
+
+import pytest
+
+from cuda_bindgen.errors import BindgenError
+from generator.invented import GOLDEN, STATUS, plan_library, render_plans
+
+PYTHONIC = 'prefix = "toy"\nexception = "toyError"\n'
+
+
+def chain(first, link, length):
+    return first + "".join(link.format(this=n + 1, last=n) for n in range(length))
+
+
+REFUSED = {
+    "unknown type": ("toyResult toyF(missing_t x);", "unknown type name 'missing_t'"),
+    "missing include": ("#include <absent.h>", "'absent.h' file not found"),
+    "includes itself": ("#include <toy.h>", "redefinition"),
+    "open comment": ("/** text", "unterminated /* comment"),
+    "open condition": ("#if 1", "unterminated conditional"),
+    "open struct": ("struct toyS { int x;", "expected '}'"),
+    "bit-field": ("struct toyS { int x : 3; };", "'x' is a bit-field"),
+    "nameless bit-field": ("struct toyS { int x; int : 3; };", "'toyS' has a bit-field"),
+    "flexible array": ("struct toyS { int n; int x[]; };", "'x' uses the type"),
+    "empty struct": ("struct toyS {};", "'toyS' has no members"),
+    "variadic": ("toyResult toyF(int x, ...);", "variable number of arguments"),
+    "variadic by typedef": ("toyResult toyF(int (*f)(int, ...));", "variable number of arguments"),
+    "va_list": ("toyResult toyF(__builtin_va_list x);", "'toyF' uses the type"),
+    "long double": ("toyResult toyF(long double x);", "'long double', which cannot be bound"),
+    "one name, two types": ("typedef struct { int x; } S; struct S { S s; };", "two different"),
+    "dollar in a field": ("struct toyS { int a$b; };", "'a$b' cannot be bound"),
+    "dollar in a function": ("toyResult toy$F(void);", "'toy$F' cannot be bound"),
+    "dollar in a constant": ("#define TOY$ 1", "'TOY$' cannot be bound"),
+    "accent in a tag": ("struct café { int x; };", "'café' cannot be bound"),
+    "accent in a parameter": ("toyResult toyF(int é);", "'é' cannot be bound"),
+    "C++ keyword": ("toyResult toyF(int new);", "'new' is a keyword of C++"),
+    "clashing fields": ("struct toyS { int in, in_; };", "would both be named 'in_'"),
+    "clashing members": ("enum toyE { mro, mro_ };", "would both be named 'mro_'"),
+    "clashing parameters": ("toyResult toyF(int len, int length);", "both be named 'length'"),
+}
+
+# Each makes a header of a given size, which is accepted up to the limit.
+LIMITED = {
+    "pointers": (99, lambda n: f"toyResult toyF(int {'*' * n}x);", "100 levels"),
+    "typedefs": (
+        100,
+        lambda n: chain("typedef int T0;", "typedef T{last} T{this};", n - 1),
+        "100 levels",
+    ),
+    "structs": (
+        100,
+        lambda n: chain("struct S0 { int x; };", "struct S{this} {{ struct S{last} x; }};", n - 1),
+        "100 levels",
+    ),
+    "members": (4096, lambda n: chain("struct S {", "int m{this};", n) + "};", "4096 members"),
+    "doubling structs": (
+        10,
+        lambda n: chain("struct S0 { char x; };", "struct S{this} {{ struct S{last} a, b; }};", n),
+        "4096 members",
+    ),
+    "parameters": (127, lambda n: f"toyResult toyF({', '.join(['int'] * n)});", "127 parameters"),
+    "macros": (100, lambda n: chain("#define M0 1\n", "#define M{this} (M{last})\n", n), "100 lev"),
+    "doubling macros": (
+        11,
+        lambda n: chain("#define M0 1\n", "#define M{this} M{last} + M{last}\n", n),
+        "10000 tokens",
+    ),
+}
+
+
+def refusal(folder, header, rules=""):
+    with pytest.raises(BindgenError) as caught:
+        plan_library(folder, header, rules)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(("line", "reason"), REFUSED.values(), ids=REFUSED)
+def test_the_error_names_file_line_and_cause(line, reason, tmp_path):
+    message = refusal(tmp_path, STATUS + line + "\n")
+    assert re.match(rf"{re.escape(str(tmp_path))}/toy\.h:[12]: ", message)
+    assert ":2: " in message or reason == "redefinition"
+    assert reason in message
+
+
+def test_functions_that_snake_case_would_merge_are_refused_unless_one_is_skipped(tmp_path):
+    header = STATUS + "toyResult toyGetIR(void);\ntoyResult toyGetIr(void);\n"
+    message = refusal(tmp_path, header, PYTHONIC)
+    assert message.endswith("toy.h:3: 'toyGetIR' and 'toyGetIr' would both be named 'get_ir'")
+    plan = plan_library(tmp_path, header, PYTHONIC + '[[function]]\nname = "toyGetIr"\nskip = "x"')
+    assert [function["state"] for function in plan["functions"]] == ["bound", "skipped"]
+
+
+def test_an_error_in_the_per_thread_branch_is_not_passed_over(tmp_path):
+    header = STATUS + "#ifdef TOY_PT\n#error broken\n#endif\n"
+    assert refusal(tmp_path, header, 'per_thread_macro = "TOY_PT"').endswith("toy.h:3: broken")
+
+
+def test_an_empty_header_lacks_the_status(tmp_path):
+    assert "toy.h declares no enum 'toyResult'" in refusal(tmp_path, "")
+
+
+@pytest.mark.parametrize(("limit", "make", "reason"), LIMITED.values(), ids=LIMITED)
+def test_limits_are_where_the_docs_say(limit, make, reason, tmp_path):
+    plan_library(tmp_path, STATUS + make(limit))
+    for size in (limit + 1, limit * 10):
+        message = refusal(tmp_path, STATUS + make(size))
+        assert re.search(rf"toy\.h:\d+: .* more than {reason}", message)
+
+
+def test_a_huge_header_is_refused_unread(tmp_path):
+    assert refusal(tmp_path, bytes(64 * 2**20 + 1)).endswith("toy.h is larger than 64 MiB")
+    (tmp_path / "toy.h").unlink()
+
+
+def test_nesting_that_overruns_libclang_still_ends_in_a_message(tmp_path):
+    assert "nested" in refusal(tmp_path, STATUS + f"enum {{ TOY_X = {'~' * 200_000}1 }};")
+
+
+def damage(header, generator):
+    start = generator.randrange(len(header))
+    end = start + generator.randrange(1, 30)
+    pieces = [
+        b"",
+        b"",
+        header[start:end] * 2,
+        generator.randbytes(3),
+        *b'/** */ " \\ { ( * #'.split(),
+    ]
+    if generator.random() < 0.3:
+        return header[:start]
+    return header[:start] + generator.choice(pieces) + header[generator.choice([start, end]) :]
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.h")), ids=lambda path: path.stem)
+def test_a_damaged_header_gives_a_plan_or_a_located_error(path, tmp_path):
+    generator = random.Random(path.stem)
+    rules = path.with_suffix(".toml").read_text() if path.with_suffix(".toml").exists() else ""
+    plans = []
+    for _ in range(12):
+        header = damage(path.read_bytes(), generator)
+        try:
+            plans.append(plan_library(tmp_path, header, rules, path.stem))
+        except BindgenError as error:
+            assert re.search(rf"{path.stem}\.(h|toml)(:\d+)?: ", str(error)), header
+    for plan in plans[:1]:
+        ast.parse(render_plans(plan)[f"cuda/bindings/{path.stem}.pyi"])
