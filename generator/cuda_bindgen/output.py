@@ -97,10 +97,11 @@ def _update(folder: Path, tree: Tree) -> None:
     try:
         for index, name in enumerate(changed):
             (staging / str(index)).write_bytes(tree[name])
-        # All that can run out of room is done. What follows only renames.
         _write_manifest(folder, owned | tree.keys())
-        for index, name in enumerate(changed):
+        for name in changed:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        # No file of the tree has changed yet, and renaming takes no room.
+        for index, name in enumerate(changed):
             (staging / str(index)).replace(folder / name)
         for name in owned - tree.keys():
             _remove(folder, name)

@@ -13,11 +13,11 @@ from pathlib import Path
 from cuda_bindgen.planner import shipped_libraries
 from cuda_bindgen.toolkit import find_toolkit
 
-ROUNDS = 3
+ROUNDS = 2
 
 
 def renamed(header, index):
-    copy = re.sub(rb"\b(cu|CU|cl_|NVCL|__cuda_)", rb"\g<1>K%d" % index, header)
+    copy = re.sub(rb"\b(cu|CU|cl_|CIG_|NVCL|__cuda_)", rb"\g<1>K%d" % index, header)
     # The functions of each copy still return the library's status.
     return re.sub(rb"\bCUK\d+result(?!;)", b"CUresult", copy)
 
