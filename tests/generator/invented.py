@@ -38,7 +38,8 @@ def plan_library(folder, header, rules="", name="toy"):
     }
     own = re.findall(r"^(\w+) =", rules.partition("[[")[0], re.MULTILINE)
     defaults = "".join(f"{key} = {value}\n" for key, value in library.items() if key not in own)
-    (folder / f"{name}.toml").write_text(f"format = 1\n[library]\n{defaults}{rules}", "utf-8")
+    text = f"format = 1\nmany_releases = true\n[library]\n{defaults}{rules}"
+    (folder / f"{name}.toml").write_text(text, "utf-8")
     content = header if isinstance(header, bytes) else header.encode()
     path = folder / f"{name}.h"
     if not path.exists() or path.read_bytes() != content:  # Keeps a build beside it up to date.

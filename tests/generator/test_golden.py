@@ -8,9 +8,9 @@ import re
 
 import pytest
 
-from cuda_bindgen import resources
 from generator.invented import GOLDEN, plan_files, render_plans
 from generator.listing import listing
+from support.cache import ROOT
 
 
 @pytest.mark.parametrize("header", sorted(GOLDEN.glob("*.h")), ids=lambda path: path.stem)
@@ -29,7 +29,8 @@ def test_plan_matches_its_listing(header, tmp_path):
 
 
 def test_the_listings_show_every_role(tmp_path):
-    template = (resources.TEMPLATES / "python" / "roles.j2").read_text()
+    source = (ROOT / "generator" / "src" / "rules" / "role.hpp").read_text()
+    roles = re.findall(r'"(\w+)"', source.partition("kRoleNames")[2].partition(";")[0])
     plan = plan_files(tmp_path, GOLDEN / "roles.h")
     shown = {each["role"] for function in plan["functions"] for each in function["parameters"]}
-    assert shown == set(re.findall(r"macro (\w+)\(p, function\)", template)) - {"count"}
+    assert shown == set(roles)
