@@ -168,6 +168,10 @@ def read(headers: Headers, scratch: Path) -> dict:
             case c_ast.Decl(name=None):
                 types.named[node.type.name] = types.of(node.type)
     types.evaluate(headers, scratch)
+    for record in types.records.values():  # A field may point at a struct that is defined later.
+        for ctype in (field["type"] for field in record["fields"].values()):
+            if ctype["kind"] == "pointer":
+                ctype["to"] = types.resolve(ctype["to"])
     named = {name: types.resolve(ctype) for name, ctype in types.named.items() if name}
     model = _plain(
         {"functions": functions, "types": named, "records": types.records, "enums": types.enums}

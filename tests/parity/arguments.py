@@ -46,7 +46,7 @@ def plan(sampler: Sampler, parameters: dict[str, dict], passed: set[str]) -> dic
 
 def _is_count(name: str, ctype: dict) -> bool:
     """Whether this is a pointer to a count."""
-    return ctype["kind"] == "pointer" and name.startswith(("num", "pNum", "nb"))
+    return ctype["kind"] == "pointer" and name.startswith(("num", "pNum", "nb", "count"))
 
 
 def _irregular(sampler: Sampler, parameters: dict, passed: set) -> dict[str, Argument]:
@@ -67,6 +67,14 @@ def _irregular(sampler: Sampler, parameters: dict, passed: set) -> dict[str, Arg
         }
     if has("count", "resources"):  # NVIDIA takes one handle here, and no list.
         return {"count": Argument(1)}
+    if has("summaryGranularity"):  # NVIDIA has room for one region's location.
+        target = parameters["location_out"]["to"]
+        sent, written = (Pointee(sampler.value(target, output=each)) for each in (False, True))
+        return {
+            "size": Argument(4096),
+            "summaryGranularity": Argument(8192),
+            "location_out": Argument(sent, written, afterwards=written),
+        }
     if has("pCudaDeviceCount"):
         count = sampler.lengths(parameters)["cudaDeviceCount"]
         return {"pCudaDeviceCount": Argument(written=Pointee(count), returned=count)}

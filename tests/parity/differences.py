@@ -67,11 +67,45 @@ DIFFERENCES = [
     ),
 ]
 
+# Further ones, by the major and minor version of NVIDIA's release.
+RELEASE_DIFFERENCES = {
+    "13.5": [
+        Difference(
+            "NVIDIA passes an address, where the driver overwrites the value itself",
+            f"cuModuleLoadDataEx cuLinkCreate cuLinkAddData cuLinkAddFile {_LIBRARY_LOADERS}",
+            "WALL_TIME",
+        ),
+        Difference("NVIDIA crashes when given no room", "cuDeviceGetCliqueInfo", "empty lists"),
+        Difference(
+            "NVIDIA sets dsts and srcs only through a method of its own",
+            "cuGraphAddNode cuGraphAddNode_v3 cuGraphNodeSetParams cuGraphNodeSetParams_v2 "
+            "cuGraphExecNodeSetParams",
+            "memcpyBatch",
+        ),
+    ],
+}
+
 # Facts of NVIDIA's surface that ours lacks on purpose, by pattern.
 SURFACE_DIFFERENCES = {
     r"cudaBindings(Driver|Runtime)Global\b": "NVIDIA's own register of callbacks, with no use",
     r"\w+\.dstActBytes[ .]": "it points into device memory, which NVIDIA's view would read",
 }
+RELEASE_SURFACE_DIFFERENCES = {
+    "13.5": {
+        "CUDA_EGL_INFINITE_TIMEOUT": "ours stays -1, as in NVIDIA's 13.0; calls take both",
+        r"[\w.]+\.set_dsts_srcs$": "no part of the headers: set the two lists",
+        r"cudaKernelNodeParamsV2(\(\)|\.\w+(\.\w)? is stored)": "our dim3 always starts at 1",
+        r"capsule (cuCtxCreate_v[23]|cuStreamGetCaptureInfo_v2)$": "retired from the headers",
+        "destroy parameter 0$": "in nvfatbin, ours has the header's name, handle_indirect",
+        "envvar_bool": "NVIDIA's own helper, which has nothing to do with CUDA",
+    },
+}
+
+
+def line_of(release: str) -> str:
+    """13.5 for 13.5.1."""
+    return ".".join(release.split(".")[:2])
+
 
 # Functions of the headers that NVIDIA's package lacks, by pattern. Ours may have them, and is
 # then checked against the arguments alone.

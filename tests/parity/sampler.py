@@ -13,11 +13,11 @@ from parity.values import Form
 _COUNTS = {
     "accessDescCount": "accessDescs",
     "count": "capabilities operations dsts srcs sizes dptrs desc descList map mapInfoList "
-    "paramArray paramsArray",
+    "paramArray paramsArray cliqueInfo",
     "cudaDeviceCount": "pCudaDevices",
     "gpuPairsCount": "gpuPairs",
     "len": "device_arr",
-    "nbGroups": "result",
+    "nbGroups": "result groupParams",
     "nbResources": "resources",
     "numAttrs": "attrs attrsIdxs",
     "numDependencies": "dependencies pDependencies dependencyData from to edgeData",
@@ -41,7 +41,11 @@ _COUNTS = {
 _LENGTHS = {"two-item lists": 2, "one-item lists": 1, "empty lists": 0}
 
 # Fields that NVIDIA hides, or that only CUDA may set.
-_UNSET_FIELDS = re.compile(r"_|pad|reserved|phGraph_out|dstActBytes")
+_UNSET_FIELDS = re.compile(r"_|pad|reserved|phGraph_out|dstActBytes|nextResource")
+# Fields that are lists with no count,
+_UNCOUNTED_FIELDS = {"cigParams", "streamCigParams"}
+# and those that take the address of an array, although they have one.
+_ADDRESS_FIELDS = {"sizes", "attrsIdxs"}
 
 BUFFER_SIZE = 4096
 
@@ -149,11 +153,13 @@ class Sampler:
             name = self.choose(*members)[1:]
             field = fields[name]["type"]
             if output:
-                if name not in lengths and name != "cigParams":
+                if name not in lengths and name not in _UNCOUNTED_FIELDS:
                     sample[name] = self.value(field, output=True)
+            elif name in _ADDRESS_FIELDS:
+                sample[name] = self.number(field)
             elif name in lengths and field["kind"] == "int":
                 sample[name] = lengths[name]
-            elif name in lengths or name == "cigParams":
+            elif name in lengths or name in _UNCOUNTED_FIELDS:
                 sample[name] = self.values(field["to"], lengths.get(name, 1))
             elif name == "kernelParams":
                 sample[name] = kernel_arguments.sample(self)

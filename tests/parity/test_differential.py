@@ -5,7 +5,13 @@ import re
 import pytest
 
 from fakes.build import build_driver
-from parity.differences import DIFFERENCES, OBSERVED_IN, is_unreachable
+from parity.differences import (
+    DIFFERENCES,
+    OBSERVED_IN,
+    RELEASE_DIFFERENCES,
+    is_unreachable,
+    line_of,
+)
 from parity.reports import call_all, function_names, surprises
 from support import find_toolkit
 from support.cache import ROOT
@@ -48,7 +54,8 @@ def disagreements(ours: dict, theirs: dict):
                 yield case, fact, f"[{case}] {fact}: NVIDIA has {wanted!r}, ours {found!r}"
 
 
-def test_both_packages_agree(name, ours, theirs):
+def test_both_packages_agree(name, ours, theirs, their_release):
+    listed = DIFFERENCES + RELEASE_DIFFERENCES.get(line_of(their_release), [])
     if name not in theirs:
         assert is_unreachable(name), "NVIDIA's package lacks it: list it as unreachable"
         problems = []
@@ -57,7 +64,7 @@ def test_both_packages_agree(name, ours, theirs):
         problems = [
             text
             for case, fact, text in disagreements(ours[name], theirs[name])
-            if not any(difference.covers(name, case, fact) for difference in DIFFERENCES)
+            if not any(difference.covers(name, case, fact) for difference in listed)
         ]
     # This also holds where NVIDIA is no guide, and where both would fail in the same way.
     problems = surprises(ours.get(name, {})) + problems

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from parity import run_script, unmet
-from parity.differences import SURFACE_DIFFERENCES
+from parity.differences import RELEASE_SURFACE_DIFFERENCES, SURFACE_DIFFERENCES, line_of
 from support import run_python
 
-LIBRARIES = ["driver", "runtime", "nvrtc", "nvjitlink", "nvvm"]
+LIBRARIES = ["driver", "runtime", "nvrtc", "nvjitlink", "nvvm", "nvfatbin"]
 
 
 def test_each_interpreter_has_the_intended_package(our_python, their_python):
@@ -18,12 +18,16 @@ def test_each_interpreter_has_the_intended_package(our_python, their_python):
 
 
 @pytest.mark.parametrize("module", [*LIBRARIES, *(f"cy{name}" for name in LIBRARIES), "utils"])
-def test_ours_has_all_that_nvidia_has(module, our_python, their_python):
+def test_ours_has_all_that_nvidia_has(module, our_python, their_python, their_release):
+    exists = f"import importlib.util as u; print(bool(u.find_spec('cuda.bindings.{module}')))"
+    if run_python(exists, python=their_python) == "False\n":
+        pytest.skip(f"NVIDIA's {their_release} has no {module}")
+    listed = SURFACE_DIFFERENCES | RELEASE_SURFACE_DIFFERENCES.get(line_of(their_release), {})
     theirs = run_script("surface", module, python=their_python)
     theirs = {
         fact: value
         for fact, value in theirs.items()
-        if not any(re.match(pattern, fact) for pattern in SURFACE_DIFFERENCES)
+        if not any(re.match(pattern, fact) for pattern in listed)
     }
     assert theirs
     problems = unmet(theirs, run_script("surface", module, python=our_python))

@@ -27,6 +27,7 @@ _ATTRIBUTE_TYPES = {
     "memrangeattr": {"accessedby": "devices", "type$": "small", "": "int"},
     "coredumpsettings": {"file|pipe": "path", "flags": "small", "": "bool"},
     "allocationhandletype": {"fabric": "fabric", "win32$": "void*", "": "small"},
+    "endpointipchandletype": {"": "CUlogicalEndpointFabricHandle"},
     "memrangehandletype": {"": "small"},
 }
 _SENTINELS = re.compile("(max|none|numoptions)$")
