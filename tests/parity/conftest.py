@@ -8,7 +8,7 @@ from support import nvidia_python
 from support.toolkit import toolkit_version
 
 # NVIDIA's behaviour changes between patch releases. Other toolkits get their newest one.
-REFERENCE_RELEASES = {(12, 9): "12.9.11", (13, 0): "13.0.3", (13, 5): "13.5.1"}
+REFERENCE_RELEASES = {(13, 0): "13.0.3"}
 
 
 @pytest.fixture(scope="session")
