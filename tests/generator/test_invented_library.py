@@ -46,7 +46,8 @@ def evaluate():
     headers.mkdir(parents=True, exist_ok=True)
     with locked(home):
         plans = [plan_odd(headers), plan_files(headers, GOLDEN / "roles.h")]
-        files = render_plans(*plans)
+        # `generate` adds the record of the interface, which only `diff` reads.
+        files = {**render_plans(*plans), "api.json": b"{}"}
         write_tree({name: files[name] for name in files if not name.startswith("tma/")}, source)
         settings = [f"-DCUDA_INCLUDE_DIRS={headers}", f"-DPython_EXECUTABLE={sys.executable}"]
         settings += ["-DCMAKE_CXX_FLAGS=-trigraphs", "-GNinja"]
