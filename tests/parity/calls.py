@@ -33,7 +33,7 @@ _MACRO_CLASSES = {
     "cudaGraphKernelNodeSetAttribute": "cudaKernelNodeAttrValue",
 }
 # Outputs that explain a failure, and so outlast it.
-_DIAGNOSTICS = {"resultInfo", "errorIndex"}
+_DIAGNOSTICS = {"resultInfo", "errorIndex", "failIdx"}
 _CALLBACKS = {
     "hostfn": (1, 0),
     "streamcallback": (3, 2),

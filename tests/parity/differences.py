@@ -67,14 +67,24 @@ DIFFERENCES = [
     ),
 ]
 
+_WALL_TIME = Difference(
+    "NVIDIA passes an address, where the driver overwrites the value itself",
+    f"cuModuleLoadDataEx cuLinkCreate cuLinkAddData cuLinkAddFile {_LIBRARY_LOADERS}",
+    "WALL_TIME",
+)
 # Further ones, by the major and minor version of NVIDIA's release.
 RELEASE_DIFFERENCES = {
-    "13.5": [
+    "12.9": [
+        _WALL_TIME,
         Difference(
-            "NVIDIA passes an address, where the driver overwrites the value itself",
-            f"cuModuleLoadDataEx cuLinkCreate cuLinkAddData cuLinkAddFile {_LIBRARY_LOADERS}",
-            "WALL_TIME",
+            "NVIDIA drops the output that explains the failure",
+            "cuMemcpyBatchAsync cuMemcpy3DBatchAsync",
+            cases="failure",
+            facts="returned failIdx",
         ),
+    ],
+    "13.5": [
+        _WALL_TIME,
         Difference("NVIDIA crashes when given no room", "cuDeviceGetCliqueInfo", "empty lists"),
         Difference(
             "NVIDIA sets dsts and srcs only through a method of its own",
@@ -90,13 +100,25 @@ SURFACE_DIFFERENCES = {
     r"cudaBindings(Driver|Runtime)Global\b": "NVIDIA's own register of callbacks, with no use",
     r"\w+\.dstActBytes[ .]": "it points into device memory, which NVIDIA's view would read",
 }
+_IN_LATE_RELEASES = {
+    "CUDA_EGL_INFINITE_TIMEOUT": "ours stays -1, as in NVIDIA's 13.0; calls take both",
+    "destroy parameter 0$": "in nvfatbin, ours has the header's name, handle_indirect",
+}
 RELEASE_SURFACE_DIFFERENCES = {
+    "12.9": {
+        **_IN_LATE_RELEASES,
+        "RESOURCE_ABI_EXTERNAL_BYTES": "NVIDIA's value is not the header's",
+        "capsule cudaMemcpyBatchAsync$": "NVIDIA adds a const that the header lacks",
+        r"get_linked_ltoir|llvm_version|add_tile_ir"
+        r"|capsule (nvJitLinkGetLinkedLTOIR|nvvmLLVMVersion|nvFatbinAddTileIR)"
+        r"|Result\.ERROR_(NULL_INPUT|INCOMPATIBLE_OPTIONS|INCORRECT_INPUT_TYPE|ARCH_MISMATCH"
+        r"|OUTDATED_LIBRARY|MISSING_FATBIN|UN\w+ED_ARCH|LTO_NOT_ENABLED)$": "new in CUDA 13",
+    },
     "13.5": {
-        "CUDA_EGL_INFINITE_TIMEOUT": "ours stays -1, as in NVIDIA's 13.0; calls take both",
+        **_IN_LATE_RELEASES,
         r"[\w.]+\.set_dsts_srcs$": "no part of the headers: set the two lists",
         r"cudaKernelNodeParamsV2(\(\)|\.\w+(\.\w)? is stored)": "our dim3 always starts at 1",
         r"capsule (cuCtxCreate_v[23]|cuStreamGetCaptureInfo_v2)$": "retired from the headers",
-        "destroy parameter 0$": "in nvfatbin, ours has the header's name, handle_indirect",
         "envvar_bool": "NVIDIA's own helper, which has nothing to do with CUDA",
     },
 }
