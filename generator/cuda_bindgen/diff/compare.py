@@ -12,7 +12,7 @@ CYTHON: tuple[str, ...] = ("cython",)
 
 # Room that a header keeps for later fields, and the last member that only counts the others.
 _PADDING = re.compile(
-    r"(^|\.)_*(reserved|pad|padding|unused|internal_padding)\d*_*$", re.IGNORECASE
+    r"(^|\.)_*(reserved|pad|(internal_)?padding|unused|oversize)\d*_*$", re.IGNORECASE
 )
 _COUNTER = re.compile(r"(MAX|COUNT|NUM_\w+|Max|Count)$")
 
