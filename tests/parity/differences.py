@@ -87,6 +87,12 @@ RELEASE_DIFFERENCES = {
         _WALL_TIME,
         Difference("NVIDIA crashes when given no room", "cuDeviceGetCliqueInfo", "empty lists"),
         Difference(
+            "NVIDIA trims this list to the count; ours keeps the room, as both do elsewhere",
+            "cuDeviceGetCliqueInfo",
+            cases="spare room",
+            facts="returned cliqueInfo",
+        ),
+        Difference(
             "NVIDIA sets dsts and srcs only through a method of its own",
             "cuGraphAddNode cuGraphAddNode_v3 cuGraphNodeSetParams cuGraphNodeSetParams_v2 "
             "cuGraphExecNodeSetParams",
