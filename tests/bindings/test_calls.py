@@ -114,6 +114,16 @@ def test_forms_of_a_list(fake_driver):
     assert seen == [[1, 2]] * 4
 
 
+def test_what_the_library_writes_to_a_list_of_structs_reaches_them(fake_driver):
+    def fill_in(call):
+        call["paramArray"][1].operation = 5
+
+    fake_driver.on("cuStreamBatchMemOp", fill_in)
+    operations = [driver.CUstreamBatchMemOpParams(operation=1) for _ in range(2)]
+    driver.cuStreamBatchMemOp(0, 2, operations, 0)
+    assert [each.operation for each in operations] == [1, 5]
+
+
 def test_a_list_that_shrinks_while_it_is_converted_raises(fake_driver):
     class Shrinks:
         def __index__(self):

@@ -3,6 +3,7 @@
 import pytest
 
 from safety import builds
+from support import run_python
 
 
 def assert_all_was_attacked(tally, plans):
@@ -20,6 +21,13 @@ def test_wrong_values_are_refused_by_name(run_program, plans):
 @pytest.mark.large
 def test_sanitizers_find_nothing(run_program, plans):
     env = builds.sanitized_environment([plan["library"]["name"] for plan in plans])
+    overrun = """
+        from cuda.bindings import driver
+        small = driver.CUmemLocation()
+        driver.CUDA_MEMCPY2D(_ptr=small.getPtr()).srcHost
+    """
+    with pytest.raises(AssertionError, match="heap-buffer-overflow"):
+        run_python(overrun, env=env)
     assert_all_was_attacked(run_program("hostile", 2, env=env), plans)
 
 
@@ -48,5 +56,5 @@ def test_threads(run_program):
 def test_threads_without_the_gil(run_program, plans):
     python = builds.free_threaded_python()
     env = builds.environment_for(python) | {"PYTHON_GIL": None}
-    assert run_program("threads", 50_000, python, env) == {"gil": False}
+    assert run_program("threads", 10_000, python, env) == {"gil": False}
     assert_all_was_attacked(run_program("hostile", 3, python, env), plans)

@@ -149,7 +149,8 @@ struct Pinned {
   ~Pinned() = default;
 };
 
-// Like a Mutex, but it is the object's own, so all extension modules take the same one.
+// The object's own lock, so all extension modules take the same one. Like the GIL, it lapses
+// while the thread waits for something else.
 class ObjectLock : Pinned {
  public:
 #ifdef Py_GIL_DISABLED

@@ -125,10 +125,11 @@ void overwrite(Instance& instance, std::byte* target, const void* source, size_t
                const Holdings& holdings) {
   Instance& root = instance.root();
   while (true) {
-    const Ref before = kept_by(root);
+    Ref before;
+    const ObjectLock lock(root.object());
+    before = Ref::share(root.kept);
     Ref after = before || !holdings.empty() ? updated(before.get(), target, size, holdings) : Ref();
-    const ObjectLock lock(instance.root().object());
-    if (root.kept != before.get()) continue;  // Another thread came between.
+    if (root.kept != before.get()) continue;  // Allocating let the collector or another thread run.
     std::memmove(target, source, size);
     if (!after) return;
     // `before` still holds the old dict, so nothing is freed under the lock.

@@ -1,5 +1,7 @@
 #include "roles/arrays.hpp"
 
+#include <algorithm>
+
 #include "objects/block.hpp"
 #include "objects/classes.hpp"
 
@@ -28,9 +30,8 @@ UntypedArray::UntypedArray(PyObject* object, const Codec& codec, const Count& co
     return;
   }
   encode_items(codec, items, items_, holdings_);
-  for (const Held& held : holdings_) {
-    check_count({items_, items.size() * codec.size}, held.offset, held.object.get());
-  }
+  copied_size_ = items.size() * codec.size;
+  for (const Held& held : holdings_) check_count(copies(), held.offset, held.object.get());
 }
 
 UntypedArray::~UntypedArray() = default;
@@ -47,6 +48,28 @@ bool UntypedArray::pass_in_place(PyObject* object, const Codec& codec) {
   holdings_.push_back({0, pin_and_check(instance)});
   items_ = instance.data;
   return true;
+}
+
+WriteBack::WriteBack(PyObject* object, const Class& info, const UntypedArray& array)
+    : copies_(array.copies().data()) {
+  if (array.copies().empty()) return;
+  const Items items(object);
+  originals_.resize(std::min(items.size(), array.copies().size() / info.size));
+  for (size_t index = 0; index < originals_.size(); ++index) {
+    originals_[index] = items.item(index);
+    to_struct(originals_[index].get(), info);  // Another thread may have changed the list.
+  }
+}
+
+// Most such arrays lack their const and are only read, so only a struct that differs is written.
+void WriteBack::finish() const {
+  const std::byte* copy = copies_;
+  for (const Ref& original : originals_) {
+    const Instance& instance = as_instance(original.get());
+    const size_t size = instance.info->size;
+    if (std::memcmp(instance.data, copy, size) != 0) std::memcpy(instance.data, copy, size);
+    copy += size;
+  }
 }
 
 UntypedArrayResult::UntypedArrayResult(const Codec& codec, const Count& capacity)

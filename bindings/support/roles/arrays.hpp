@@ -20,6 +20,8 @@ class UntypedArray {
   ~UntypedArray();
 
   [[nodiscard]] const Count& count() const { return count_; }
+  // The items that were copied: none, where the caller's own memory is passed.
+  [[nodiscard]] std::span<const std::byte> copies() const { return {items_, copied_size_}; }
   // Of an array of integers or enums.
   [[nodiscard]] uint64_t bits(size_t index) const {
     return load_integer(items_ + index * item_size_, item_size_, false);
@@ -35,6 +37,7 @@ class UntypedArray {
   Holdings holdings_;
   Count count_;
   size_t item_size_;
+  size_t copied_size_ = 0;
 };
 
 template <typename Item>
@@ -44,6 +47,17 @@ class Array : public UntypedArray {
  public:
   using UntypedArray::UntypedArray;
   [[nodiscard]] Item* get() const { return reinterpret_cast<Item*>(items_); }
+};
+
+// Passes on to the caller's structs what the library wrote to their copies in an array.
+class WriteBack : Pinned {
+ public:
+  WriteBack(PyObject* object, const Class& info, const UntypedArray& array);
+  void finish() const;
+
+ private:
+  const std::byte* copies_;
+  std::vector<Ref> originals_;
 };
 
 // A capacity of zero passes NULL, which asks the library for the count alone.
