@@ -56,5 +56,5 @@ def test_threads(run_program):
 def test_threads_without_the_gil(run_program, plans):
     python = builds.free_threaded_python()
     env = builds.environment_for(python) | {"PYTHON_GIL": None}
-    assert run_program("threads", 10_000, python, env) == {"gil": False}
+    assert run_program("threads", 50_000, python, env) == {"gil": False}
     assert_all_was_attacked(run_program("hostile", 3, python, env), plans)

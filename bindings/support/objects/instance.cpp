@@ -47,9 +47,10 @@ void unlink_view(Instance& view) {
 
 // A published dict never changes, so that a call in another thread can rely on it.
 Ref updated(PyObject* kept, const std::byte* start, size_t size, const Holdings& holdings) {
-  Ref copy = Ref::own(kept != nullptr ? PyDict_Copy(kept) : PyDict_New());
-  for_each_kept(kept, start, size, [&](size_t /*offset*/, PyObject* key, PyObject* /*value*/) {
-    check(PyDict_DelItem(copy.get(), key));
+  Ref copy = Ref::own(PyDict_New());
+  for_each_kept(kept, nullptr, SIZE_MAX, [&](size_t address, PyObject* key, PyObject* value) {
+    const bool is_overwritten = address - reinterpret_cast<uintptr_t>(start) < size;
+    if (!is_overwritten) check(PyDict_SetItem(copy.get(), key, value));
   });
   for (const Held& held : holdings) {
     check(PyDict_SetItem(copy.get(), make_int(start + held.offset).get(), held.object.get()));
