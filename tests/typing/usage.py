@@ -1,0 +1,62 @@
+"""Code for type checkers to read. It never runs.
+
+A line that they must flag says so with an ignore comment, which is itself an error where unused.
+"""
+
+import ctypes
+from array import array
+from pathlib import Path
+
+import numpy
+from cuda.bindings import driver, libnvvm, nvjitlink, nvrtc, runtime
+from typing_extensions import assert_type
+
+
+def results() -> None:
+    status, memory = driver.cuMemAlloc(1024)
+    assert_type(status, driver.CUresult)
+    assert_type(memory, driver.CUdeviceptr)
+    (status,) = driver.cuMemFree(memory)
+    status, nodes, count = driver.cuGraphGetNodes(driver.CUgraph(), numNodes=2)
+    assert_type(nodes, list[driver.CUgraphNode])
+    assert_type(count, int)
+    assert_type(runtime.cudaGetDeviceProperties(0)[1].name, bytes)
+    assert_type(nvrtc.nvrtcVersion(), tuple[nvrtc.nvrtcResult, int, int])
+    assert_type(libnvvm.version(), tuple[int, int])
+
+
+def arguments(stream: runtime.cudaStream_t, maybe: driver.CUstream | None) -> None:
+    for handle in (stream, maybe, 0):
+        driver.cuStreamSynchronize(handle)
+    driver.cuMemcpyDtoH(bytearray(4), 1, 4)
+    driver.cuMemcpyDtoH(array("i", [0]), 1, 4)
+    driver.cuMemcpyDtoH((ctypes.c_int * 1)(), 1, 4)
+    driver.cuMemcpyDtoH(numpy.zeros(4, dtype=numpy.float32), 1, numpy.int64(4))
+    driver.cuModuleLoad(Path("kernel.cubin"))
+    driver.cuLaunchHostFunc(stream, print, "text")
+    driver.cuLaunchKernel(0, 1, 1, 1, 1, 1, 1, 0, stream, ((1, 2.0), (ctypes.c_int, None)), None)
+
+
+def fields() -> None:
+    properties = driver.CUmemAllocationProp(type=1, location=driver.CUmemLocation(id=0))
+    properties.location.type = 1
+    assert_type(properties.location.type, driver.CUmemLocationType)
+
+
+def mistakes() -> None:
+    driver.cuMemAlloc("1024")  # type: ignore[arg-type]
+    driver.cuMemAlloc(None)  # type: ignore[arg-type]
+    driver.cuInit()  # type: ignore[call-arg]
+    driver.cuMemCreate(1, driver.CUmemLocation(), 0)  # type: ignore[arg-type]
+    driver.cuMemcpyHtoD(1, "text", 4)  # type: ignore[arg-type]
+    driver.cuModuleLoad(3)  # type: ignore[arg-type]
+    driver.cuLaunchHostFunc(0, lambda: None, None)  # type: ignore[arg-type, misc]
+    driver.CUmemLocation(identity=0)  # type: ignore[call-arg]
+    driver.CUmemLocation().id = "0"  # type: ignore[assignment]
+    nvjitlink.create(1, [1.5])  # type: ignore[list-item]
+    _status, _extra = driver.cuInit(0)  # type: ignore[misc]
+
+
+def deprecations() -> None:
+    driver.cuCtxDetach(0)  # type: ignore[deprecated]
+    runtime.cudaDeviceGetSharedMemConfig()  # type: ignore[deprecated]
