@@ -43,7 +43,7 @@ def test_help_is_plain_text(module):
     marked_up = {}
     for name, value in callables(module).items():
         text = pydoc.render_doc(value, renderer=pydoc.plaintext)
-        assert value.__doc__.strip().splitlines()[0] in text, name
+        assert value.__doc__.strip().splitlines()[0].strip() in text, name
         if found := DOXYGEN.search(text):
             marked_up[name] = text[max(found.start() - 20, 0) : found.end() + 20]
     assert marked_up == {}
