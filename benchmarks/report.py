@@ -59,11 +59,13 @@ def chart(figures):
         return left + width * (math.log10(max(value, 10)) - 1) / (decades - 1)
 
     def text(at, y, content, anchor="start", colour="#222"):
-        return f'<text x="{at:.0f}" y="{y}" text-anchor="{anchor}" fill="{colour}">{escape(content)}</text>'
+        place = f'x="{at:.0f}" y="{y}" text-anchor="{anchor}"'
+        return f'<text {place} fill="{colour}">{escape(content)}</text>'
 
     colours = {"ours": "#1f77b4", "nvidia": "#8c8c8c"}
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + width + 60}" height="{bottom + 28}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + width + 60}"'
+        f' height="{bottom + 28}"'
         ' font-family="sans-serif" font-size="12"><rect width="100%" height="100%" fill="white"/>',
         text(left, 18, "Nanoseconds for one operation, on a logarithmic axis"),
         text(left, 36, "■ ours", colour=colours["ours"]),
@@ -78,10 +80,8 @@ def chart(figures):
         y = top + step * index
         parts.append(text(left - 8, y + 16, name, "end"))
         for offset, who in ((2, "ours"), (13, "nvidia")):
-            length = x(row[who]) - left
-            parts.append(
-                f'<rect x="{left}" y="{y + offset}" width="{length:.0f}" height="10" fill="{colours[who]}"/>'
-            )
+            size = f'width="{x(row[who]) - left:.0f}" height="10"'
+            parts.append(f'<rect x="{left}" y="{y + offset}" {size} fill="{colours[who]}"/>')
             parts.append(
                 text(x(row[who]) + 4, y + offset + 9, f"{row[who]:,.0f}", colour=colours[who])
             )

@@ -1,6 +1,6 @@
 """Measures our package beside NVIDIA's and beside C, in one run, and prints the tables.
 
-Samples of the contenders alternate, and each figure is the best of its samples: the least disturbed.
+Their samples alternate, and each figure is the best of its samples: the least disturbed one.
 """
 
 import argparse
