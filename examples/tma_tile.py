@@ -1,9 +1,12 @@
 """Loads one tile of a torch tensor through a tensor map. This needs compute capability 9.0."""
 
+# pyright: basic
+
 import ctypes
 
-import torch
-from cuda.bindings import driver, nvrtc, tma
+import torch  # type: ignore[import-not-found,unused-ignore]
+from common import check, compile_cubin
+from cuda.bindings import driver, tma
 
 SOURCE = r"""
 struct __align__(64) TensorMap { char opaque[128]; };
@@ -33,20 +36,11 @@ extern "C" __global__ void load_tile(const __grid_constant__ TensorMap map, int 
 }
 """
 
-
-def check(result):
-    assert result[0] == 0, result[0]
-    return result[-1]
-
-
 matrix = torch.randn(100, 256, device="cuda")[:, :200]  # A view with padded rows.
 tensor_map = tma.tiled(matrix, (16, 32))
 
 major, minor = torch.cuda.get_device_capability()
-program = check(nvrtc.nvrtcCreateProgram(SOURCE, "load_tile.cu", 0, [], []))
-check(nvrtc.nvrtcCompileProgram(program, 1, [f"-arch=sm_{major}{minor}"]))
-cubin = bytearray(check(nvrtc.nvrtcGetCUBINSize(program)))
-check(nvrtc.nvrtcGetCUBIN(program, cubin))
+cubin = compile_cubin(SOURCE, 10 * major + minor)
 kernel = check(driver.cuModuleGetFunction(check(driver.cuModuleLoadData(cubin)), b"load_tile"))
 
 tile = torch.empty(16, 32, device="cuda")

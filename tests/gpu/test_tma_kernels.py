@@ -287,8 +287,9 @@ def test_thread_without_a_context():
         pool.submit(tma.tiled, tensor, (8, 16)).result()
 
 
-def test_example(pytestconfig):
+def test_example(monkeypatch, pytestconfig):
     pytest.importorskip("torch")
+    monkeypatch.syspath_prepend(pytestconfig.rootpath / "examples")
     runpy.run_path(str(pytestconfig.rootpath / "examples/tma_tile.py"))
 
 

@@ -10,8 +10,7 @@ from support.cache import CACHE, ROOT, cached
 from support.interpreters import run
 
 HERE = Path(__file__).parent
-# PyTorch is too large to install for its types alone.
-EXAMPLES = [path for path in ROOT.glob("examples/*.py") if "import torch" not in path.read_text()]
+EXAMPLES = sorted(ROOT.glob("examples/*.py"))
 PYRIGHT = "pyright[nodejs]==1.1.414"
 
 
