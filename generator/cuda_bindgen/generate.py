@@ -86,6 +86,10 @@ def _describe_package(
     if version is None:
         version = f"{toolkit.version}.{_UNKNOWN_PATCH}"
         notice(f"nothing tells cudart's patch level, so the version is {version}; see --version")
+    if not version.startswith(f"{toolkit.major}."):
+        raise BindgenError(
+            f"--version must start with {toolkit.major}: clients choose code by that"
+        )
     static = [each for each in present if _links_statically(each, toolkit, arguments.cudart)]
     loaded = [each for each in present if each.has_finder and each not in static]
     wheels = (name for each in loaded for name in each.wheels.get(str(toolkit.major), [])[:1])

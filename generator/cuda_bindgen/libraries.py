@@ -13,6 +13,8 @@ from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library, Plan, make_plan, read_library, shipped_libraries
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
 
+_RESERVED_NAMES = ("tma", "utils")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options that choose the rules."""
@@ -39,6 +41,8 @@ def _with_user_rules(shipped: Sequence[Library], files: Sequence[Path]) -> list[
     # A file that only extends a library names no headers. It may extend one that comes after it.
     for library in sorted(own, key=lambda each: not each.headers):
         (file,), known = library.rule_files, by_name.get(library.name)
+        if library.name in _RESERVED_NAMES:
+            raise BindgenError(f"{file}: cuda.bindings has a module '{library.name}' of its own")
         if library.headers and known:
             raise BindgenError(
                 f"{file}: there is already a library '{library.name}'; "

@@ -109,6 +109,17 @@ def test_two_releases_are_never_mixed(tmp_path):
         find_toolkit(str(put(tmp_path, files)), [])
 
 
+@pytest.mark.parametrize(
+    ("main", "version", "stray"), [("cuda_runtime", 12090, "cu13"), ("cu13", 13000, "cuda_nvrtc")]
+)
+def test_wheels_of_another_major_version_are_passed_over(tmp_path, main, version, stray):
+    files = {
+        f"nvidia/{main}/include/cuda.h": cuda_h(version),
+        f"nvidia/{stray}/include/nvrtc.h": "",
+    }
+    assert find_toolkit(str(put(tmp_path, files)), []).header("nvrtc.h") is None
+
+
 def test_a_conda_environment_is_found_with_its_version(tmp_path, monkeypatch):
     header = f"targets/{platform.machine()}-linux/include/cuda.h"
     put(tmp_path, {header: cuda_h(12040), "conda-meta/cuda-cudart-12.4.127-h0_2.json": ""})

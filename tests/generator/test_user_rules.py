@@ -96,6 +96,8 @@ def test_files_saved_on_windows_read_the_same(folder, encoding, newline):
         ("level", "levl", 4, "no parameter 'levl'; did you mean 'level'?"),
         ("in_out", "struct_pointer", 4, "it does not point at a struct"),
         ('"in_out"', '"array"\ncount = "2 +"', 4, "is not arithmetic"),
+        ('"in_out"', '"in_out"\ncount = 2', 8, "the role 'in_out' takes no 'count'"),
+        ('"in_out"', '"array_result"\ndiagnostic = true', 8, "takes no 'diagnostic'"),
         ('"in_out"', '"in_out', 7, "string"),
         ('role = "in_out"', "", 4, "the key 'role' is missing"),
         ("format = 1", "format = 2", 1, "reads 'format = 1', not 2"),
@@ -125,6 +127,7 @@ def test_only_rules_for_many_releases_may_match_nothing(folder):
         (LIBRARY.replace('"toy"', '"nvvm"'), 'write extends = "nvvm"'),
         ('format = 1\nextends = "nvvm"', "is for nvvm, but .* has no nvvm.h"),
         ('extends = "toy"\n' + LIBRARY, r"have no \[library\] of their own"),
+        (LIBRARY.replace('"toy"', '"tma"'), "has a module 'tma' of its own"),
         (LIBRARY + 'wheels.new = "toy"', "'new' is no release"),
     ],
 )

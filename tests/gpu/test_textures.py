@@ -63,6 +63,6 @@ def test_through_the_runtime(values):
     texture = check(runtime.cudaCreateTextureObject(resource, sampling, None))
 
     assert_samples_second_row_then_border(texture, values)
-    assert check(runtime.cudaGetTextureObjectTextureDesc(texture)).borderColor == [BORDER] * 4
+    assert check(runtime.cudaGetTextureObjectTextureDesc(texture)).addressMode[:2] == [border] * 2
     check(runtime.cudaDestroyTextureObject(texture))
     check(runtime.cudaFreeArray(texels))

@@ -83,7 +83,7 @@ def test_accepts_what_the_driver_accepts_and_names_a_rule_for_the_rest(base):
         expected = raw_encode(case, base)
         try:
             actual = bytes_of(case.encode(base))
-        except ValueError as error:
+        except (ValueError, RuntimeError) as error:  # The second says that the GPU is too old.
             assert expected is None, (case, error)
             outcomes[re.sub(r"-?\d+", "N", str(error))] += 1
             if "for interleave 32B" in str(error):  # Not every driver has that rule.

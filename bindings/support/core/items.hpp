@@ -35,7 +35,9 @@ class Items {
 
   [[nodiscard]] Ref item(size_t index) const {
     const auto position = static_cast<Py_ssize_t>(index);
-    if (PyTuple_CheckExact(sequence_)) return Ref::share(PyTuple_GET_ITEM(sequence_, position));
+    if (PyTuple_CheckExact(sequence_) && position < PyTuple_GET_SIZE(sequence_)) {
+      return Ref::share(PyTuple_GET_ITEM(sequence_, position));
+    }
 #ifndef Py_GIL_DISABLED
     if (PyList_CheckExact(sequence_) && position < PyList_GET_SIZE(sequence_)) {
       return Ref::share(PyList_GET_ITEM(sequence_, position));

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 
 #include "core/numbers.hpp"
 
@@ -21,6 +22,18 @@ void require_contiguous(const Py_buffer& view) {
   if (PyBuffer_IsContiguous(&view, 'A') == 0) {
     fail(PyExc_ValueError, "expected a contiguous buffer, got one with gaps between its items");
   }
+}
+
+// A memoryview asks for the items' format, and types such as bfloat16 have none.
+KeptAddress keep_unformatted(PyObject* object) {
+  PyErr_Clear();
+  auto buffer = std::make_unique<Buffer>();
+  buffer->acquire(object);
+  Ref capsule = Ref::own(PyCapsule_New(buffer.get(), nullptr, [](PyObject* self) {
+    delete static_cast<Buffer*>(PyCapsule_GetPointer(self, nullptr));
+  }));
+  const Buffer* held = buffer.release();
+  return {held->data(), std::move(capsule), held->size()};
 }
 
 Ref encoded_text(PyObject* object) {
@@ -55,7 +68,9 @@ void Buffer::acquire(PyObject* object) {
 
 KeptAddress keep_address(PyObject* object) {
   if (const std::optional<void*> address = address_in(object)) return {*address};
-  Ref memory = Ref::own(PyMemoryView_FromObject(object));
+  PyObject* visible = PyMemoryView_FromObject(object);  // The collector can see through this.
+  if (visible == nullptr) return keep_unformatted(object);
+  Ref memory = Ref::own(visible);
   const Py_buffer& view = *PyMemoryView_GET_BUFFER(memory.get());
   require_contiguous(view);
   return {view.buf, std::move(memory), static_cast<size_t>(view.len)};

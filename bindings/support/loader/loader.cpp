@@ -84,10 +84,21 @@ void* find(const Symbol& symbol) {
   return dlsym(library(), symbol.fallback_name);
 }
 
-void* resolve_symbol(size_t index) {
+// `known` has been found. The library is not opened for the others' sake alone.
+void fill(Entries entries, const Symbol& known) {
+  for (size_t index = 0; index < entries.size(); ++index) {
+    const Symbol& symbol = kLibrary.symbols[index];
+    if (symbol.is_linked || !known.is_linked) entries[index] = find(symbol);
+  }
+}
+
+void* resolve_symbol(size_t index, Entries entries) {
   return guarded<void*>(nullptr, [&] {
     const Symbol& symbol = kLibrary.symbols[index];
-    if (void* address = find(symbol)) return address;
+    if (void* address = find(symbol)) {
+      fill(entries, symbol);
+      return address;
+    }
     fail(package_attribute("_internal.utils.FunctionNotFoundError").get(),
          "The " + std::string(kLibrary.title) + " library in use has no function " +
              chosen_name(symbol) + ". These bindings are for CUDA " + kLibrary.toolkit +

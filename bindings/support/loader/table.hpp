@@ -1,4 +1,5 @@
-// A module's view of a library's function table. After the first call, an entry costs one load.
+// A module's view of a library's function table. The first call fills all of it, so later ones need
+// no interpreter: C++ clients call from threads without the GIL, and from destructors at exit.
 #pragma once
 
 #include <array>
@@ -8,8 +9,9 @@
 namespace bindings {
 
 // Asks the loader `cuda.bindings._internal.<library>`, taking the GIL if this thread lacks it.
-// Null with Python's error set on failure.
-void* resolve(const char* library, size_t index) noexcept;
+// Null on failure, with Python's error set if there is still an interpreter.
+void* resolve(const char* library, size_t index, std::atomic<void*>* entries,
+              size_t count) noexcept;
 
 template <size_t Count>
 class FunctionTable {
@@ -23,9 +25,7 @@ class FunctionTable {
 
  private:
   [[gnu::noinline, gnu::cold]] void* fill(size_t index) noexcept {
-    void* entry = resolve(library_, index);
-    entries_[index].store(entry, std::memory_order_release);
-    return entry;
+    return resolve(library_, index, entries_.data(), Count);
   }
 
   std::array<std::atomic<void*>, Count> entries_{};

@@ -78,9 +78,14 @@ void encode_bytes(const Field& field, PyObject* value, std::byte* target) {
   if (PyObject_CheckBuffer(value) != 0) {
     Buffer buffer;
     buffer.acquire(value);
-    require_length(PyExc_ValueError, buffer.size(), field, " bytes");
-    std::memcpy(target, buffer.data(), field.length);
-    return;
+    if (buffer.size() == field.length) {
+      std::memcpy(target, buffer.data(), field.length);
+      return;
+    }
+    // An array of wider ints has one for each byte.
+    if (is_byte_string(value) || PySequence_Check(value) == 0) {
+      require_length(PyExc_ValueError, buffer.size(), field, " bytes");
+    }
   }
   if (value == Py_None || PyUnicode_Check(value)) fail_type("bytes", value);
   const Items items(value);
@@ -95,6 +100,13 @@ void encode_text(const Field& field, PyObject* value, std::byte* target) {
   const auto size = static_cast<size_t>(PyBytes_GET_SIZE(text.get()));
   if (size > field.length) require_length(PyExc_ValueError, size, field, " bytes at most");
   std::memcpy(target, PyBytes_AS_STRING(text.get()), size);
+}
+
+// A list of an iterator's first items.
+Ref drain(PyObject* iterator, size_t limit) {
+  const Ref slice = attribute(Ref::own(PyImport_ImportModule("itertools")).get(), "islice");
+  const Ref first = call_object(slice.get(), {iterator, make_int(limit).get()});
+  return Ref::own(without_unwinding([&] { return PySequence_List(first.get()); }));
 }
 
 // Points the field at `block`, and makes the struct hold it.
@@ -143,7 +155,9 @@ void write(Instance& instance, const Field& field, PyObject* value) {
     encode_text(field, value, converted);
   } else if (field.role == Role::array) {
     if (value == Py_None) fail_type("a list or a tuple", value);
-    const Items items(value);
+    const Ref sequence =
+        PyIter_Check(value) != 0 ? drain(value, field.length + 1) : Ref::share(value);
+    const Items items(sequence.get());
     require_length(PyExc_IndexError, items.size(), field, " items");
     encode_items(field.codec, items, converted, holdings);
   } else {

@@ -112,7 +112,7 @@ uint64_t to_pointer(PyObject* value) {
                                              : to_pointer(value));
     case Form::Float: return store(cell, static_cast<float>(to_double(value)));
     case Form::Double: return store(cell, to_double(value));
-    case Form::Bool: return store(cell, to_bool(value));
+    case Form::Bool: return store(cell, value != Py_None && to_double(value) != 0);
     case Form::Character: return store_integer(cell, scalar.size, to_character(value, scalar.size));
   }
 }

@@ -2,7 +2,20 @@
 
 #include <algorithm>
 
+#include "calls/module.hpp"
+
 namespace bindings {
+namespace {
+
+// A NumPy integer means an address, unless it is itself large enough to be what is read.
+bool holds_value_to_copy(PyObject* object, const Count& size) {
+  if (size.value() > sizeof(uint64_t) || PyObject_CheckBuffer(object) == 0) return false;
+  Buffer buffer;
+  buffer.acquire(object);
+  return size.value() <= buffer.size();
+}
+
+}  // namespace
 
 void* UntypedAddress::convert(PyObject* object) {
   if (is_generated_cell(object)) {
@@ -15,11 +28,20 @@ void* UntypedAddress::convert(PyObject* object) {
   return buffer_.data();
 }
 
-void UntypedAddress::check_buffer(PyObject* object, const Count& size, bool is_written) const {
+void* UntypedAddress::convert(PyObject* object, const Count& size, bool is_written) {
+  // The libraries whose functions raise do not check for NULL.
+  if (object == Py_None && kModule.exception != nullptr) size.require_at_most(0, "byte");
+  if (!is_written && !is_byte_string(object) && holds_value_to_copy(object, size)) {
+    buffer_.acquire(object);
+    return buffer_.data();
+  }
+  void* address = convert(object);
+  if (!buffer_.is_held()) return address;
   size.require_at_most(buffer_.size(), "byte");
   if (is_written && size.value() > 0 && is_shared_bytes(object)) {
     fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
   }
+  return address;
 }
 
 UntypedStructPointer::UntypedStructPointer(PyObject* object, const Class& info) {

@@ -19,13 +19,15 @@ class UntypedAddress {
   [[nodiscard]] void* address() const { return address_; }
 
  protected:
-  void require(PyObject* object, const Count& size, bool is_written) const {
-    if (buffer_.is_held()) check_buffer(object, size, is_written);
+  [[gnu::always_inline]] UntypedAddress(PyObject* object, const Count& size, bool is_written) {
+    int64_t value = 0;
+    address_ = read_small_int(object, value) ? reinterpret_cast<void*>(value)
+                                             : convert(object, size, is_written);
   }
 
  private:
   void* convert(PyObject* object);
-  void check_buffer(PyObject* object, const Count& size, bool is_written) const;
+  void* convert(PyObject* object, const Count& size, bool is_written);
 
   Buffer buffer_;
   void* address_;
@@ -35,9 +37,8 @@ template <typename Pointer>
 class Address : public UntypedAddress {
  public:
   using UntypedAddress::UntypedAddress;
-  Address(PyObject* object, const Count& size) : UntypedAddress(object) {
-    require(object, size, !std::is_const_v<std::remove_pointer_t<Pointer>>);
-  }
+  Address(PyObject* object, const Count& size)
+      : UntypedAddress(object, size, !std::is_const_v<std::remove_pointer_t<Pointer>>) {}
   [[nodiscard]] Pointer get() const { return reinterpret_cast<Pointer>(address()); }
 };
 

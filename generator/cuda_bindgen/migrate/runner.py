@@ -101,6 +101,8 @@ def _changes(path: Path, text: str) -> Changes:
 def _print_diff(path: Path, before: bytes, after: bytes) -> None:
     """Prints bytes, split at line feeds alone, so that `patch` can apply them."""
     name = os.fsencode(path)
+    if b" " in name:
+        name += b"\t"  # This tells patch where the name ends.
     old, new = (io.BytesIO(data).readlines() for data in (before, after))
     for line in difflib.diff_bytes(difflib.unified_diff, old, new, name, name):
         ending = b"" if line.endswith(b"\n") else b"\n\\ No newline at end of file\n"

@@ -74,6 +74,17 @@ def _refuse_mixture(header: Path, includes: Sequence[Path]) -> None:
             )
 
 
+def _same_major(header: Path, folders: Sequence[Path]) -> tuple[Path, ...]:
+    """Less the wheels of other major versions: nvidia/cu13 from 13 on, and nvidia/* before."""
+    major, _ = _release(header)
+
+    def belongs(folder: Path) -> bool:
+        found = re.search(r"/nvidia/(cu(\d+)|\w+)(/nvvm)?/(include|lib)$", str(folder))
+        return found is None or header.parents[1] in folder.parents or int(found[2] or 12) == major
+
+    return tuple(filter(belongs, folders))
+
+
 def open_toolkit(roots: Sequence[Path]) -> Toolkit:
     for root in roots:
         if not root.is_dir():
@@ -87,4 +98,9 @@ def open_toolkit(roots: Sequence[Path]) -> Toolkit:
         raise BindgenError(f"{places} holds no CUDA Toolkit: there is no include/{_VERSION_HEADER}")
     _refuse_mixture(header, includes)
     libraries = _folders(roots, "lib64", "lib", f"lib/{platform.machine()}-linux-gnu")
-    return Toolkit(tuple(roots), includes, libraries, *_release(header))
+    return Toolkit(
+        tuple(roots),
+        _same_major(header, includes),
+        _same_major(header, libraries),
+        *_release(header),
+    )

@@ -114,7 +114,7 @@ FieldRole decide(Context& context, const Record& record, const Field& field,
       {field.location, record.name + "." + field.name,
        "nothing tells how many items this field points at, so it is a raw address",
        "[[field]]\nstruct = \"" + record.name + "\"\nname = \"" + field.name +
-           "\"\nrole = \"list\"  # or \"address\"\n"});
+           "\"\nrole = \"address\"  # or \"list\", with the field that is its count\n"});
   return FieldRole::Address;
 }
 

@@ -29,7 +29,8 @@ class Relations {
   }
 
   [[nodiscard]] bool has_role(const std::string& name, Roles roles) const {
-    return is_one_of(all_[index_of(name)].role, roles);
+    const size_t index = index_of(name);
+    return index < all_.size() && is_one_of(all_[index].role, roles);
   }
 
   // Pairs `parameter` with the only one of the given roles.

@@ -92,6 +92,28 @@ void read(Table& table, FunctionRule& rule) {
   table.finish({"name"});
 }
 
+// A key that its role does not read would look like a check that is in fact not made.
+void refuse_idle_keys(const Table& table, Role role) {
+  using enum Role;
+  static const std::map<std::string, std::vector<Role>> kReaders{
+      {"count", {Address, Array, TextResult, ArrayResult, LentArray, TypedResult, TypedResults}},
+      {"size_function", {Array, OutputBuffer, TextResult, ArrayResult}},
+      {"element", {StructPointer, Reference, ByValue, Array, InOut, Result, ArrayResult}},
+      {"optional", {Array}},
+      {"never_null", {Array}},
+      {"accepts_address", {Array}},
+      {"diagnostic", {Result}},
+      {"lifetime", {Callback, OptionValues}},
+      {"owner", {Callback, OptionValues}},
+      {"until", {Callback, OptionValues}},
+      {"keeper", {Callback}},
+      {"holds_gil", {Callback}}};
+  for (const auto& [key, roles] : kReaders) {
+    if (!table.has(key) || std::ranges::find(roles, role) != roles.end()) continue;
+    table.fail(key, "the role '" + std::string(name_of(role)) + "' takes no '" + key + "'");
+  }
+}
+
 void read(Table& table, ParameterRule& rule) {
   rule.function = read_patterns(table, "function");
   rule.name = read_patterns(table, "name");
@@ -111,6 +133,7 @@ void read(Table& table, ParameterRule& rule) {
   rule.accepts_address = table.flag("accepts_address");
   rule.holds_gil = table.flag("holds_gil");
   table.finish({"name", "role"});
+  refuse_idle_keys(table, rule.role);
   if (rule.lifetime == "stream") table.finish({"owner", "keeper"});
   if (rule.lifetime == "until") table.finish({"owner", "until"});
 }
