@@ -56,6 +56,10 @@ def real_handles():
     result(driver.cuInit(0))
     device = result(driver.cuDeviceGet(0))
     result(driver.cuCtxSetCurrent(result(driver.cuDevicePrimaryCtxRetain(device))))
+    # Otherwise the pool gives its memory back after each sample, and the next one pays to regain it.
+    threshold = driver.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
+    pool = result(driver.cuDeviceGetDefaultMemPool(device))
+    result(driver.cuMemPoolSetAttribute(pool, threshold, driver.cuuint64_t(1 << 30)))
     stream, event = result(driver.cuStreamCreate(1)), result(driver.cuEventCreate(2))
     return device, stream, event, result(driver.cuMemAlloc(1 << 20)), compile_kernels(device)
 

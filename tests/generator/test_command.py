@@ -56,6 +56,10 @@ def test_the_summary_names_the_toolkit_and_counts_functions(generate, kit, out):
     assert 'function = "cuToyShake"' in (out / "report.md").read_text()
 
 
+def test_a_version_of_another_major_is_refused(refuse):
+    assert "--version must start with 13" in refuse("--version", "12.1.0")
+
+
 def test_a_folder_that_does_not_exist(refuse, kit):
     shutil.rmtree(kit)
     assert f"{kit} does not exist" in refuse()

@@ -98,6 +98,7 @@ def test_files_saved_on_windows_read_the_same(folder, encoding, newline):
         ('"in_out"', '"array"\ncount = "2 +"', 4, "is not arithmetic"),
         ('"in_out"', '"in_out"\ncount = 2', 8, "the role 'in_out' takes no 'count'"),
         ('"in_out"', '"array_result"\ndiagnostic = true', 8, "takes no 'diagnostic'"),
+        ('"in_out"', '"array_result"\nsize_function = "toyPok"', 4, "did you mean 'toyPoke'?"),
         ('"in_out"', '"in_out', 7, "string"),
         ('role = "in_out"', "", 4, "the key 'role' is missing"),
         ("format = 1", "format = 2", 1, "reads 'format = 1', not 2"),

@@ -31,6 +31,11 @@ def test_check_then_write_then_check(migrate):
     assert migrate("--check", ".").status == 0
 
 
+def test_diff_ends_a_name_that_has_a_space_with_a_tab(migrate):
+    create("a b.py", OLD)
+    assert migrate("--diff", "a b.py")[1].startswith(b"--- a b.py\t\n+++ a b.py\t\n")
+
+
 def test_diff_only_shows(migrate):
     path = create("a.py", f"{OLD}f()")
     diff = f"--- a.py\n+++ a.py\n@@ -1,2 +1,2 @@\n-{OLD}+{NEW} f()\n\\ No newline at end of file\n"

@@ -227,11 +227,17 @@ class ParameterPlanner {
     return {"Value", context_.codec(type)};
   }
 
+  [[nodiscard]] const Function& function_named(const std::string& name) const {
+    if (const Function* found = context_.model.find_function(name)) return *found;
+    std::vector<std::string> known(context_.model.functions.size());
+    std::ranges::transform(context_.model.functions, known.begin(), &Function::name);
+    throw Misfit{"there is no function '" + name + "'" + suggestion(name, known)};
+  }
+
   // The size function takes this function's leading parameters, then a pointer to the size.
   void plan_size_function() {
     if (rule_.size_function.empty()) return;
-    const Function* sizer = context_.model.find_function(rule_.size_function);
-    require(sizer != nullptr, "there is no function '" + rule_.size_function + "'");
+    const Function* sizer = &function_named(rule_.size_function);
     const std::vector<Parameter>& parameters = sizer->parameters;
     const std::string misfit = "the parameters of " + sizer->name + " do not suit it";
     require(!parameters.empty() && parameters.size() <= index_ + 1 &&
@@ -255,10 +261,8 @@ class ParameterPlanner {
     const Type& owner = find_parameter(function_, rule_.owner).type;
     require(context_.category(owner.is(Kind::Pointer) ? owner.target() : owner) == Category::Cell,
             "its owner '" + rule_.owner + "' is no handle");
-    require(rule_.until.empty() || context_.model.find_function(rule_.until) != nullptr,
-            "there is no function '" + rule_.until + "'");
     plan_.owner = rule_.owner;
-    plan_.until = rule_.until;
+    if (!rule_.until.empty()) plan_.until = function_named(rule_.until).name;
   }
 
   const Context& context_;
