@@ -48,7 +48,7 @@ def evaluate():
         plans = [plan_odd(headers), plan_files(headers, GOLDEN / "roles.h")]
         # `generate` adds the record of the interface, which only `diff` reads.
         files = {**render_plans(*plans), "api.json": b"{}"}
-        write_tree({name: files[name] for name in files if not name.startswith("tma/")}, source)
+        write_tree(files, source)
         settings = [f"-DCUDA_INCLUDE_DIRS={headers}", f"-DPython_EXECUTABLE={sys.executable}"]
         settings += ["-DCMAKE_CXX_FLAGS=-trigraphs", "-GNinja"]
         run("cmake", "-S", source, "-B", objects, *settings)

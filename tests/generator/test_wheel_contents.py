@@ -44,7 +44,8 @@ def test_it_holds_only_plain_files_and_leaves_the_namespace_open(wheel):
         entries = archive.infolist()
     assert not [each for each in entries if stat.S_ISLNK(each.external_attr >> 16)]
     names = [each.filename for each in entries]
-    assert not [name for name in names if re.search(r"^cuda/(__init__|pathfinder)|\.pyc$", name)]
+    closes_namespace = r"^cuda/(__init__\.pyi?$|pathfinder)|\.pyc$"
+    assert not [name for name in names if re.search(closes_namespace, name)]
 
 
 def test_no_file_has_a_path_of_this_machine(files, toolkit):
