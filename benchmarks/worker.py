@@ -56,7 +56,7 @@ def real_handles():
     result(driver.cuInit(0))
     device = result(driver.cuDeviceGet(0))
     result(driver.cuCtxSetCurrent(result(driver.cuDevicePrimaryCtxRetain(device))))
-    # Otherwise the pool gives its memory back after each sample, and the next one pays to regain it.
+    # Otherwise the pool gives its memory back after each sample, and the next pays to regain it.
     threshold = driver.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
     pool = result(driver.cuDeviceGetDefaultMemPool(device))
     result(driver.cuMemPoolSetAttribute(pool, threshold, driver.cuuint64_t(1 << 30)))
