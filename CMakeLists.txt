@@ -24,7 +24,7 @@ if(NOT (LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY AND TOMLPLUSPLUS_INCLUDE_DIR A
     "  conda-forge:    conda install clangdev tomlplusplus nlohmann_json")
 endif()
 
-file(GLOB stage_sources CONFIGURE_DEPENDS generator/src/*/*.cpp)
+file(GLOB stage_sources CONFIGURE_DEPENDS generator/src/*/*.cpp generator/src/*/*/*.cpp)
 add_library(stages STATIC ${stage_sources})
 target_include_directories(stages PUBLIC generator/src)
 target_include_directories(stages SYSTEM PRIVATE

@@ -10,6 +10,7 @@ class Case:
     name: str
     statement: str
     in_c: str = ""  # The loop of floor.cpp that makes the same call.
+    in_pynvml: str = ""
 
 
 def _launch(count: int) -> Case:
@@ -82,6 +83,37 @@ LAUNCHES = [_launch(count) for count in LAUNCH_SIZES]
 OTHERS = [
     Case("driver.cuInit, the attribute alone", "driver.cuInit"),
     Case("CUresult.CUDA_SUCCESS", "CUresult.CUDA_SUCCESS"),
+]
+
+NVML = [
+    Case(
+        "Power usage",
+        "nvml.device_get_power_usage(gpu)",
+        "",
+        "pynvml.nvmlDeviceGetPowerUsage(handle)",
+    ),
+    Case("Name", "nvml.device_get_name(gpu)", "", "pynvml.nvmlDeviceGetName(handle)"),
+    Case(
+        "Memory, one field read",
+        "nvml.device_get_memory_info_v2(gpu).used",
+        in_pynvml="pynvml.nvmlDeviceGetMemoryInfo(handle, pynvml.nvmlMemory_v2).used",
+    ),
+    Case(
+        "Four processes, pids read",
+        "[each.pid for each in nvml.device_get_compute_running_processes_v3(gpu)]",
+        in_pynvml="[each.pid for each in pynvml.nvmlDeviceGetComputeRunningProcesses(handle)]",
+    ),
+    Case(
+        "One field value, read",
+        "nvml.device_get_field_values(gpu, [1])[0].value.ui_val[0]",
+        in_pynvml="pynvml.nvmlDeviceGetFieldValues(handle, [1])[0].value.uiVal",
+    ),
+    Case(
+        "A call that raises",
+        "try: nvml.device_get_fan_speed(gpu)\nexcept nvml.NotSupportedError: pass",
+        in_pynvml="try: pynvml.nvmlDeviceGetFanSpeed(handle)\n"
+        "except pynvml.NVMLError_NotSupported: pass",
+    ),
 ]
 
 FLOORS = [

@@ -46,10 +46,22 @@ def install_nvidia(version: str | None) -> Path:
         listing = run(sys.executable, "-m", "pip", "index", "versions", "--json", "cuda-bindings")
         version = json.loads(listing)["latest"]
     folder = WORK / f"nvidia-{version}-{sys.implementation.cache_tag}"
-    if not (folder / "cuda" / "bindings").is_dir():
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder]
-        run(*pip, f"cuda-bindings=={version}")
+    return _install(folder, f"cuda-bindings=={version}")
+
+
+def _install(folder: Path, requirement: str) -> Path:
+    if not any(folder.glob("*.dist-info")):
+        run(sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, requirement)
     return folder
+
+
+def build_nvml(header: Path) -> tuple[Path, Path]:
+    """A stand-in for NVML that answers at once, and a folder that holds pynvml."""
+    library = WORK / "nvml" / "libnvidia-ml.so.1"
+    library.parent.mkdir(parents=True, exist_ok=True)
+    flags = ["-O2", "-shared", "-fPIC", f"-I{header.parent}", f"-Wl,-soname,{library.name}"]
+    run("cc", *flags, HERE / "nvml.c", "-o", library)
+    return library, _install(WORK / "pynvml", "nvidia-ml-py")
 
 
 def build_floors(include_folders: Sequence[Path]) -> Path:
@@ -67,7 +79,9 @@ def build_floors(include_folders: Sequence[Path]) -> Path:
 
 class Contender:
     def __init__(self, is_ours: bool, path: Path, environment: dict[str, str], on_gpu: bool):
-        search = os.pathsep.join(filter(None, [str(path), os.environ.get("PYTHONPATH")]))
+        search = os.pathsep.join(
+            filter(None, [str(path), environment.get("PYTHONPATH"), os.environ.get("PYTHONPATH")])
+        )
         self._environment = {**os.environ, **environment, "PYTHONPATH": search}
         self._on_gpu = on_gpu
         self.version, folder, has_generator = self._python(_IDENTIFY)

@@ -9,11 +9,13 @@ _TITLES = {
     "objects": "Objects, ns",
     "launches": "Launches by size, ns",
     "others": "Attribute access, ns",
+    "nvml": "NVML, ns",
     "floors": "Floors, ns",
     "package": "The package",
 }
-_AVERAGED = ("calls", "objects")
-_COLUMNS = {"c": "C", "ours": "Ours", "nvidia": "NVIDIA"}
+_CHARTED = ("calls", "objects")
+_AVERAGED = (*_CHARTED, "nvml")
+_COLUMNS = {"c": "C", "ours": "Ours", "nvidia": "NVIDIA", "pynvml": "pynvml"}
 
 
 def _number(value):
@@ -50,7 +52,7 @@ def markdown(figures):
 
 def chart(figures):
     """A pair of bars for each call and object, on a logarithmic axis."""
-    rows = {name: row for group in _AVERAGED for name, row in figures["tables"][group].items()}
+    rows = {name: row for group in _CHARTED for name, row in figures["tables"][group].items()}
     left, width, top, step = 230, 480, 46, 26
     decades = math.ceil(math.log10(max(row["nvidia"] for row in rows.values())))
     bottom = top + step * len(rows)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import cases
 import report
-from contenders import HERE, Contender, build_floors, install_nvidia, run
+from contenders import HERE, Contender, build_floors, build_nvml, install_nvidia, run
 
 SAMPLE_NANOSECONDS = 1_000_000
 GPU_SAMPLE_CALLS = 200  # Few enough that launches never wait for room in the driver's queue.
@@ -40,9 +40,11 @@ def prepare(on_gpu):
     if on_gpu:
         return [Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")], {}
     from fakes.build import build_driver, environment
-    from support.toolkit import find_toolkit, include_folders
+    from support.toolkit import find_toolkit, include_folders, nvml_header
 
-    return include_folders(find_toolkit()), environment(build_driver(find_toolkit()))
+    nvml, pynvml = build_nvml(nvml_header())
+    variables = environment(build_driver(find_toolkit()), nvml) | {"PYTHONPATH": str(pynvml)}
+    return include_folders(find_toolkit()), variables
 
 
 def measure(jobs, rounds, on_gpu):
@@ -67,6 +69,7 @@ def time_cases(ours, theirs, arguments):
         "objects": cases.OBJECTS,
         "launches": cases.LAUNCHES,
         "others": cases.OTHERS,
+        **({} if arguments.gpu else {"nvml": cases.NVML}),
     }
 
     def columns(case):
@@ -75,6 +78,7 @@ def time_cases(ours, theirs, arguments):
             "ours": (ours, "python", case.statement),
             "nvidia": (theirs, "python", case.statement),
             **in_c,
+            **({"pynvml": (theirs, "python", case.in_pynvml)} if case.in_pynvml else {}),
         }
 
     tables = {

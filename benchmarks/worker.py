@@ -4,6 +4,7 @@ import ctypes
 import functools
 import json
 import sys
+import textwrap
 import time
 
 from cases import LAUNCH_SIZES
@@ -112,6 +113,17 @@ def make_names(on_gpu):
     return names
 
 
+@functools.cache
+def nvml_names():
+    import pynvml
+    from cuda.bindings import nvml
+
+    pynvml.nvmlInit()
+    nvml.init_v2()
+    handle, gpu = pynvml.nvmlDeviceGetHandleByIndex(0), nvml.device_get_handle_by_index_v2(0)
+    return {"nvml": nvml, "pynvml": pynvml, "gpu": gpu, "handle": handle}
+
+
 class Worker:
     def __init__(self, on_gpu):
         self.on_gpu = on_gpu
@@ -120,6 +132,8 @@ class Worker:
     def look_up(self, name):
         if name in self.names:
             return self.names[name]
+        if name in ("nvml", "pynvml", "gpu", "handle"):
+            return nvml_names()[name]
         if name in ("nothing", "release_gil"):
             return getattr(__import__("floor"), name)
         return getattr(runtime if name.startswith("cuda") else driver, name, None)
@@ -129,11 +143,11 @@ class Worker:
         """A function that repeats the statement, with all that it names in local variables."""
         used = compile(statement, "<case>", "exec").co_names
         values = {name: value for name in used if (value := self.look_up(name)) is not None}
-        if " = " not in statement:
+        if " = " not in statement and "\n" not in statement:
             answer = eval(statement, values.copy())
             if isinstance(answer, tuple) and answer[0] not in (0, 600):  # Success, or not ready.
                 raise RuntimeError(f"{statement} gave {answer}")
-        body = f"        {statement}\n" * UNROLL
+        body = textwrap.indent(f"{statement}\n", " " * 8) * UNROLL
         scope = {}
         exec(f"def loop(rounds, {', '.join(values)}):\n    for _ in range(rounds):\n{body}", scope)
         return lambda count: scope["loop"](count // UNROLL, **values)

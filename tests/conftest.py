@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from fakes import Fake
-from fakes.build import build_cudart, build_driver
+from fakes.build import build_cudart, build_driver, build_nvml
 from support import find_toolkit
 from support.gpu import IsolatedTest, why_no_gpu
 
-FAKES = {"fake_driver": "loaded_driver", "fake_cudart": "loaded_cudart"}
+FAKES = {"fake_driver": "loaded_driver", "fake_cudart": "loaded_cudart", "fake_nvml": "loaded_nvml"}
 
 
 def pytest_addoption(parser):
@@ -60,6 +60,11 @@ def loaded_cudart(toolkit) -> Fake:
     return Fake(build_cudart(toolkit))
 
 
+@pytest.fixture(scope="session")
+def loaded_nvml() -> Fake:
+    return Fake(build_nvml())
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _load_fakes_first(request):
     """Otherwise an earlier test could load the real library, which would then keep the name."""
@@ -79,4 +84,11 @@ def fake_driver(loaded_driver):
 def fake_cudart(loaded_cudart):
     """The shared cudart of this process: recording, with no calls and no handlers yet."""
     with loaded_cudart as fake:
+        yield fake
+
+
+@pytest.fixture
+def fake_nvml(loaded_nvml):
+    """The NVML of this process: recording, with no calls and no handlers yet."""
+    with loaded_nvml as fake:
         yield fake

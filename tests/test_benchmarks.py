@@ -23,3 +23,5 @@ def test_a_short_run_gives_tables_figures_and_a_chart(tmp_path):
         assert row.keys() == {"c", "ours", "nvidia"}
         assert f"| {name} |" in output
         assert name in labels
+    nvml = json.loads(figures.read_text())["tables"]["nvml"]
+    assert [row.keys() for row in nvml.values()] == [{"ours", "nvidia", "pynvml"}] * 6

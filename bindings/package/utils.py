@@ -8,6 +8,7 @@ from cuda.bindings._version import __version_tuple__
 
 __all__ = [
     "check_nvvm_compiler_options",
+    "envvar_bool",
     "find_bitcode_lib",
     "get_cuda_native_handle",
     "get_minimal_required_cuda_ver_from_ptx_ver",
@@ -32,6 +33,18 @@ target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 """
 
 _has_compared_versions = False
+
+
+def envvar_bool(name: str, default: bool = False) -> bool:
+    """An environment variable as a switch, or `default` where it is unset or blank.
+
+    "false", "no", "off" in any case, and an integer that is zero, are False. All else is True.
+    """
+    setting = os.environ.get(name, "").strip().lower()
+    try:
+        return int(setting) != 0
+    except ValueError:
+        return setting not in ("false", "no", "off") if setting else default
 
 
 def get_cuda_native_handle(obj: object) -> int:
@@ -70,7 +83,7 @@ def warn_if_cuda_major_version_mismatch() -> None:
     Set CUDA_PYTHON_DISABLE_MAJOR_VERSION_WARNING to silence it.
     """
     global _has_compared_versions
-    if _has_compared_versions or os.environ.get("CUDA_PYTHON_DISABLE_MAJOR_VERSION_WARNING"):
+    if _has_compared_versions or envvar_bool("CUDA_PYTHON_DISABLE_MAJOR_VERSION_WARNING"):
         return
     _has_compared_versions = True
 

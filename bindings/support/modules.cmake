@@ -1,4 +1,4 @@
-# Builds the three extension modules of each library.
+# Builds the extension modules of each library: its loader, its Cython module and its surfaces.
 #
 # The toolkit is looked for in CUDA_INCLUDE_DIRS and CUDA_LIBRARY_DIRS where those are given, and
 # else under CUDA_HOME, CUDA_PATH and /usr/local/cuda.
@@ -60,7 +60,7 @@ function(find_header_folders result)
 endfunction()
 
 function(add_bindings name)
-  cmake_parse_arguments(PARSE_ARGV 1 library "" ARCHIVE HEADERS)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" ARCHIVE "HEADERS;SURFACES")
 
   set(forwarders ${CMAKE_BINARY_DIR}/cy${name}.cpp)
   add_custom_command(OUTPUT ${forwarders}
@@ -70,13 +70,25 @@ function(add_bindings name)
     WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
     COMMENT "Cythonizing cy${name}.pyx" VERBATIM)
 
-  add_extension(python_${name} ${name} cuda/bindings src/${name}/functions.cpp src/${name}/types.cpp)
   add_extension(cython_${name} cy${name} cuda/bindings ${forwarders})
   add_extension(loader_${name} ${name} cuda/bindings/_internal src/${name}/loader.cpp)
+  set(targets cython_${name} loader_${name})
+  foreach(module ${library_SURFACES})
+    string(REPLACE . / path cuda/bindings/${module})
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET path FILENAME leaf)
+    add_extension(python_${module} ${leaf} ${folder} src/${module}/functions.cpp src/${module}/types.cpp)
+    list(APPEND targets python_${module})
+  endforeach()
 
-  find_header_folders(folders ${library_HEADERS})
-  foreach(layer python cython loader)
-    target_include_directories(${layer}_${name} SYSTEM PRIVATE stand_ins ${folders})
+  # The tree holds the headers that do not come from the toolkit.
+  set(folders "")
+  if(NOT EXISTS ${CMAKE_SOURCE_DIR}/headers/${name})
+    find_header_folders(folders ${library_HEADERS})
+  endif()
+  foreach(target ${targets})
+    target_include_directories(${target} PRIVATE src headers/${name})
+    target_include_directories(${target} SYSTEM PRIVATE stand_ins ${folders})
   endforeach()
 
   if(library_ARCHIVE)

@@ -29,6 +29,11 @@ def c_string_or_null(text: str) -> str:
     return c_string(text) if text else "nullptr"
 
 
+def c_integer(number: int) -> str:
+    """An int64_t. C++ has no literal for the lowest."""
+    return "INT64_MIN" if number == -(2**63) else str(number)
+
+
 def c_name(name: str) -> str:
     """One of several adjacent literals, ended by a NUL of its own."""
     return f'"{name}\\0"'
@@ -63,5 +68,14 @@ def file_name(path: str) -> str:
 
 FILTERS: dict[str, Callable[..., str]] = {
     each.__name__: each
-    for each in (c_string, c_string_or_null, c_name, py_docstring, markdown, qualify, file_name)
+    for each in (
+        c_string,
+        c_string_or_null,
+        c_integer,
+        c_name,
+        py_docstring,
+        markdown,
+        qualify,
+        file_name,
+    )
 }

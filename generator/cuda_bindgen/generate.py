@@ -79,9 +79,8 @@ def _links_statically(library: Library, toolkit: Toolkit, wanted: str | None) ->
     return False
 
 
-def _describe_package(
-    arguments: argparse.Namespace, toolkit: Toolkit, present: Sequence[Library]
-) -> Package:
+def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned) -> Package:
+    toolkit, present = planned.toolkit, planned.libraries
     version = arguments.version or cudart_version(toolkit)
     if version is None:
         version = f"{toolkit.version}.{_UNKNOWN_PATCH}"
@@ -100,6 +99,7 @@ def _describe_package(
         static_libraries=tuple(each.name for each in static),
         runtime_wheels=tuple(dict.fromkeys(wheels)),
         legacy_stage=legacy_stage.choose(arguments, toolkit.major, toolkit.minor),
+        own_headers=planned.own_headers,
     )
 
 
@@ -120,10 +120,11 @@ def _refuse_undecided(plans: Sequence[Plan]) -> None:
 
 
 def generate(arguments: argparse.Namespace) -> Generated:
-    toolkit, present, plans = libraries.plan_toolkit(arguments.toolkit, arguments)
+    planned = libraries.plan_toolkit(arguments.toolkit, arguments.rules, arguments.header)
+    toolkit, plans = planned.toolkit, planned.plans
     if arguments.strict:
         _refuse_undecided(plans)
-    package = _describe_package(arguments, toolkit, present)
+    package = _describe_package(arguments, planned)
     tree = render(package, plans)
     tree[snapshot.FILE_NAME] = snapshot.encode(describe(toolkit.version, plans))
     return Generated(toolkit, package, plans, tree)
@@ -134,12 +135,14 @@ def summary(generated: Generated) -> str:
     lines = [f"CUDA {package.toolkit_version} from {generated.toolkit.place}"]
     for plan in generated.plans:
         library = plan["library"]
-        states = Counter(function["state"] for function in plan["functions"])
+        states = Counter(function["state"] for function in plan["api"]["functions"])
         counts = ", ".join(f"{states[each]} {each}" for each in ("undecided", "skipped"))
         line = f"  {library['name']:<10} {states['bound']:>4} bound, {counts}"
         if library["static_archive"]:
             is_static = library["name"] in package.static_libraries
             line += f" (cudart {'static' if is_static else 'shared'})"
+        if header := package.own_headers.get(library["name"]):
+            line += f" ({header.path.name} of {header.origin})"
         lines.append(line)
     lines.append(legacy_stage.summary(package.legacy_stage))
     if undecided := sum(len(plan["undecided"]) for plan in generated.plans):

@@ -4,7 +4,7 @@ import argparse
 import dataclasses
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,12 +12,28 @@ from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library, Plan, make_plan, read_library, shipped_libraries
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
+from cuda_bindgen.toolkit.newest import TOOLKIT, Header, find_header
 
 _RESERVED_NAMES = ("tma", "utils")
 
 
+@dataclasses.dataclass(frozen=True)
+class Planned:
+    toolkit: Toolkit
+    libraries: list[Library]
+    plans: list[Plan]
+    own_headers: dict[str, Header]  # By library, those that need not be the toolkit's.
+
+
+def _header_choice(text: str) -> tuple[str, str]:
+    library, _, where = text.partition("=")
+    if not library or not where:
+        raise argparse.ArgumentTypeError(f"write LIBRARY=WHERE, not {text!r}")
+    return library, where
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Adds the options that choose the rules."""
+    """Adds the options that choose the rules and the headers."""
     parser.add_argument(
         "--rules",
         type=Path,
@@ -25,6 +41,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="a rule file of your own, which extends a library or adds one; may be repeated",
+    )
+    parser.add_argument(
+        "--header",
+        type=_header_choice,
+        action="append",
+        default=[],
+        metavar="LIBRARY=WHERE",
+        help="the header of a library that comes with the driver: a file, a version to fetch "
+        f"through pip, or '{TOOLKIT}' (default: the newest that pip finds)",
     )
 
 
@@ -57,19 +82,35 @@ def _with_user_rules(shipped: Sequence[Library], files: Sequence[Path]) -> list[
     return list(by_name.values())
 
 
+def _own_headers(
+    libraries: Sequence[Library], toolkit: Toolkit, choices: dict[str, str]
+) -> dict[str, Header]:
+    free = {library.name: library for library in libraries if library.newest_wheel}
+    for name in choices.keys() - free.keys():
+        raise BindgenError(f"--header is for {' or '.join(free) or 'no library'}, not for {name}")
+    found = {
+        name: find_header(library, toolkit, choices.get(name))
+        for name, library in free.items()
+        if name in choices or (toolkit.major, toolkit.minor) >= library.since
+    }
+    return {name: header for name, header in found.items() if header is not None}
+
+
 def _present(
-    libraries: Sequence[Library], toolkit: Toolkit, user_files: Sequence[Path]
+    libraries: Sequence[Library], toolkit: Toolkit, own: Container[str], user_files: Sequence[Path]
 ) -> list[Library]:
     present = []
     for library in libraries:
         main, *others = library.headers
-        if toolkit.header(main) is None:
+        is_early = (toolkit.major, toolkit.minor) < library.since
+        if library.name not in own and (is_early or toolkit.header(main) is None):
+            since = ".".join(map(str, library.since))
+            reason = f"it is bound from CUDA {since} on" if is_early else ""
             for file in library.rule_files:
                 if file in user_files:
-                    raise BindgenError(
-                        f"{file} is for {library.name}, but {toolkit.place} has no {main}"
-                    )
-            notice(f"leaving out {library.name}: the toolkit has no {main}")
+                    reason = reason or f"{toolkit.place} has no {main}"
+                    raise BindgenError(f"{file} is for {library.name}, but {reason}")
+            notice(f"leaving out {library.name}: {reason or f'the toolkit has no {main}'}")
             continue
         for header in others:
             if toolkit.header(header) is not None:
@@ -81,17 +122,35 @@ def _present(
     return present
 
 
-def _plan(library: Library, toolkit: Toolkit) -> Plan:
-    absent = [header for header in library.headers if toolkit.header(header) is None]
-    return make_plan(library, toolkit.include_folders, absent)
+def _plan(library: Library, toolkit: Toolkit, own: Header | None) -> Plan:
+    absent = [header for header in library.optional_headers if toolkit.header(header) is None]
+    folders = [*([own.path.parent] if own else []), *toolkit.include_folders]
+    return make_plan(library, toolkit.version, folders, absent)
+
+
+def _refuse_shared_modules(plans: Sequence[Plan]) -> None:
+    owners = dict.fromkeys(_RESERVED_NAMES, "cuda.bindings itself")
+    for plan in plans:
+        name = plan["library"]["name"]
+        surfaces = [surface["module"] for surface in plan["surfaces"]]
+        for module in (*surfaces, f"cy{name}", f"_internal.{name}", *plan["library"]["aliases"]):
+            for other, owner in owners.items():
+                if f"{module}.".startswith(f"{other}.") or other.startswith(f"{module}."):
+                    raise BindgenError(
+                        f"the module '{module}' of {name} would hide '{other}' of {owner}"
+                    )
+            owners[module] = name
 
 
 def plan_toolkit(
-    wanted: str | None, arguments: argparse.Namespace
-) -> tuple[Toolkit, list[Library], list[Plan]]:
-    """`wanted` is a value of --toolkit."""
-    libraries = _with_user_rules(shipped_libraries(), arguments.rules)
+    wanted: str | None, rules: Sequence[Path] = (), headers: Sequence[tuple[str, str]] = ()
+) -> Planned:
+    """The arguments are the values of --toolkit, --rules and --header."""
+    libraries = _with_user_rules(shipped_libraries(), rules)
     toolkit = find_toolkit(wanted, libraries)
-    libraries = _present(libraries, toolkit, arguments.rules)
+    own = _own_headers(libraries, toolkit, dict(headers))
+    libraries = _present(libraries, toolkit, own, rules)
     with ThreadPoolExecutor() as pool:
-        return toolkit, libraries, list(pool.map(lambda each: _plan(each, toolkit), libraries))
+        plans = list(pool.map(lambda each: _plan(each, toolkit, own.get(each.name)), libraries))
+    _refuse_shared_modules(plans)
+    return Planned(toolkit, libraries, plans, own)

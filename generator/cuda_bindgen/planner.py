@@ -25,6 +25,8 @@ class Library:
     static_archive: str
     has_finder: bool
     first_minors: dict[str, int]
+    since: tuple[int, ...]
+    newest_wheel: str
 
     def wheels_of(self, major: int, minor: int) -> list[str]:
         is_published = minor >= self.first_minors.get(str(major), 0)
@@ -56,16 +58,22 @@ def read_library(*rule_files: Path) -> Library:
         static_archive=table["static_archive"],
         has_finder=bool(table["finder"]),
         first_minors={major: int(minor or 0) for major, _, minor in starts.values()},
+        since=tuple(int(part) for part in table["since"].split(".") if part),
+        newest_wheel=table["newest_wheel"],
     )
 
 
 def shipped_libraries() -> list[Library]:
-    return [read_library(file) for file in sorted(resources.RULES.glob("*.toml"))]
+    return [read_library(file) for file in sorted(resources.LIBRARIES.glob("*.toml"))]
 
 
-def make_plan(library: Library, include_folders: Sequence[Path], absent: Sequence[str]) -> Plan:
-    """Plans a library, less the optional headers that are `absent`."""
-    arguments: list[str | Path] = ["--libc", resources.STAND_INS / "libc"]
+def make_plan(
+    library: Library, release: str, include_folders: Sequence[Path], absent: Sequence[str] = ()
+) -> Plan:
+    """Plans a library for a toolkit release, less the optional headers that are `absent`."""
+    arguments: list[str | Path] = ["--libc", resources.STAND_INS / "libc", "--release", release]
+    for file in (resources.WORDING, *sorted(resources.STYLES.glob("*.toml"))):
+        arguments += ["--defaults", file]
     for folder in (resources.STAND_INS / "graphics", *include_folders):
         arguments += ["--include", folder]
     for header in absent:

@@ -1,7 +1,7 @@
 """Turns plans into the files of the source tree, in memory."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import jinja2
@@ -9,6 +9,7 @@ import jinja2
 from cuda_bindgen import __version__, legacy, legacy_stage, resources
 from cuda_bindgen.escaping import FILTERS
 from cuda_bindgen.planner import Plan
+from cuda_bindgen.toolkit.newest import Header
 
 Tree = dict[str, bytes]
 
@@ -26,18 +27,23 @@ _PROJECT_FILES = {
 }
 
 _LIBRARY_FILES = {
-    "src/{}/api.hpp": "python/api.hpp.j2",
-    "src/{}/types.hpp": "python/types.hpp.j2",
-    "src/{}/types.cpp": "python/types.cpp.j2",
-    "src/{}/functions.cpp": "python/functions.cpp.j2",
-    _PACKAGE + "/{}.pxd": "python/module.pxd.j2",
-    _PACKAGE + "/{}.pyi": "python/module.pyi.j2",
-    _PACKAGE + "/cy{}.pxd": "cython/module.pxd.j2",
-    _PACKAGE + "/cy{}.pyx": "cython/module.pyx.j2",
+    "src/{}/api.hpp": "loader/api.hpp.j2",
     "src/{}/checks.hpp": "loader/checks.hpp.j2",
     "src/{}/loader.cpp": "loader/loader.cpp.j2",
-    _PACKAGE + "/_internal/{}.pyi": "loader/module.pyi.j2",
+    _PACKAGE + "/_internal/{}.pyi": "stubs/loader.pyi.j2",
+    _PACKAGE + "/cy{}.pxd": "cython/module.pxd.j2",
+    _PACKAGE + "/cy{}.pyx": "cython/module.pyx.j2",
 }
+
+_SURFACE_FILES = {
+    "src/{module}/types.hpp": "extension/types.hpp.j2",
+    "src/{module}/types.cpp": "extension/types.cpp.j2",
+    "src/{module}/functions.cpp": "extension/functions.cpp.j2",
+    "{path}.pxd": "cython/handles.pxd.j2",
+    "{path}.pyi": "stubs/module.pyi.j2",
+}
+
+_ALIAS_FILES = {"pxd": "project/alias.pxd.j2", "pyi": "stubs/alias.pyi.j2"}
 
 _COPIED_FOLDERS = {
     _PACKAGE: resources.BINDINGS / "package",
@@ -57,6 +63,7 @@ class Package:
     static_libraries: tuple[str, ...]
     runtime_wheels: tuple[str, ...]
     legacy_stage: str
+    own_headers: dict[str, Header] = field(default_factory=dict)
     generator: str = f"cuda-bindgen {__version__}"
 
     @property
@@ -75,7 +82,14 @@ class Package:
 
 def _environment(package: Package) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(resources.TEMPLATES),
+        loader=jinja2.ChoiceLoader(
+            [
+                jinja2.FileSystemLoader(resources.TEMPLATES),
+                jinja2.PrefixLoader(
+                    {"legacy": jinja2.FileSystemLoader(resources.COMPAT / "templates")}
+                ),
+            ]
+        ),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -97,6 +111,11 @@ def _path_of(module: str) -> str:
     return f"{_PACKAGE}/{module.replace('.', '/')}"
 
 
+def _add_parents(tree: Tree, module: str) -> None:
+    while module := module.rpartition(".")[0]:
+        tree.setdefault(f"{_path_of(module)}/__init__.py", b"")
+
+
 def _legacy_files(tree: Tree) -> Iterator[tuple[str, str, dict[str, object]]]:
     """The path, template and values of each file that keeps a legacy name working."""
     yield "_cuda_bindings_namespace.pth", "legacy/hook.pth.j2", {}
@@ -109,7 +128,7 @@ def _legacy_files(tree: Tree) -> Iterator[tuple[str, str, dict[str, object]]]:
         yield f"{path}.py", "legacy/module.py.j2", {"rename": rename}
         yield f"{path}.pxd", "legacy/module.pxd.j2", {"rename": rename}
         if rename in names.python_modules:
-            yield f"{path}.pyi", "project/alias.pyi.j2", {"target": rename.new_leaf}
+            yield f"{path}.pyi", _ALIAS_FILES["pyi"], {"target": rename.new_leaf}
 
 
 def render(package: Package, plans: Sequence[Plan]) -> Tree:
@@ -126,12 +145,19 @@ def render(package: Package, plans: Sequence[Plan]) -> Tree:
     for plan in plans:
         for path, template in _LIBRARY_FILES.items():
             add(path.format(plan["library"]["name"]), template, **plan)
+        for surface in plan["surfaces"]:
+            module = surface["module"]
+            for path, template in _SURFACE_FILES.items():
+                add(path.format(module=module, path=_path_of(module)), template, **plan, **surface)
+            _add_parents(tree, module)
         for alias, target in plan["library"]["aliases"].items():
             add(f"{_path_of(alias)}.py", "project/alias.py.j2", target=target)
-            tree.setdefault(f"{_path_of(alias).rpartition('/')[0]}/__init__.py", b"")
-            for suffix in ("pxd", "pyi"):
+            _add_parents(tree, alias)
+            for suffix, template in _ALIAS_FILES.items():
                 if f"{_path_of(target)}.{suffix}" in tree:
-                    add(f"{_path_of(alias)}.{suffix}", f"project/alias.{suffix}.j2", target=target)
+                    add(f"{_path_of(alias)}.{suffix}", template, target=target)
+    for name, header in package.own_headers.items():
+        tree[f"headers/{name}/{header.path.name}"] = header.path.read_bytes()
     if package.legacy_warning:
         for path, template, values in _legacy_files(tree):
             add(path, template, **values)

@@ -7,7 +7,9 @@ _PACKAGE = Path(__file__).resolve().parent
 _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parents[1]
 
 PLANNER = _ROOT / "cuda-bindgen-plan"
-RULES = _ROOT / "generator" / "rules"
+LIBRARIES = _ROOT / "generator" / "rules" / "libraries"
+STYLES = _ROOT / "generator" / "rules" / "styles"
+WORDING = _ROOT / "generator" / "rules" / "wording.toml"
 STAND_INS = _ROOT / "generator" / "stand_ins"
 TEMPLATES = _ROOT / "templates"
 BINDINGS = _ROOT / "bindings"

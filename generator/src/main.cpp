@@ -5,17 +5,17 @@
 #include <iostream>
 #include <span>
 
+#include "api/unused_rules.hpp"
 #include "base/limits.hpp"
 #include "output/json.hpp"
 #include "parse/parse.hpp"
-#include "plan/plan.hpp"
 #include "rules/rules.hpp"
 
 namespace bindgen {
 namespace {
 
 struct Options {
-  std::vector<std::string> rule_files;
+  RuleRequest rules;
   std::vector<std::string> include_folders;
   std::vector<std::string> absent_headers;
   std::string libc_folder;  // Without it, only the rules' [library] table is printed.
@@ -26,7 +26,11 @@ Options read_options(std::span<char*> arguments) {
   for (size_t index = 0; index < arguments.size(); index += 2) {
     const std::string flag = index + 1 < arguments.size() ? arguments[index] : "";
     if (flag == "--rules") {
-      options.rule_files.emplace_back(arguments[index + 1]);
+      options.rules.files.emplace_back(arguments[index + 1]);
+    } else if (flag == "--defaults") {
+      options.rules.defaults.emplace_back(arguments[index + 1]);
+    } else if (flag == "--release") {
+      options.rules.release = arguments[index + 1];
     } else if (flag == "--include") {
       options.include_folders.emplace_back(arguments[index + 1]);
     } else if (flag == "--without") {
@@ -34,20 +38,32 @@ Options read_options(std::span<char*> arguments) {
     } else if (flag == "--libc") {
       options.libc_folder = arguments[index + 1];
     } else {
-      options.rule_files.clear();
+      options.rules.files.clear();
       break;
     }
   }
-  if (options.rule_files.empty()) {
+  if (options.rules.files.empty()) {
     throw Error(
-        "usage: cuda-bindgen-plan --rules FILE... [--libc DIR --include DIR... --without "
-        "HEADER...]");
+        "usage: cuda-bindgen-plan --rules FILE... [--defaults FILE... --release X.Y --libc DIR "
+        "--include DIR... --without HEADER...]");
   }
   return options;
 }
 
+std::string plan(Model model, const Rules& rules) {
+  api::add_shared_twins(rules.library, model);
+  Context context(model, rules);
+  Plan plan{rules.library, api::plan_api(context)};
+  plan.cython = plan_cython(context, plan.api);
+  plan.surfaces = surface::plan_surfaces(context, plan.api);
+  plan.rule_files = rules.files;
+  plan.unused_rules = find_unused_rules(context);
+  plan.undecided = std::move(context.undecided);
+  return to_json_text(plan);
+}
+
 std::string run(const Options& options) {
-  Rules rules = read_rules(options.rule_files);
+  Rules rules = read_rules(options.rules);
   if (options.libc_folder.empty()) return to_json_text(rules.library);
 
   std::erase_if(rules.library.headers, [&](const Header& header) {
@@ -56,10 +72,21 @@ std::string run(const Options& options) {
   ParseRequest request{.preamble = rules.library.preamble,
                        .include_folders = options.include_folders,
                        .libc_folder = options.libc_folder,
-                       .per_thread_macro = rules.library.per_thread_macro};
+                       .per_thread_macro = rules.library.per_thread_macro,
+                       .by_symbol = rules.library.by_symbol};
   for (const Header& header : rules.library.headers) request.headers.push_back(header.file);
-
-  return to_json_text(make_plan(parse(request), rules));
+  for (const FunctionRule& rule : rules.functions) {
+    HiddenFunctions hidden{rule.location, rule.name.choices};
+    if (!rule.declared_with.empty()) {
+      hidden.before = "#define " + rule.declared_with + " 1\n";
+    } else if (!rule.parameters.empty()) {
+      hidden.after = rules.library.status + " " + hidden.names[0] + "(" + rule.parameters + ");\n";
+    } else {
+      continue;
+    }
+    request.hidden_functions.push_back(std::move(hidden));
+  }
+  return plan(parse(request), rules);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ from typing import Optional
 import numpy as np
 import pytest
 from cuda.bindings import driver, nvjitlink, nvrtc, nvvm, runtime
+from cuda.bindings._internal._fast_enum import FastEnum
 
 CLONES = (copy.copy, copy.deepcopy, lambda item: pickle.loads(pickle.dumps(item)))
 
@@ -107,3 +108,13 @@ def test_introspection():
     assert (driver.sizeof(driver.CUipcMemHandle), runtime.sizeof(runtime.dim3)) == (64, 12)
     with pytest.raises(TypeError, match="CUresult"):
         driver.sizeof(driver.CUresult)
+
+
+def test_a_client_s_own_fast_enum_is_an_int_enum():
+    class Colour(FastEnum):
+        RED = 1, "Like a rose."
+        GREEN = 2
+
+    assert (Colour(1), Colour.RED.__doc__, 2 in Colour) == (Colour.RED, "Like a rose.", True)
+    assert (f"{Colour.GREEN}", f"{Colour.GREEN:02d}") == ("<Colour.GREEN: 2>", "02")
+    assert issubclass(Colour, enum.IntEnum)

@@ -1,58 +1,60 @@
-"""Prebuilt clients, unchanged, in an environment where our wheel stands in for NVIDIA's."""
-
-import sys
-from importlib.metadata import version
+"""What pip installs today, unchanged, in an environment where our wheel stands in for NVIDIA's."""
 
 import pytest
 
+from fakes.build import build_nvml, environment
 from support import run_python
-from support.cache import ROOT, cached
-from support.interpreters import run
+from support.wheels import NEWEST_RELEASE, pip, python_with
 
-pytestmark = [
-    pytest.mark.large,
-    pytest.mark.skipif(
-        not version("cuda-bindings").startswith("13."), reason="these clients are for CUDA 13"
-    ),
-]
-CLIENTS = [
-    "cuda-core==1.2.2",  # From 1.3 it refuses any bindings older than 13.5.
-    "rmm-cu13==26.10.0",
-    "numba-cuda==0.30.4",
-    "nvidia-cutlass-dsl==4.9.0",
-    "nvidia-cudnn-frontend==1.35.1",
-]
 IMPORTED_OURS = """
-import sys
-assert "cuda.bindings" in sys.modules, "the client did not import the bindings"
-print(sys.modules["cuda.bindings"].__generator__)
+import cuda.bindings
+print(cuda.bindings.__generator__)
 """
 
 
-def pip(python, *arguments):
-    return run(sys.executable, "-m", "pip", "--python", python, *arguments)
+def clients_of(major):
+    return [
+        "cuda-core",
+        f"numba-cuda[cu{major}]",  # It needs the shared runtime, which the extra brings.
+        "nvmath-python",
+        "nccl4py",
+        f"rmm-cu{major}",
+        "nvidia-cutlass-dsl",
+        "nvidia-cudnn-frontend",
+    ]
 
 
-@pytest.fixture(scope="module")
-def python():
-    (wheel,) = (ROOT / "build" / "wheel").glob("*.whl")
-
-    def install(folder):
-        run(sys.executable, "-m", "venv", "--without-pip", folder)
-        pip(folder / "bin" / "python", "install", "--no-compile", f"{wheel}[all]", *CLIENTS)
-
-    interpreter = cached("clients", [sys.version, wheel.name, CLIENTS], install) / "bin" / "python"
-    # The clients stay in the cache while the wheel changes under one name.
-    pip(interpreter, "install", "--force-reinstall", "--no-deps", wheel)
-    return interpreter
+@pytest.fixture(
+    scope="module", params=[NEWEST_RELEASE, pytest.param("12.9", marks=pytest.mark.large)]
+)
+def python(request):
+    return python_with(request.param, *clients_of(request.param.partition(".")[0]), extra="[all]")
 
 
 def test_pip_finds_every_requirement_met(python):
     assert "No broken requirements" in pip(python, "check")
 
 
+def test_our_wheel_holds_no_client_back(python):
+    """pip would rather install an old client than refuse our version."""
+    outdated = pip(python, "list", "--outdated", "--format=json")
+    held = [
+        name for name in ("cuda-core", "numba-cuda", "nvmath-python") if f'"{name}"' in outdated
+    ]
+    assert held == [], outdated
+
+
 @pytest.mark.parametrize(
-    "modules", ["cuda.core", "rmm", "numba.cuda", "cutlass, cutlass.cute", "cudnn.tensor_adapter"]
+    "modules",
+    [
+        "cuda.core, cuda.core.system",
+        "numba.cuda",
+        "nvmath",
+        "nccl.core",
+        "rmm",
+        "cutlass, cutlass.cute",
+        "cudnn.tensor_adapter",
+    ],
 )
 def test_a_client_imports(python, modules):
     assert run_python(f"import {modules}{IMPORTED_OURS}", python=python).startswith("cuda-bindgen")
@@ -70,3 +72,35 @@ def test_cuda_core_compiles_and_links_a_program(python):
         print(cubin[1:4].decode(), b"twice" in cubin)
     """
     assert run_python(code, python=python) == "ELF True\n"
+
+
+def test_cuda_core_describes_a_device(python):
+    code = """
+        from fakes import Fake
+
+        with Fake("libnvidia-ml.so.1") as nvml:
+            from cuda.core import system
+
+            nvml.on("nvmlDeviceGetCount", deviceCount=2)
+            nvml.on("nvmlDeviceGetName", name=b"Toy")
+            nvml.on("nvmlDeviceGetArchitecture", arch=9)
+            nvml.on("nvmlDeviceGetMemoryInfo_v2", memory={"total": 80})
+            answer = {"nvmlReturn": 0, "valueType": 2, "value": {"ulVal": 2**40}}
+            nvml.on("nvmlDeviceGetFieldValues", values=answer)
+            device = system.Device(index=1)
+            print(system.get_num_devices(), device.name, device.arch.name, device.memory_info.total)
+            print(device.get_field_values([1])[0].value)
+    """
+    found = run_python(code, python=python, env=environment(build_nvml()))
+    assert found == f"2 Toy HOPPER 80\n{2**40}\n"
+
+
+def test_numba_types_our_enums(python):
+    code = """
+        from cuda.bindings import runtime
+        from numba.cuda.typing.typeof import typeof
+
+        mode = runtime.cudaRoundMode
+        print(type(typeof(mode)).__name__, type(typeof(mode.cudaRoundZero)).__name__)
+    """
+    assert run_python(code, python=python) == "IntEnumClass IntEnumMember\n"

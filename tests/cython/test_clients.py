@@ -249,3 +249,10 @@ def test_each_library_has_its_sentinel(build, tmp_path):
         0,
     ]
     assert ast.literal_eval(output) == [(each, "FunctionNotFoundError") for each in sentinels]
+
+
+@only_ours
+def test_nvml(build, fake_nvml):
+    fake_nvml.on("nvmlDeviceGetMemoryInfo", lambda call: setattr(call["memory"][0], "total", 2**40))
+    assert extension("aliases", build).load().total_memory(8) == (True, 2**40)
+    assert fake_nvml.calls[0]["device"] == 8

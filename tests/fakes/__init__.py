@@ -1,4 +1,4 @@
-"""A fake driver and a fake cudart, typed from a toolkit's real headers.
+"""Fakes of the driver, cudart, NVML and other libraries, typed from their real headers.
 
 `fakes.build` makes the libraries. The rest needs only the standard library, so that it also runs
 beside NVIDIA's package.

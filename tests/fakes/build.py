@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Collection
 from pathlib import Path
@@ -10,7 +11,7 @@ from fakes.fake import symbols_by_name
 from fakes.headers import CC, Headers, read
 from support.cache import cached
 from support.interpreters import run
-from support.toolkit import include_folders, toolkit_version
+from support.toolkit import include_folders, nvml_header, toolkit_version
 
 _HERE = Path(__file__).parent
 
@@ -55,6 +56,21 @@ def build_cudart(toolkit: Path, without: Collection[str] = ()) -> Path:
     """The path of a fake libcudart.so.<major>, which lacks those in `without`."""
     soname = f"libcudart.so.{toolkit_version(toolkit)[0]}"
     return _build(soname, Headers(_CUDART_HEADERS, include_folders(toolkit)), without)
+
+
+def build_nvml(without: Collection[str] = ()) -> Path:
+    """The path of a fake libnvidia-ml.so.1, from the header that the generator takes by default."""
+    return build_library("libnvidia-ml.so.1", nvml_header(), without)
+
+
+def build_library(soname: str, header: Path, without: Collection[str] = ()) -> Path:
+    """The path of a fake of any library that has one header."""
+    # nvJitLink exports the plain names too, where its header has wrappers of versioned ones.
+    text = header.read_text("latin-1")
+    versioned = sorted(set(re.findall(r"\b(__(nvJitLink\w+)_\d+_\d+)\b", text)))
+    versioned = [names for names in versioned if f"extern nvJitLinkResult {names[1]}" not in text]
+    macros = ["NVJITLINK_NO_INLINE", *(" ".join(names) for names in versioned)]
+    return _build(soname, Headers([header.name], [header.parent], macros), without)
 
 
 def environment(*libraries: Path) -> dict[str, str]:

@@ -30,10 +30,13 @@ class Headers:
 
     names: Iterable[str]
     folders: Iterable[Path]
+    macros: Iterable[str] = ()
 
     @property
     def source(self) -> str:
-        return "".join(f"#if __has_include(<{n}>)\n#include <{n}>\n#endif\n" for n in self.names)
+        lines = [f"#define {macro}\n" for macro in self.macros]
+        lines += [f"#if __has_include(<{n}>)\n#include <{n}>\n#endif\n" for n in self.names]
+        return "".join(lines)
 
     def compile(self, code: str, *flags: object) -> str:
         """Runs the compiler on these headers followed by `code`."""
@@ -183,7 +186,7 @@ def read(headers: Headers, scratch: Path) -> dict:
 
 def _name_functions(functions: dict, headers: Headers) -> None:
     """Gives each function the `names` that C source calls it by, and its `per_thread` symbol."""
-    macros = re.findall(r"^#define (cu\w+) ", headers.preprocess("", "-dM"), re.MULTILINE)
+    macros = re.findall(r"^#define ((?:cu|nvml)\w+) ", headers.preprocess("", "-dM"), re.MULTILINE)
     expansions = headers.expand(sorted(macros))
     for symbol, function in functions.items():
         names = [name for name, target in expansions.items() if target == symbol]

@@ -44,7 +44,7 @@ def plan_library(folder, header, rules="", name="toy"):
     path = folder / f"{name}.h"
     if not path.exists() or path.read_bytes() != content:  # Keeps a build beside it up to date.
         path.write_bytes(content)
-    return planner.make_plan(planner.read_library(folder / f"{name}.toml"), [folder], [])
+    return planner.make_plan(planner.read_library(folder / f"{name}.toml"), "1.2", [folder])
 
 
 def plan_files(folder, header: Path):

@@ -2,7 +2,19 @@
 
 import textwrap
 
-_PARAMETER_DETAILS = ("size_function", "table", "key", "partner", "owner", "until")
+from support.plans import joined
+
+_PARAMETER_DETAILS = (
+    "size_function",
+    "table",
+    "key",
+    "partner",
+    "owner",
+    "until",
+    "takes",
+    "gives",
+    "value",
+)
 _PARAMETER_FLAGS = ("has_default", "optional", "never_null", "diagnostic", "accepts_address")
 
 
@@ -37,19 +49,24 @@ def _types(plan):
             yield _line(head, *details, "->", field["returns"], doc=field["doc"], level=1)
         for initial in each["initial"] if not each["base"] else []:
             yield _line(f"+{initial['offset']} starts as {initial['value']}", level=1)
+        for preset in each["presets"]:
+            yield _line(f"+{preset['offset']} is passed as {preset['value']}", level=1)
+    for each in plan["exceptions"] if len(plan["exceptions"]) > 1 else []:
+        yield _line("exception", each["name"], *_details(each, ["base", "status"]))
     for table in plan["value_tables"]:
         yield _line("values of", table["enumeration"])
         for value in table["values"]:
-            details = _details(value, ["capacity", "count_key"]) + _flags(value, ["written"])
-            kind = value["shape"], value["codec"]["returns"]
-            yield _line(f"{value['enumerator']}:", *kind, *details, level=1)
+            c = value["c"]
+            details = _details(c, ["capacity", "count_key"]) + _flags(c, ["written"])
+            kind = c["shape"], value["codec"]["returns"]
+            yield _line(f"{c['enumerator']}:", *kind, *details, level=1)
 
 
 def _function(function):
     if function["state"] == "skipped":
         yield _line("skipped", f"{function['name']}:", function["reason"])
         return
-    names = [each["python_name"] for each in function["parameters"] if each["position"] >= 0]
+    names = [each["name"] for each in function["arguments"]]
     yield _line(
         f"def {function['python_name']}({', '.join(names)}) -> {function['annotation']}",
         f"symbol={function['symbol']}" if function["symbol"] != function["name"] else "",
@@ -62,7 +79,7 @@ def _function(function):
         yield _line(
             f"{each['name']}: {each['role']}",
             f"[{' '.join(term['text'] for term in each['count'])}]" if each["count"] else "",
-            f"lifetime={each['callback']['lifetime']}" if each["callback"] else "",
+            f"lifetime={each['lifetime']['kind']}" if each["callback"] else "",
             *_details(each, _PARAMETER_DETAILS),
             *_flags(each, _PARAMETER_FLAGS),
             f"<- {each['accepts']}" if each["accepts"] else "",
@@ -72,6 +89,7 @@ def _function(function):
 
 
 def listing(plan):
+    plan = joined(plan)
     lines = [*_types(plan), *(line for each in plan["functions"] for line in _function(each))]
     for finding in plan["undecided"]:
         where = f"undecided at line {finding['location']['line']}:"

@@ -25,6 +25,7 @@ def renamed(header, index):
 def measure(folder):
     """CPU seconds of all processes, and the peak MiB of the largest."""
     command = [sys.executable, "-m", "cuda_bindgen", "generate", "--toolkit", folder]
+    command += ["--header", "nvml=toolkit"]  # It has none, so only its cuda.h is read.
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen([*command, "--out", out], stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)

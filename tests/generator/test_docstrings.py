@@ -2,8 +2,7 @@
 
 import re
 
-from cuda_bindgen import planner
-from cuda_bindgen.toolkit import find_toolkit
+from cuda_bindgen.libraries import plan_toolkit
 
 MARKUP = re.compile(
     r"""
@@ -30,12 +29,6 @@ def docstrings(item):
 
 
 def test_no_markup_is_left():
-    libraries = planner.shipped_libraries()
-    toolkit = find_toolkit(None, libraries)
-    texts = []
-    for library in libraries:
-        absent = [header for header in library.headers if toolkit.header(header) is None]
-        if library.headers[0] not in absent:
-            texts += docstrings(planner.make_plan(library, toolkit.include_folders, absent))
+    texts = list(docstrings([plan["surfaces"] for plan in plan_toolkit(None).plans]))
     assert len(texts) > 3000
     assert [(name, found[0]) for name, text in texts if (found := MARKUP.search(text))] == []

@@ -25,6 +25,17 @@ install = {0}
 [[function]]
 name = "toySkipped"
 skip = {0}
+[[style]]
+name = "terse"
+names = "snake_case"
+errors = "raise_subclass"
+handles = "int"
+counts = "hidden"
+[[surface]]
+module = "kind.odd"
+style = "terse"
+prefix = "toy"
+exception = "OddError"
 """.format(json.dumps(RULE_TEXT, ensure_ascii=False))
 
 
@@ -75,6 +86,17 @@ print([
     odd.table(odd.toyWord.name)[0].name,
 ])
 """) == [654322, 1234, "TOY_OK", "TOY_FAILED"]
+
+
+def test_rules_alone_add_a_style_and_a_second_surface(evaluate):
+    assert evaluate("""
+from cuda.bindings.kind import odd as kind
+box = kind.create(kind.lambda_(from_=1))
+try:
+    kind.table(1000)
+except kind.OddError as error:
+    print([kind.get_sum(box, [20, 300]), odd.toyGetSum(box, [20], 1)[1], type(error).__name__])
+""") == [321, 21, "FailedError"]
 
 
 def test_reserved_names_gain_an_underscore(evaluate):

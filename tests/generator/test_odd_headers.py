@@ -91,7 +91,7 @@ def test_functions_that_snake_case_would_merge_are_refused_unless_one_is_skipped
     message = refusal(tmp_path, header, PYTHONIC)
     assert message.endswith("toy.h:3: 'toyGetIR' and 'toyGetIr' would both be named 'get_ir'")
     plan = plan_library(tmp_path, header, PYTHONIC + '[[function]]\nname = "toyGetIr"\nskip = "x"')
-    assert [function["state"] for function in plan["functions"]] == ["bound", "skipped"]
+    assert [function["state"] for function in plan["api"]["functions"]] == ["bound", "skipped"]
 
 
 def test_an_error_in_the_per_thread_branch_is_not_passed_over(tmp_path):
@@ -148,3 +148,18 @@ def test_a_damaged_header_gives_a_plan_or_a_located_error(path, tmp_path):
             assert re.search(rf"{path.stem}\.(h|toml)(:\d+)?: ", str(error)), header
     for plan in plans[:1]:
         ast.parse(render_plans(plan)[f"cuda/bindings/{path.stem}.pyi"])
+
+
+def test_a_rule_declares_a_function_that_the_header_lacks(tmp_path):
+    rules = '[[function]]\nname = "toyGetAge"\nparameters = "{}"\n'
+
+    def c_types(header, parameters):
+        plan = plan_library(tmp_path, STATUS + header, rules.format(parameters))
+        return [each["c_type"] for each in plan["api"]["functions"]]
+
+    assert c_types("", "int* age") == ["toyResult(int*)"]
+    assert c_types("toyResult toyGetAge(float* age);", "int* age") == ["toyResult(float*)"]
+    with pytest.raises(BindgenError, match=r"toy\.toml:\d+: .*unknown type name 'years'"):
+        c_types("", "years* age")
+    with pytest.raises(BindgenError, match="may hold only names"):
+        c_types("", "int a); int f(")

@@ -3,7 +3,6 @@
 After a deliberate change, rewrite the listings with UPDATE_SIGNATURES=1 and read their diff.
 """
 
-import argparse
 import difflib
 import functools
 import os
@@ -12,18 +11,23 @@ from pathlib import Path
 
 import pytest
 
-from cuda_bindgen import cli, libraries
+from cuda_bindgen import cli, planner
+from cuda_bindgen.toolkit import find_toolkit
+from support.plans import joined, joined_plans
 from support.toolkit import pinned_headers
 
 LISTINGS = Path(__file__).with_name("signatures")
+SAMPLES = Path(__file__).with_name("rules_format_1")
 RELEASES = sorted(file.stem for file in LISTINGS.glob("*.wheels"))
 FLAGS = ("optional", "never_null", "diagnostic", "accepts_address")
+FIELDS = ("takes", "gives")
 
 
 @functools.cache
 def plans_of(release):
-    toolkit = str(pinned_headers(release))
-    return libraries.plan_toolkit(toolkit, argparse.Namespace(rules=[]))[2]
+    """With the release's own nvml.h, so that the listing stays as it is."""
+    own = [("nvml", "toolkit")] if release != "12.0" else []
+    return joined_plans(str(pinned_headers(release)), headers=own)
 
 
 def describe(parameter):
@@ -32,6 +36,7 @@ def describe(parameter):
         return text
     count = "".join(term["text"] for term in parameter["count"]) or parameter["size_function"]
     role = parameter["role"] + (f"[{count}]" if count else "")
+    role += "".join(f" {key}({', '.join(parameter[key])})" for key in FIELDS if parameter[key])
     return " ".join([f"{text}:", role, *(flag for flag in FLAGS if parameter[flag])])
 
 
@@ -41,6 +46,7 @@ def listing(plans):
         f"({', '.join(map(describe, function['parameters']))}) -> {function['annotation']}\n"
         for plan in plans
         for function in plan["functions"]
+        if function["state"] != "skipped"
     )
 
 
@@ -59,16 +65,27 @@ def test_the_release_generates_under_strict(release, tmp_path, capsys):
     assert cli.main(["generate", "--strict", "--toolkit", toolkit, "--out", str(tmp_path)]) == 0
     summary = capsys.readouterr().out
     assert summary.startswith(f"CUDA {release} from")
-    assert set(re.findall(r"(\d+) (?:undecided|skipped)", summary)) == {"0"}
+    assert set(re.findall(r"(\d+) undecided", summary)) == {"0"}
+    functions = (each for plan in plans_of(release) for each in plan["functions"])
+    assert [f["name"] for f in functions if f["state"] == "skipped" and not f["is_hidden"]] == []
 
 
 def test_every_shipped_rule_serves_some_release():
     unused = {}  # By file, the lines that no plan so far has used.
-    for plan in (plan for release in RELEASES for plan in plans_of(release)):
-        here = {(Path(rule["file"]).name, rule["line"]) for rule in plan["unused_rules"]}
-        name = plan["library"]["name"]
-        shared = ["driver_and_runtime.toml"] if name in ("driver", "runtime") else []
-        for file in {f"{name}.toml", *shared}:
-            lines = {line for other, line in here if other == file}
+    newest_nvml = [("nvml", str(next(pinned_headers("13.5").rglob("nvml.h"))))]
+    plans = joined_plans(str(pinned_headers("12.9")), headers=newest_nvml)
+    for plan in (*plans, *(plan for release in RELEASES for plan in plans_of(release))):
+        for file in plan["rule_files"]:
+            lines = {rule["line"] for rule in plan["unused_rules"] if rule["file"] == file}
             unused[file] = unused.get(file, lines) & lines
     assert {file: lines for file, lines in unused.items() if lines} == {}
+
+
+@pytest.mark.parametrize("file", sorted(SAMPLES.glob("*.toml")), ids=lambda file: file.stem)
+def test_a_rule_file_of_the_first_release_keeps_its_meaning(file):
+    toolkit = find_toolkit(str(pinned_headers("13.0")), planner.shipped_libraries())
+    plan = planner.make_plan(planner.read_library(file), toolkit.version, toolkit.include_folders)
+    on_record = (LISTINGS / "13.0.txt").read_text().splitlines(True)
+    assert listing([joined(plan)]) == [
+        each for each in on_record if each.startswith(f"{file.stem}.")
+    ]

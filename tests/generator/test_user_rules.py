@@ -1,6 +1,5 @@
 """--rules extends a library or adds one, and a mistake in a rule file is named with its line."""
 
-import argparse
 import re
 import textwrap
 
@@ -9,6 +8,7 @@ import pytest
 from cuda_bindgen import cli, libraries, planner
 from cuda_bindgen.errors import BindgenError
 from support.cache import ROOT
+from support.plans import joined_plans
 
 LIBRARY = """\
 format = 1
@@ -58,7 +58,7 @@ def parameters(folder, own=None):
     if own is not None:
         files.insert(0, folder / "own.toml")
         files[0].write_bytes(own if isinstance(own, bytes) else own.encode())
-    (plan,) = libraries.plan_toolkit(str(folder), argparse.Namespace(rules=files))[2]
+    (plan,) = joined_plans(str(folder), files)
     return {each["name"]: each for each in plan["functions"][0]["parameters"]}
 
 
@@ -172,8 +172,9 @@ def test_the_manual_names_every_role_and_key():
     source = ROOT / "generator/src/rules"
     roles = re.findall(r'"(\w+)"', (source / "role.hpp").read_text())
     keys = re.findall(
-        r'(?:\.(?:strings?|flag|integer|literal|choice|tables?)\(|read_patterns\(table, )"(\w+)"',
-        (source / "rules.cpp").read_text(),
+        r"(?:\.(?:strings?|flag|integer|literal|choice|tables?)\("
+        r'|(?:read_patterns|read_choice)\(table, |add\()"(\w+)"',
+        "".join(file.read_text() for file in source.glob("r*.cpp")),
     )
     named = re.findall(r"`\[*(\w+)", (ROOT / "docs/rules.md").read_text())
     assert len(roles) > 30 and len(keys) > 40

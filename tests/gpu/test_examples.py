@@ -19,6 +19,7 @@ LAST_WORDS = {
     "nvvm_ir": "64 squares",
     "load_tile": "tile at row 16, column 64",
     "launch_from_cython": "added up to 499500",
+    "list_gpus": " MiB",
 }
 
 

@@ -136,6 +136,9 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
             reason = re.sub(r"-?\d+", "N", str(error))[:80]
             outcomes[reason if raw_encode(case, base) else "the driver refuses"] += 1
             continue
+        if not raw_encode(case, base):
+            outcomes["only cuda.core accepts it"] += 1
+            continue
         config = core.LaunchConfig(grid=1, block=1)
         core.launch(device.default_stream, config, dump, theirs, out.data.ptr)
         device.sync()

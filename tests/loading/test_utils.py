@@ -84,3 +84,13 @@ def test_nvvm_options():
     assert utils.check_nvvm_compiler_options([])
     assert utils.check_nvvm_compiler_options(["-arch=compute_80", "-opt=3"])
     assert not utils.check_nvvm_compiler_options(["-no-such-option"])
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [("1", True), ("yes", True), ("0", False), ("00", False), (" OFF ", False), ("", None)],
+)
+def test_an_environment_variable_as_a_switch(monkeypatch, setting, expected):
+    monkeypatch.setenv("A_SWITCH", setting)
+    for default in (True, False):
+        assert utils.envvar_bool("A_SWITCH", default) is (default if expected is None else expected)

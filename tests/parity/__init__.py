@@ -1,7 +1,7 @@
 """Compares our package with NVIDIA's, which runs as a black box in an environment of its own.
 
 A script runs under each package and prints facts: flat dicts from a description to a value. The
-scripts, and all that they import, need only the standard library.
+scripts, and all that they import, need only the standard library and NumPy.
 
 To check another toolkit: CUDA_HOME=T pytest tests/parity --our-python P [--nvidia-release R]
 """

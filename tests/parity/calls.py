@@ -72,7 +72,7 @@ def _run_function(module, fake: Fake, name: str, extent: str) -> dict:
         return {"plain": _mishap(f"no arguments fit the signature: {error!r}")}
 
     def run(*cases: Case) -> dict | None:
-        return _in_child(lambda: {case.label: case.run() for case in cases})
+        return in_child(lambda: {case.label: case.run() for case in cases})
 
     if reports := run(*cases):
         return reports
@@ -84,7 +84,7 @@ def _mishap(text: str) -> dict:
     return {"found": {"raised": text}, "wanted": {"raised": None}}
 
 
-def _in_child(job: Callable[[], dict]) -> dict | None:
+def in_child(job: Callable[[], dict]) -> dict | None:
     """The job's result, or None if it crashed: one bad function must not hide the others."""
     reader, writer = os.pipe()
     if (child := os.fork()) == 0:

@@ -1,9 +1,9 @@
-"""Where our driver module differs from NVIDIA's on purpose, and what cannot be compared."""
+"""Where our package differs from NVIDIA's on purpose. An entry that no longer applies fails."""
 
 import re
 from dataclasses import dataclass
 
-# The release that has all of these. Others may have fixed some.
+# The release that has all that are listed for no particular one. Others may have fixed some.
 OBSERVED_IN = "13.0.3"
 
 
@@ -101,31 +101,78 @@ RELEASE_DIFFERENCES = {
     ],
 }
 
-# Facts of NVIDIA's surface that ours lacks on purpose, by pattern.
+_UNVERSIONED = (
+    "nvmlDeviceSetClockOffsets nvmlDevicePowerSmoothingActivatePresetProfile "
+    "nvmlDevicePowerSmoothingUpdatePresetProfileParam nvmlDevicePowerSmoothingSetState"
+)
+# In the libraries that raise. Each release that has the function must show the difference.
+RAISING_DIFFERENCES = [
+    Difference("NVIDIA leaves the version unset", _UNVERSIONED, facts=r"\.version$"),
+    Difference("NVIDIA gives C one byte for the text", "nvmlDeviceGetGspFirmwareVersion"),
+    Difference("NVIDIA makes no room for the records", "nvmlSystemGetCPER_v1"),
+    Difference(
+        "NVIDIA shows only the first clique", "nvmlDeviceGetGpuFabricInfo_v4", "", "cliques"
+    ),
+    Difference("NVIDIA keeps what follows the NUL", "nvmlVgpuTypeGetName", facts="^result$"),
+    Difference(
+        "NVIDIA drops an argument",
+        "nvmlDeviceSetNvLinkDeviceLowPowerThreshold nvmlDeviceGetVgpuTypeSupportedPlacements",
+        facts="lost arguments|result",
+    ),
+    Difference(
+        "NVIDIA asks again for no data", "nvmlEventSetGetContextData_v1", "empty", "call 2|C calls"
+    ),
+    Difference(
+        "Ours presets each item's status, as both do for a query",
+        "nvmlDeviceClearFieldValues",
+        facts="values$",
+    ),
+]
+
+# Modules of NVIDIA's that ours lacks, and facts of the others, by pattern.
+ABSENT_MODULES = {
+    r"(cy|_internal\.)?cufile": "not bound",
+    r"_lib(\..*)?": "Cython's declarations for NVIDIA's own build",
+    r"utils\._\w+": "our utils is one module",
+    r"_bindings\.cyruntime(_ptds)?": "one loader serves both kinds of default stream",
+}
 SURFACE_DIFFERENCES = {
     r"cudaBindings(Driver|Runtime)Global\b": "NVIDIA's own register of callbacks, with no use",
     r"\w+\.dstActBytes[ .]": "it points into device memory, which NVIDIA's view would read",
 }
 _IN_LATE_RELEASES = {
     "CUDA_EGL_INFINITE_TIMEOUT": "ours stays -1, as in NVIDIA's 13.0; calls take both",
-    "destroy parameter 0$": "in nvfatbin, ours has the header's name, handle_indirect",
+    r"(Gpu|Compute)InstanceProfile(\.PROFILE_COUNT|\(\d+\))$": "NVIDIA's count is stale",
+    r"DeviceVgpuCapability(\.\w*COUNT|\(\d+\))$": "NVIDIA's count is stale",
+    "NVLINK_MAX_LINKS": "NVIDIA's value is stale",
+    r"\w+\.compatibility_limit_code$": "NVIDIA's is signed, so it never equals LIMIT_OTHER",
+    r"[\w.]+\.ul_val$": "NVIDIA's has half the bytes",
+    r"GetCPER_v1\.buffer ": "ours is the data, and NVIDIA's an address that is always 0",
+    r"NvlinkTelemetrySample_v1\.samples ": "likewise",
+    r"GpuFabricClique_v1( is an array|\.from_ptr)|GpuFabricInfo_v4\.cliques ": "there are several",
+}
+RELEASE_ABSENT_MODULES = {
+    "12.9": {
+        r"_test_helpers(\.\w+)?": "for NVIDIA's own tests",
+        r"_internal\.runtime_ptds": "one loader serves both kinds of default stream",
+    },
+    "13.5": {
+        r"(cy|_internal\.)?cudla": "not bound",
+        r"_v2(\.driver|\.nvrtc)?": "private and experimental",
+        r"_internal\.runtime_ptds": "one loader serves both kinds of default stream",
+    },
 }
 RELEASE_SURFACE_DIFFERENCES = {
     "12.9": {
         **_IN_LATE_RELEASES,
         "RESOURCE_ABI_EXTERNAL_BYTES": "NVIDIA's value is not the header's",
-        "capsule cudaMemcpyBatchAsync$": "NVIDIA adds a const that the header lacks",
-        r"get_linked_ltoir|llvm_version|add_tile_ir"
-        r"|capsule (nvJitLinkGetLinkedLTOIR|nvvmLLVMVersion|nvFatbinAddTileIR)"
-        r"|Result\.ERROR_(NULL_INPUT|INCOMPATIBLE_OPTIONS|INCORRECT_INPUT_TYPE|ARCH_MISMATCH"
-        r"|OUTDATED_LIBRARY|MISSING_FATBIN|UN\w+ED_ARCH|LTO_NOT_ENABLED)$": "new in CUDA 13",
+        r"Result(\.ERROR_(NULL_INPUT|INCOMPATIBLE_OPTIONS|INCORRECT_INPUT_TYPE|ARCH_MISMATCH"
+        r"|OUTDATED_LIBRARY|MISSING_FATBIN|UN\w+ED_ARCH"
+        r"|LTO_NOT_ENABLED)|\(1\d\))$": "new in CUDA 13",
     },
     "13.5": {
         **_IN_LATE_RELEASES,
-        r"[\w.]+\.set_dsts_srcs$": "no part of the headers: set the two lists",
         r"cudaKernelNodeParamsV2(\(\)|\.\w+(\.\w)? is stored)": "our dim3 always starts at 1",
-        r"capsule (cuCtxCreate_v[23]|cuStreamGetCaptureInfo_v2)$": "retired from the headers",
-        "envvar_bool": "NVIDIA's own helper, which has nothing to do with CUDA",
     },
 }
 
@@ -135,15 +182,19 @@ def line_of(release: str) -> str:
     return ".".join(release.split(".")[:2])
 
 
-# Functions of the headers that NVIDIA's package lacks, by pattern. Ours may have them, and is
-# then checked against the arguments alone.
+# Functions of the headers that NVIDIA's driver module lacks, by pattern. Ours are checked against
+# their arguments alone.
 UNREACHABLE = {
     "cuGraphInstantiateWithFlags": "NVIDIA has it only as cuGraphInstantiate",
-    "cu(da)?StreamGetCaptureInfo_v2": "in 12.x, NVIDIA has it only without the suffix",
-    "cu(da)?ProfilerInitialize": "deprecated, and left out by NVIDIA",
-    "cu(da)?GL(CtxCreate|Init|SetGLDevice|.*BufferObject.*)": "deprecated, and left out by NVIDIA",
+    "cuProfilerInitialize": "deprecated, and left out by NVIDIA",
+    "cuGL(CtxCreate|Init|.*BufferObject.*)": "deprecated, and left out by NVIDIA",
+}
+RELEASE_UNREACHABLE = {
+    "12.9": {"cuStreamGetCaptureInfo_v2": "NVIDIA has it only without the suffix"}
 }
 
 
-def is_unreachable(function: str) -> bool:
-    return any(re.fullmatch(pattern, function) for pattern in UNREACHABLE)
+def listed_for(release: str, common, by_release: dict) -> tuple[list, list]:
+    """The entries that a release may show, and those of them that it must."""
+    own = list(by_release.get(line_of(release), ()))
+    return [*common, *own], [*common, *own] if release == OBSERVED_IN else own

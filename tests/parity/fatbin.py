@@ -10,7 +10,7 @@ def main() -> dict:
     nvfatbin.add_ptx(handle, PTX, len(PTX), "80", "nothing", "")
     fatbin = bytearray(nvfatbin.size(handle))
     nvfatbin.get(handle, fatbin)
-    nvfatbin.destroy(handle)
+    nvfatbin.destroy(handle=handle)
     facts = {"fatbin": fatbin.hex(), "version": nvfatbin.version()}
     try:
         nvfatbin.create(["-no-such-option"], 1)

@@ -31,6 +31,30 @@ def call_all(
     return reports
 
 
+def disagreements(ours: dict, theirs: dict, both_ways: bool = True):
+    """The case, the fact and a description, for each fact that is not the same on both sides."""
+    for case in theirs | ours:
+        mine, other = (side[case]["found"] if case in side else {} for side in (ours, theirs))
+        for fact in other | mine if both_ways else other:
+            found, wanted = mine.get(fact, "nothing"), other.get(fact, "nothing")
+            if found != wanted:
+                yield case, fact, f"[{case}] {fact}: NVIDIA has {wanted!r}, ours {found!r}"
+
+
+def stale(differences, ours: dict, theirs: dict, both_ways: bool = True) -> list[str]:
+    """The listed differences that a function of both packages does not show."""
+    return [
+        f"{function}: {difference.reason}"
+        for difference in differences
+        for function in difference.functions.split()
+        if function in theirs
+        and not any(
+            difference.covers(function, case, fact)
+            for case, fact, _ in disagreements(ours[function], theirs[function], both_ways)
+        )
+    ]
+
+
 def surprises(cases: dict) -> list[str]:
     """Where C did not get what Python was given, or Python did not return what C wrote."""
     return [

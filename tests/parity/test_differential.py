@@ -8,19 +8,15 @@ from fakes.build import build_driver
 from parity.differences import (
     DIFFERENCES,
     OBSERVED_IN,
+    RAISING_DIFFERENCES,
     RELEASE_DIFFERENCES,
-    is_unreachable,
-    line_of,
+    RELEASE_UNREACHABLE,
+    UNREACHABLE,
+    listed_for,
 )
-from parity.reports import call_all, function_names, surprises
+from parity.reports import call_all, disagreements, function_names, stale, surprises
 from support import find_toolkit
 from support.cache import ROOT
-
-LISTED = [
-    pytest.param(difference, function, id=f"{function}-{index}")
-    for index, difference in enumerate(DIFFERENCES)
-    for function in difference.functions.split()
-]
 
 
 def pytest_generate_tests(metafunc):
@@ -44,20 +40,13 @@ def observed_release(their_release):
         pytest.skip(f"the differences were observed in {OBSERVED_IN}, not in {their_release}")
 
 
-def disagreements(ours: dict, theirs: dict):
-    """The case, the fact and a description, for each fact that is not the same on both sides."""
-    for case in theirs | ours:
-        mine, other = (side[case]["found"] if case in side else {} for side in (ours, theirs))
-        for fact in other | mine:
-            found, wanted = mine.get(fact, "nothing"), other.get(fact, "nothing")
-            if found != wanted:
-                yield case, fact, f"[{case}] {fact}: NVIDIA has {wanted!r}, ours {found!r}"
-
-
 def test_both_packages_agree(name, ours, theirs, their_release):
-    listed = DIFFERENCES + RELEASE_DIFFERENCES.get(line_of(their_release), [])
+    listed, _ = listed_for(their_release, DIFFERENCES, RELEASE_DIFFERENCES)
     if name not in theirs:
-        assert is_unreachable(name), "NVIDIA's package lacks it: list it as unreachable"
+        unreachable, _ = listed_for(their_release, UNREACHABLE, RELEASE_UNREACHABLE)
+        assert re.fullmatch("|".join(unreachable), name), (
+            "NVIDIA's package lacks it: list it as unreachable"
+        )
         problems = []
     else:
         assert name in ours
@@ -71,11 +60,13 @@ def test_both_packages_agree(name, ours, theirs, their_release):
     assert not problems, "\n".join(problems[:40])
 
 
-@pytest.mark.usefixtures("observed_release")
-@pytest.mark.parametrize(("difference", "function"), LISTED)
-def test_a_listed_difference_still_differs(difference, function, ours, theirs):
-    found = disagreements(ours[function], theirs[function])
-    assert any(difference.covers(function, case, fact) for case, fact, _ in found)
+def test_no_listed_difference_is_stale(toolkit, ours, theirs, their_release):
+    _, due = listed_for(their_release, DIFFERENCES, RELEASE_DIFFERENCES)
+    assert [name for each in due for name in each.functions.split() if name not in theirs] == []
+    assert stale(due, ours, theirs) == []
+    _, patterns = listed_for(their_release, UNREACHABLE, RELEASE_UNREACHABLE)
+    lacking = set(function_names(build_driver(toolkit))) - theirs.keys()
+    assert [each for each in patterns if not any(re.fullmatch(each, n) for n in lacking)] == []
 
 
 @pytest.mark.usefixtures("observed_release")
@@ -94,5 +85,8 @@ def test_nvidia_does_what_the_samples_expect(theirs):
 
 def test_the_listed_differences_are_documented():
     words = set(re.findall(r"\w+", (ROOT / "docs" / "differences.md").read_text()))
-    listed = {function for difference in DIFFERENCES for function in difference.functions.split()}
+    listed = {function for each in DIFFERENCES for function in each.functions.split()}
     assert sorted(listed - words) == []
+    squeezed = {f"nvml{word.replace('_', '').lower()}" for word in words}
+    listed = {function for each in RAISING_DIFFERENCES for function in each.functions.split()}
+    assert sorted(each for each in listed if each.replace("_", "").lower() not in squeezed) == []

@@ -5,29 +5,28 @@ import sys
 
 import pytest
 
-from cuda_bindgen import planner, toolkit
 from parity import run_script
 from support import nvidia_python
 from support.cache import ROOT, TESTS
 from support.interpreters import run
+from support.wheels import NEWEST_RELEASE, python_with, toolkit_of
+
+RELEASES = [pytest.param("12.9", "12.9.11", marks=pytest.mark.large), (NEWEST_RELEASE, "13.5.1")]
 
 
-@pytest.mark.large
-@pytest.mark.parametrize(("release", "reference"), [("12.9", "12.9.11"), ("13.5", "13.5.1")])
-def test_parity_holds(release, reference, tmp_path):
-    (home,) = toolkit.find_toolkit(release, planner.shipped_libraries()).roots
-    build = ["build", "--strict", "--no-build-isolation", "--toolkit", home, "--out", tmp_path]
-    run(sys.executable, "-m", "cuda_bindgen", *build)
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    python = tmp_path / "venv" / "bin" / "python"
-    run(sys.executable, "-m", "pip", "--python", python, "install", *tmp_path.glob("*.whl"))
-    tests = [TESTS / "parity" / name for name in ("test_surface.py", "test_differential.py")]
-    command = [sys.executable, "-m", "pytest", "-q", *tests, "--our-python", python]
-    command += ["--nvidia-release", reference]
-    run(*command, cwd=ROOT, env=os.environ | {"CUDA_HOME": str(home)})
+@pytest.mark.parametrize("subject", ["surface", "differential", "raising"])
+@pytest.mark.parametrize(("release", "reference"), RELEASES)
+def test_parity_holds(release, reference, subject):
+    command = [sys.executable, "-m", "pytest", "-q", TESTS / "parity" / f"test_{subject}.py"]
+    command += ["--our-python", python_with(release, "numpy"), "--nvidia-release", reference]
+    output = run(*command, cwd=ROOT, env=os.environ | {"CUDA_HOME": str(toolkit_of(release))})
+    assert "has no" not in output, "a library was skipped"
 
-    (library,) = home.glob("nvidia/*/lib/libnvfatbin.so.*")
+
+@pytest.mark.parametrize(("release", "reference"), RELEASES)
+def test_the_real_nvfatbin_packs_the_same_bytes(release, reference):
+    (library,) = toolkit_of(release).glob("nvidia/*/lib/libnvfatbin.so.*")
     env = {"LD_LIBRARY_PATH": str(library.parent), "CUDA_HOME": None}
-    ours = run_script("fatbin", python=python, env=env)
+    ours = run_script("fatbin", python=python_with(release, "numpy"), env=env)
     assert b".entry nothing".hex() in ours["fatbin"]
     assert ours == run_script("fatbin", python=nvidia_python(reference), env=env)

@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from fakes.build import build_cudart
-from parity.differences import is_unreachable
 from parity.reports import call_all, function_names, surprises
 from support import find_toolkit
 
@@ -31,6 +30,5 @@ def reports(toolkit, shared_cudart_python):
 
 
 def test_the_call_arrives_as_given(name, reports):
-    assert name in reports or is_unreachable(name)
-    problems = surprises(reports.get(name, {}))
+    problems = surprises(reports[name])
     assert not problems, "\n".join(problems[:40])

@@ -1,21 +1,20 @@
 """The plans, and a way to run this folder's programs on their stand-ins."""
 
-import argparse
 import json
 import sys
 
 import pytest
 
-from cuda_bindgen.libraries import plan_toolkit
 from safety.stand_ins import build_stand_ins
 from support import run_python
+from support.plans import joined_plans
 from support.shared_cudart import shared_cudart_environment
 from support.toolkit import toolkit_version
 
 
 @pytest.fixture(scope="session")
 def plans() -> list[dict]:
-    return plan_toolkit(None, argparse.Namespace(rules=[]))[2]
+    return joined_plans()
 
 
 @pytest.fixture(scope="session")

@@ -113,7 +113,11 @@ def wrong_values(library: Library, takes_address: bool) -> list:
 
 
 def takes_address(parameter: dict) -> bool:
-    return parameter["role"] in TAKES_ADDRESS or parameter["accepts_address"]
+    is_record = parameter["role"] == "struct_pointer" and parameter["codec"]["kind"] == "Record"
+    is_list = parameter["role"] == "field" and parameter["field"]["role"] == "list"
+    return (
+        parameter["role"] in TAKES_ADDRESS or parameter["accepts_address"] or is_record or is_list
+    )
 
 
 def refusal(library: Library, function: dict, values: list) -> Exception | None:
@@ -147,7 +151,7 @@ def must_refuse(parameter: dict, value) -> bool:
     role, codec = parameter["role"], parameter["codec"]
     if type(value) is object:
         return role != "user_data"
-    if role == "array" and value == [] and not parameter["optional"]:
+    if role == "array" and type(value) is list and not value and not parameter["optional"]:
         return True
     if role == "address" and parameter["count"] and value == bytearray(1):
         return True
@@ -157,7 +161,10 @@ def must_refuse(parameter: dict, value) -> bool:
 def is_out_of_range(codec: dict, value, role: str) -> bool:
     if type(value) is not int or codec["kind"] not in ("Signed", "Unsigned", "Enum", "Cell"):
         return False
-    half, kind = 2 ** (codec["size"] * 8 - 1), codec["kind"] if role != "bits" else "either"
+    half, kind = (
+        2 ** (codec["size"] * 8 - 1),
+        codec["kind"] if role not in ("bits", "enum") else "either",
+    )
     return (
         not (0 if kind == "Unsigned" else -half) <= value < (half if kind == "Signed" else 2 * half)
     )
@@ -196,11 +203,18 @@ def attack_function(library: Library, function: dict, random: Random) -> None:
     tally["functions"] += 1
 
 
+def follows_pointer(struct: dict, field: dict) -> bool:
+    in_record = struct["dtype"] and field["role"] in ("list", "byte_list", "text_pointer")
+    return bool(in_record) or field["role"] == "lent_list"
+
+
 def attack_struct(library: Library, struct: dict, random: Random) -> None:
     record = getattr(library.module, struct["name"])()
 
+    address = record.ptr if struct["dtype"] else record.getPtr()
+
     def contents():
-        return ctypes.string_at(record.getPtr(), struct["size"])
+        return ctypes.string_at(address, struct["size"])
 
     # One instance takes all fields in turn, so that the members of a union meet each other's bytes.
     for field in random.sample(struct["fields"], len(struct["fields"])):
@@ -221,14 +235,18 @@ def attack_struct(library: Library, struct: dict, random: Random) -> None:
                 assert type(error) is OwnError or str(error).startswith(place), f"{name}: {error!r}"
                 assert contents() == before, f"{error} changed the struct"
             else:
-                is_wrong = type(value) is object or is_out_of_range(field["codec"], value, "")
+                is_wrong = type(value) is object or (
+                    field["role"] not in ("list", "byte_list")
+                    and is_out_of_range(field["codec"], value, "")
+                )
                 assert not is_wrong, f"{struct['name']}.{name} took {type(value)}"
-                getattr(record, name)
+                with contextlib.suppress(ValueError if isinstance(value, int) else ()):
+                    getattr(record, name)  # An int may have become a wrong address.
         tally["fields"] += 1
-    ctypes.memmove(record.getPtr(), random.randbytes(struct["size"]), struct["size"])
+    ctypes.memmove(address, random.randbytes(struct["size"]), struct["size"])
     assert struct["fields"][0]["python_name"] in repr(record)
     for field in struct["fields"]:
-        with contextlib.suppress(ValueError if field["role"] == "lent_list" else ()):
+        with contextlib.suppress(ValueError if follows_pointer(struct, field) else ()):
             getattr(record, field["python_name"])
 
 

@@ -54,7 +54,7 @@ def call_round(library: Library, function: dict) -> tuple[Callable[[], object], 
     call, status = getattr(library.module, function["python_name"]), library.status
     right = library.arguments(function, Random(0))
     # The last to be converted, so that the others are there to be freed.
-    order = [function["parameters"][index] for index in function["order"]]
+    order = [function["parameters"][index] for index in function["order"]] + function["fields"]
     last = [p["position"] for p in order if p["position"] >= 0 and p["role"] != "user_data"][-1]
     spoiled = [*right[last][:-1], object()] if isinstance(right[last], list) else object()
     if order[-1]["role"] == "option_values":
@@ -97,25 +97,28 @@ def field_round(library: Library, struct: dict, field: dict) -> tuple[Callable[[
 
 def variant(parameter: dict) -> str:
     """The role, and for a callback its lifetime, since each of those frees it in another way."""
-    callback = parameter["callback"]
-    return f"{parameter['role']} ({callback['lifetime']})" if callback else parameter["role"]
+    lifetime = parameter["callback"] and parameter["lifetime"]["kind"]
+    return f"{parameter['role']} ({lifetime})" if lifetime else parameter["role"]
 
 
-def roles_of(function: dict) -> set[str]:
-    return {f"parameter {variant(parameter)}" for parameter in function["parameters"]}
+def roles_of(library: Library, function: dict) -> set[str]:
+    """Each style turns a role into steps of its own."""
+    return {
+        f"parameter {variant(each)} in {library.plan['style']}" for each in function["parameters"]
+    }
 
 
 def main(folder: str, rounds: str) -> None:
     libraries, found = load(folder), {}
     # Those with the most roles come first, so that few are needed.
     functions = [(each, f) for each in libraries for f in each.functions if arguments_of(f)]
-    for library, function in sorted(functions, key=lambda pair: -len(roles_of(pair[1]))):
-        if new := roles_of(function) - found.keys():
+    for library, function in sorted(functions, key=lambda pair: -len(roles_of(*pair))):
+        if new := roles_of(library, function) - found.keys():
             found |= dict.fromkeys(new, growth(*call_round(library, function), int(rounds)))
     for library in libraries:
         for struct in library.structs:
             for field in struct["fields"]:
-                if (role := f"field {field['role']}") not in found:
+                if (role := f"field {field['role']} in {struct['kind']}") not in found:
                     found[role] = growth(*field_round(library, struct, field), int(rounds))
     kept, item = [], object()
     found["control"] = growth(lambda: kept.append((item, bytearray(1000))), item, WARM_UP)

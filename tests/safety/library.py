@@ -13,7 +13,7 @@ BUFFER_SIZE = 64
 
 def arguments_of(function: dict) -> list[dict]:
     given = [parameter for parameter in function["parameters"] if parameter["position"] >= 0]
-    return sorted(given, key=lambda parameter: parameter["position"])
+    return sorted(given + function["fields"], key=lambda parameter: parameter["position"])
 
 
 class Library:
@@ -23,15 +23,19 @@ class Library:
         self.fake = ctypes.CDLL(str(folder / f"{self.name}.so"))
         self.status = ctypes.c_int.in_dll(self.fake, "fake_status")
         self.module = importlib.import_module(f"cuda.bindings.{self.name}")
-        exception = plan["library"]["exception"]
-        self.exception = getattr(self.module, exception) if exception else ()
+        self.exception = tuple(
+            getattr(self.module, each["name"]) for each in plan["exceptions"][:1]
+        )
         self.functions = [each for each in plan["functions"] if each["state"] != "skipped"]
         self.structs = [each for each in plan["classes"] if each["fields"]]
-        self.tables = {table["name"]: table["values"] for table in plan["value_tables"]}
+        self.tables = {
+            table["name"]: [each["c"] | each for each in table["values"]]
+            for table in plan["value_tables"]
+        }
 
     def value(self, codec: dict):
         match codec["kind"]:
-            case "Struct":
+            case "Struct" | "Record":
                 return getattr(self.module, codec["name"])()
             case "Cell":
                 return getattr(self.module, codec["name"], int)(COUNT)
@@ -84,8 +88,10 @@ class Library:
                 return "some text"
             case "callback":
                 return lambda *_: 0
-            case "array":
+            case "array" | "batch":
                 return self.values(codec)
+            case "field":
+                return self.field_value(parameter["field"])
             case "kernel_arguments":
                 return self.kernel_arguments()
             case "typed_value":
@@ -97,7 +103,14 @@ class Library:
         return None if role == "reference" and isinstance(value, int) else value
 
     def field_value(self, field: dict):
+        has_records = self.plan["style"] == "records"
         match field["role"]:
+            case "value" if field["codec"]["kind"] == "Address":
+                return COUNT
+            case "text" | "text_pointer" | "byte_list" if has_records:
+                return b"x" * ((field["length"] or LENGTH) - 1)
+            case "array" if field["count"]:  # Its count may have only one byte.
+                return self.values(field["codec"], min(field["length"], LENGTH))
             case "bytes" | "hex_bytes" | "text":
                 return b"x" * field["length"]
             case "array" | "list":

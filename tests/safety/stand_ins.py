@@ -26,7 +26,12 @@ static int64_t load(uint64_t address, size_t size) {
 
 static void look(uint64_t address, int64_t count, size_t size) {
   char item[4096];
-  for (int64_t i = 0; address && i < count; ++i) memcpy(item, (char*)address + i * size, size);
+  if (address && count > 0) {
+    for (size_t i = 0; i < count * size; i += sizeof item) {
+      memcpy(item, (char*)address + i,
+             count * size - i < sizeof item ? count * size - i : sizeof item);
+    }
+  }
 }
 
 static void fill(uint64_t address, int64_t count, size_t size) {
@@ -40,21 +45,19 @@ def _count(parameter: dict, by_name: dict) -> str:
         if term["kind"] != "parameter":
             return term["text"]
         counter = by_name[term["text"]]
-        name, size = f"{counter['name']}_", counter["codec"]["size"]
-        return (
-            f"load({name}, {size})" if counter["role"] == "in_out" else f"(int{size * 8}_t){name}"
-        )
+        name, size = f"{counter['name']}_", counter["element_size"]
+        return f"load({name}, {size})" if "*" in counter["c_type"] else f"(int{size * 8}_t){name}"
 
     return "kOutputSize" if parameter["size_function"] else " ".join(map(word, parameter["count"]))
 
 
 def _statement(parameter: dict, by_name: dict) -> str:
-    name, role, size = f"{parameter['name']}_", parameter["role"], parameter["codec"]["size"]
+    name, role, size = f"{parameter['name']}_", parameter["role"], parameter["element_size"]
     if role == "callback":
         forms = [argument["form"] for argument in parameter["callback"]["arguments"]]
         values = [f"{parameter['partner']}_" if form == "UserData" else "0L" for form in forms]
         return f"if ({name}) ((void (*)()){name})({', '.join(values)});"
-    if role in ("struct_pointer", "reference", "by_value", "result"):
+    if role in ("struct_pointer", "reference", "by_value", "result", "request"):
         return f"look({name}, 1, {size});"
     if role == "text":
         return f"look({name}, strlen((char*){name}) + 1, 1);"
@@ -67,7 +70,7 @@ def _statement(parameter: dict, by_name: dict) -> str:
         if role in ("array_result", "text_result", "typed_result", "output_buffer")
         else "look"
     )
-    return f"{verb}({name}, {count}, {size if role.startswith('array') else 1});"
+    return f"{verb}({name}, {count}, {size if role.startswith(('array', 'batch')) else 1});"
 
 
 def _definition(function: dict, tells_a_size: bool) -> str:
@@ -80,12 +83,15 @@ def _definition(function: dict, tells_a_size: bool) -> str:
         for p in parameters
     ]
     body = [_statement(parameter, by_name) for parameter in parameters]
+    # A count that Python does not pass is a question.
+    asked = [p for p in parameters if p["role"] == "in_out" and p["position"] < 0]
+    body += [f"if (!*(int*){p['name']}_) *(int*){p['name']}_ = kOutputSize;" for p in asked]
     if tells_a_size:
         body.append(f"*(int*){parameters[-1]['name']}_ = kOutputSize;")
     head = f"{function['symbol']}({', '.join(declared)})"
     if function["returns"] == "status":
         return f"int {head} {{ if (fake_status) return fake_status; {' '.join(body)} return 0; }}"
-    size = function["result"]["size"] if function["result"] else 8
+    size = function["result_size"] or 8
     result = f"struct {function['name']}_result"
     return f"{result} {{ char bytes[{size}]; }} {head} {{ return ({result}){{0}}; }}"
 

@@ -41,6 +41,13 @@ def share_structs(shared, rounds: int, number: int) -> None:
                 gc.collect(0)
 
 
+def share_records(nvml, shared, rounds: int, number: int) -> None:
+    for round_ in range(rounds):
+        shared.counters = nvml.PRMCounter_v1(round_ % 5, counter_id=number)
+        assert len({each.counter_id for each in shared.counters}) <= 1
+        assert len(nvml.device_get_compute_running_processes_v3(1)) > 0
+
+
 def call_back(driver, rounds: int, number: int) -> None:
     received = []
     for round_ in range(rounds):
@@ -87,6 +94,9 @@ def main(folder: str, rounds: str) -> None:
         ),
     ]
     together(share_structs, shared)
+    from cuda.bindings import nvml
+
+    together(share_records, nvml, nvml.PRMCounterList_v1())
     together(call_back, d)
     together(share_a_list, d, [])
     for library in libraries:

@@ -57,8 +57,10 @@ def _only_cython() -> Path:
     return cached("cython", [source], link)
 
 
-def build_extension(name: str, text: str, language="c", python=sys.executable) -> Extension:
-    includes = [sysconfig.get_path("include"), *include_folders(find_toolkit())]
+def build_extension(
+    name: str, text: str, language="c", python=sys.executable, toolkit: Path | None = None
+) -> Extension:
+    includes = [sysconfig.get_path("include"), *include_folders(toolkit or find_toolkit())]
     package = (site_packages(python) / "cuda").resolve()
     env = {**os.environ, "PYTHONPATH": str(_only_cython())}
 

@@ -46,7 +46,7 @@ def nvidia_python(version: str) -> Path:
     def install(folder: Path) -> None:
         run(sys.executable, "-m", "venv", "--without-pip", folder)
         pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
-        run(*pip, "install", "--only-binary=:all:", f"cuda-bindings=={version}")
+        run(*pip, "install", "--only-binary=:all:", f"cuda-bindings=={version}", "numpy")
 
     name = f"nvidia-{version.replace('*', 'x')}"
-    return cached(name, [sys.version, sys.base_prefix], install) / "bin" / "python"
+    return cached(name, [sys.version, sys.base_prefix, "numpy"], install) / "bin" / "python"

@@ -19,6 +19,17 @@ def find_toolkit() -> Path:
     return root / "nvidia" if (root / "nvidia").is_dir() else root
 
 
+@functools.cache
+def nvml_header() -> Path:
+    """The one that the generator takes by default."""
+    from cuda_bindgen import planner, toolkit
+    from cuda_bindgen.toolkit import newest
+
+    libraries = planner.shipped_libraries()
+    (nvml,) = (each for each in libraries if each.name == "nvml")
+    return newest.find_header(nvml, toolkit.find_toolkit(None, libraries), None).path
+
+
 def include_folders(toolkit: Path) -> list[Path]:
     """The header folders of a system, conda or pip layout. A header folder stands for itself."""
     if (toolkit / "cuda.h").exists():
@@ -28,6 +39,11 @@ def include_folders(toolkit: Path) -> list[Path]:
     if not any((folder / "cuda.h").exists() for folder in folders):
         raise FileNotFoundError(f"{toolkit} holds no cuda.h: point CUDA_HOME at a CUDA Toolkit")
     return folders
+
+
+def find_header(toolkit: Path, name: str) -> Path:
+    folders = [*include_folders(toolkit), *sorted(toolkit.glob("**/nvvm/include"))]
+    return next(folder / name for folder in folders if (folder / name).exists())
 
 
 def toolkit_version(toolkit: Path) -> tuple[int, int]:

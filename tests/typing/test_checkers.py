@@ -18,7 +18,7 @@ def test_the_stubs_agree_with_the_modules(tmp_path):
     settings = tmp_path / "mypy.ini"
     unmarked = "cuda.pathfinder.*,_cuda_bindings_namespace"  # These have no py.typed.
     settings.write_text(f"[mypy]\n[mypy-{unmarked}]\nignore_missing_imports = true\n")
-    options = ["--concise", "--mypy-config-file", settings, "--ignore-unused-allowlist"]
+    options = ["--concise", "--mypy-config-file", settings]
     options += ["--allowlist", HERE / "stubtest_allowlist.txt"]
     assert run(sys.executable, "-m", "mypy.stubtest", *options, "cuda.bindings", cwd=tmp_path) == ""
 

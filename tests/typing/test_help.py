@@ -17,7 +17,7 @@ DOXYGEN = re.compile(
 )
 
 
-@pytest.fixture(params=["driver", "runtime", "nvrtc", "nvjitlink", "nvvm"])
+@pytest.fixture(params=["driver", "runtime", "nvrtc", "nvjitlink", "nvvm", "nvml"])
 def module(request):
     return importlib.import_module(f"cuda.bindings.{request.param}")
 

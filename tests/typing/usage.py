@@ -8,7 +8,7 @@ from array import array
 from pathlib import Path
 
 import numpy
-from cuda.bindings import driver, libnvvm, nvjitlink, nvrtc, runtime
+from cuda.bindings import driver, libnvvm, nvjitlink, nvml, nvrtc, runtime
 from typing_extensions import assert_type
 
 
@@ -41,6 +41,19 @@ def fields() -> None:
     properties = driver.CUmemAllocationProp(type=1, location=driver.CUmemLocation(id=0))
     properties.location.type = 1
     assert_type(properties.location.type, driver.CUmemLocationType)
+
+
+def management(device: int) -> None:
+    assert_type(nvml.device_get_name(device), str)
+    assert_type(nvml.device_get_memory_info_v2(device).used, int)
+    assert_type(nvml.device_get_clock_info(device, nvml.ClockType.SM), int)
+    assert_type(nvml.device_get_accounting_pids(device)[0], int)
+    for process in nvml.device_get_compute_running_processes_v3(device):
+        assert_type(process, nvml.ProcessInfo)
+    values = nvml.device_get_field_values(device, [nvml.FieldId.DEV_ECC_CURRENT, (1, 2)])
+    assert_type(values[0], nvml.FieldValue)
+    nvml.device_set_clock_offsets(device, nvml.Memory())  # type: ignore[arg-type]
+    nvml.PciInfo().bus = "0"  # type: ignore[assignment]
 
 
 def mistakes() -> None:

@@ -1,6 +1,8 @@
-"""Makes the enum classes, and the exception classes that are built on a status enum."""
+"""Makes the enum classes."""
 
 import enum
+
+from cuda.bindings._internal._fast_enum import FastEnum
 
 
 def _reduce_member(member: enum.IntEnum, protocol: object) -> tuple[object, ...]:
@@ -13,16 +15,18 @@ def make_enum(
     qualified_name: str,
     doc: str,
     members: list[tuple[str, int, str]],
+    shows_name: bool,
 ) -> enum.EnumMeta:
     """An IntEnum in which the first name of a value wins, and each member has its own __doc__."""
     module, _, name = qualified_name.rpartition(".")
-    namespace = metaclass.__prepare__(name, (enum.IntEnum,))
+    bases = (FastEnum if shows_name else enum.IntEnum,)
+    namespace = metaclass.__prepare__(name, bases)
     namespace["__module__"] = module
     namespace["__doc__"] = doc
     namespace["__reduce_ex__"] = _reduce_member
     for member, value, _ in members:
         namespace[member] = value
-    cls = metaclass(name, (enum.IntEnum,), namespace)
+    cls = metaclass(name, bases, namespace)
     for member, _, text in reversed(members):
         cls._member_map_[member].__doc__ = text
         if member not in ("name", "value"):
@@ -45,22 +49,3 @@ def any_member(cls: type[enum.IntEnum], value: int) -> enum.IntEnum:
     member.__doc__ = "A value that the headers of these bindings do not list."
     # Fields of a union can show any number at all, so only so many are remembered.
     return _unlisted.setdefault((cls, value), member) if len(_unlisted) < 1024 else member
-
-
-def make_exception(name: str, statuses: type[enum.IntEnum]) -> type[Exception]:
-    """The exception of a library whose functions raise. It holds the C status as `.status`."""
-
-    def initialize(self: Exception, status: int) -> None:
-        Exception.__init__(self, f"{any_member(statuses, status).name} ({int(status)})")
-        vars(self)["status"] = int(status)
-
-    def reduce(self: Exception) -> tuple[object, ...]:
-        return type(self), (vars(self)["status"],), vars(self)
-
-    namespace = {
-        "__module__": statuses.__module__,
-        "__doc__": "A call failed. `status` is the library's status code.",
-        "__init__": initialize,
-        "__reduce__": reduce,
-    }
-    return type(name, (Exception,), namespace)

@@ -1,12 +1,8 @@
 """The loaders' settings."""
 
-import os
+from cuda.bindings.utils import envvar_bool
 
 
 def per_thread_default_stream() -> bool:
     """Whether stream 0 is to mean each thread's own stream."""
-    setting = os.environ.get("CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM", "").strip()
-    try:
-        return int(setting) != 0
-    except ValueError:
-        return setting != ""
+    return envvar_bool("CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM")

@@ -12,7 +12,15 @@ elif TYPE_CHECKING:
 else:
     Buffer = bytes | bytearray | memoryview
 
-__all__ = ["Address", "Buffer", "Integer", "KernelArguments", "Text"]
+if TYPE_CHECKING:
+    import numpy
+
+    DType: TypeAlias = numpy.dtype[numpy.void]
+    NDArray: TypeAlias = numpy.ndarray[Any, numpy.dtype[Any]]
+else:
+    DType = NDArray = Any  # NumPy need not be installed.
+
+__all__ = ["Address", "Buffer", "DType", "Integer", "KernelArguments", "NDArray", "Text"]
 
 Integer: TypeAlias = SupportsIndex | SupportsInt
 Address: TypeAlias = Integer | Buffer | None

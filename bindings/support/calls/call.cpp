@@ -88,26 +88,17 @@ Ref success(Ref result) {
   Ref pair = Ref::share(last);
   const Ref replaced = Ref::own(PyTuple_GET_ITEM(last, 1));
   PyTuple_SET_ITEM(last, 1, result.release());
-#if PY_VERSION_HEX >= 0x030E0000
-  reinterpret_cast<PyTupleObject*>(last)->ob_hash = -1;
-#endif
+  forget_hash(last);
   return pair;
 }
 
 Ref failure(int status, size_t results) {
-  if (kModule.exception != nullptr) raise_status(status);
   std::vector<Ref> nothing(results);
   return status_tuple(status, nothing);
 }
 
-void raise_status(int status) {
-  PyErr_SetObject(exception_class(), make_int(int64_t{status}, true).get());
-  throw PythonError{};
-}
-
 Ref plain_results(std::span<Ref> results) {
-  if (results.size() > 1) return tuple_after({}, results);
-  return results.empty() ? Ref::none() : std::move(results[0]);
+  return results.empty() ? Ref::none() : tuple_after({}, results);
 }
 
 }  // namespace bindings

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "calls/exceptions.hpp"
 #include "calls/module.hpp"
 
 namespace bindings {
@@ -36,7 +37,7 @@ PyObject* entry_point(PyObject* /*module*/, PyObject* const* values, Py_ssize_t 
 
 template <const auto& Functions, size_t... Indices>
 PyObject* create_module(std::index_sequence<Indices...> /*indices*/) {
-  static constexpr std::array<EntryPoint, sizeof...(Indices)> kEntries{
+  static constexpr std::array<FastFunction, sizeof...(Indices)> kEntries{
       entry_point<Functions, Indices>...};
   return create_module(Functions, kEntries);
 }
@@ -84,7 +85,7 @@ class SizeQuery {
   size_t size_;
 };
 
-// What a call with so many results gives when it fails, in either style.
+// What a call with so many results gives when it fails, where functions return their status.
 Ref failure(int status, size_t results);
 
 // (status, results...). It takes the results over, and a null one becomes None.
@@ -112,15 +113,25 @@ template <typename... Roles>
   return status_tuple(status, results);
 }
 
-[[noreturn]] void raise_status(int status);
-// None, one value or a tuple.
+// None, or a tuple of several.
 Ref plain_results(std::span<Ref> results);
 
 template <typename... Roles>
-Ref raise_or(int status, const Roles&... roles) {
-  if (status != 0) raise_status(status);
-  std::array<Ref, sizeof...(Roles)> results{roles.python()...};
-  return plain_results(results);
+[[gnu::always_inline]] inline Ref raise_or(int status, const Roles&... roles) {
+  if (status != 0) [[unlikely]]
+    return raise_status(status);
+  if constexpr (sizeof...(Roles) == 1) {
+    return (roles.python(), ...);
+  } else {
+    std::array<Ref, sizeof...(Roles)> results{roles.python()...};
+    return plain_results(results);
+  }
+}
+
+// Asks the library for a status's text.
+template <auto& Table, typename Status>
+const char* status_text(Entry<Table, const char*(Status)> entry, int status) {
+  return call<Gil::Keep>(entry, static_cast<Status>(status));
 }
 
 }  // namespace bindings

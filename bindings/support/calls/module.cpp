@@ -1,7 +1,8 @@
 #include "calls/module.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "objects/classes.hpp"
 #include "objects/enums.hpp"
@@ -11,36 +12,30 @@ namespace {
 
 std::span<const Function> all_functions;
 
-// Calls visit(name, make) for each attribute that is made at its first use, until it says true.
-template <typename Visit>
-void for_each_lazy(Visit visit) {
-  for (Class* info : kModule.classes) {
-    const auto make = [&] { return Ref::share(reinterpret_cast<PyObject*>(python_class(*info))); };
-    if (visit(short_name(info->name), make)) return;
-  }
-  for (Enumeration* info : kModule.enums) {
-    if (visit(short_name(info->name), [&] { return enum_class(*info).type; })) return;
-  }
-  if (kModule.exception != nullptr)
-    visit(kModule.exception, [] { return Ref::share(exception_class()); });
+const Attribute* find_attribute(std::string_view name) {
+  const auto found = std::ranges::find(kModule.attributes, name, &Attribute::name);
+  return found != kModule.attributes.end() ? &*found : nullptr;
 }
 
-void append_lazy_names(PyObject* list) {
-  for_each_lazy([&](const char* name, const auto& /*make*/) {
-    check(PyList_Append(list, make_str(name).get()));
-    return false;
-  });
+void append(const Ref& list, const char* name) {
+  check(PyList_Append(list.get(), make_str(name).get()));
 }
 
+// Without the package that some attributes need, `import *` gives the others.
 Ref public_names() {
   Ref names = Ref::own(PyList_New(0));
-  const auto add = [&](const char* name) {
-    check(PyList_Append(names.get(), make_str(name).get()));
-  };
-  for (const Function& function : all_functions) add(function.name);
-  for (const Constant& constant : kModule.constants) add(constant.name);
-  if (kModule.exception == nullptr) add("sizeof");
-  append_lazy_names(names.get());
+  for (const Function& function : all_functions) append(names, function.name);
+  for (const Constant& constant : kModule.constants) append(names, constant.name);
+  std::map<std::string_view, bool> is_installed;
+  for (const Attribute& each : kModule.attributes) {
+    if (each.needs != nullptr && !is_installed.contains(each.needs)) {
+      const Ref find =
+          attribute(Ref::own(PyImport_ImportModule("importlib.util")).get(), "find_spec");
+      is_installed[each.needs] =
+          call_object(find.get(), {make_str(each.needs).get()}).get() != Py_None;
+    }
+    if (each.needs == nullptr || is_installed[each.needs]) append(names, each.name);
+  }
   return names;
 }
 
@@ -48,46 +43,34 @@ PyObject* get_attribute(PyObject* module, PyObject* name) {
   return guarded([&] {
     if (!PyUnicode_Check(name)) fail_type("a str", name);
     const std::string wanted = utf8(name);
-    Ref found = wanted == "__all__" ? public_names() : Ref();
-    for_each_lazy([&](const char* candidate, const auto& make) {
-      if (wanted == candidate) found = make();
-      return static_cast<bool>(found);
-    });
-    if (!found) {
+    const Attribute* lazy = find_attribute(wanted);
+    if (lazy == nullptr && wanted != "__all__") {
       fail(PyExc_AttributeError,
            "module '" + std::string(kModule.name) + "' has no attribute '" + wanted + "'");
     }
+    Ref found = lazy != nullptr ? lazy->make(lazy->descriptor) : public_names();
     check(PyDict_SetItem(PyModule_GetDict(module), name, found.get()));
     return found;
+  });
+}
+
+PyObject* find_class(const char* name) {
+  return guarded([&] {
+    const Attribute* found = find_attribute(name);
+    if (found == nullptr || found->make != make_class_attribute ||
+        static_cast<Class*>(found->descriptor)->kind >= Class::Kind::Struct) {
+      fail(PyExc_TypeError, std::string(kModule.name) + " has no handle class " + name);
+    }
+    return make_class_attribute(found->descriptor);
   });
 }
 
 PyObject* list_attributes(PyObject* module, PyObject* /*unused*/) {
   return guarded([&] {
     const Ref names = Ref::own(PyDict_Keys(PyModule_GetDict(module)));
-    append_lazy_names(names.get());
+    check(PyList_SetSlice(names.get(), 0, 0, public_names().get()));
     return Ref::own(PySequence_List(Ref::own(PySet_New(names.get())).get()));
   });
-}
-
-PyObject* size_of(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
-                  PyObject* names) {
-  return guarded([&] {
-    PyObject* type = nullptr;
-    Signature{"objType", 1, 1}.bind(values, count, names, &type);
-    const Class* info =
-        PyType_Check(type) ? descriptor_of(reinterpret_cast<PyTypeObject*>(type)) : nullptr;
-    if (info == nullptr) {
-      fail(PyExc_TypeError, "sizeof() takes a struct, handle or integer class, got " +
-                                utf8(Ref::own(PyObject_Repr(type)).get()));
-    }
-    return make_int(info->size);
-  });
-}
-
-PyMethodDef fast_method(const char* name, EntryPoint entry, const char* doc) {
-  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(entry)),
-          METH_FASTCALL | METH_KEYWORDS, doc};
 }
 
 Ref constant_value(const char* literal) {
@@ -99,6 +82,8 @@ Ref constant_value(const char* literal) {
 int execute(PyObject* module) {
   return guarded(-1, [&] {
     load_root_classes();
+    offer_classes(kModule.name, find_class);
+    for (const char* other : kModule.base_modules) Ref::own(PyImport_ImportModule(other));
     for (const Constant& constant : kModule.constants) {
       check(PyModule_AddObjectRef(module, constant.name, constant_value(constant.literal).get()));
     }
@@ -107,40 +92,42 @@ int execute(PyObject* module) {
 }
 
 // Never freed, since function objects point into it.
-PyMethodDef* method_table(std::span<const EntryPoint> entries) {
-  constexpr size_t kOthers = 4;
+PyMethodDef* function_table(std::span<const FastFunction> entries) {
+  constexpr size_t kOthers = 3;
   auto* table = new PyMethodDef[all_functions.size() + kOthers]{};
   PyMethodDef* next = table;
   for (size_t index = 0; index < all_functions.size(); ++index) {
     *next++ = fast_method(all_functions[index].name, entries[index], all_functions[index].doc);
   }
   *next++ = {"__getattr__", get_attribute, METH_O, "__getattr__($module, name, /)\n--\n\n"};
-  *next++ = {"__dir__", list_attributes, METH_NOARGS, "__dir__($module, /)\n--\n\n"};
-  if (kModule.exception == nullptr) {
-    *next =
-        fast_method("sizeof", size_of,
-                    "sizeof($module, /, objType)\n--\n\n"
-                    "The size in bytes of the C type behind a struct, handle or integer class.");
-  }
+  *next = {"__dir__", list_attributes, METH_NOARGS, "__dir__($module, /)\n--\n\n"};
   return table;
 }
 
 }  // namespace
 
-PyObject* create_module(std::span<const Function> functions, std::span<const EntryPoint> entries) {
+PyObject* create_module(std::span<const Function> functions,
+                        std::span<const FastFunction> entries) {
   all_functions = functions;
-  static PyModuleDef definition{PyModuleDef_HEAD_INIT, kModule.name,         kModule.doc, 0,
-                                method_table(entries), module_slots(execute)};
+  static PyModuleDef definition{PyModuleDef_HEAD_INIT,   kModule.name,         kModule.doc, 0,
+                                function_table(entries), module_slots(execute)};
   return PyModuleDef_Init(&definition);
 }
 
-PyObject* exception_class() {
-  static Lazy<Ref> lazy;
-  const auto make = [] {
-    return call_object(package_attribute("_internal._enums.make_exception").get(),
-                       {make_str(kModule.exception).get(), enum_class(*kModule.status).type.get()});
-  };
-  return lazy.get(make).get();
+Ref make_class_attribute(void* info) {
+  return Ref::share(reinterpret_cast<PyObject*>(python_class(*static_cast<Class*>(info))));
+}
+
+Ref make_enum_attribute(void* info) { return enum_class(*static_cast<Enumeration*>(info)).type; }
+
+Ref size_of(PyObject* type) {
+  const Class* info =
+      PyType_Check(type) ? descriptor_of(reinterpret_cast<PyTypeObject*>(type)) : nullptr;
+  if (info == nullptr) {
+    fail(PyExc_TypeError, "expected a struct, handle or integer class, got " +
+                              utf8(Ref::own(PyObject_Repr(type)).get()));
+  }
+  return make_int(info->size);
 }
 
 }  // namespace bindings

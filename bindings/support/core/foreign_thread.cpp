@@ -16,14 +16,6 @@ std::atomic<bool> is_open = false;
 std::atomic<bool> is_exiting = false;  // So a daemon thread cannot open the interpreter again.
 std::atomic<int> visitors = 0;
 
-bool is_finalizing() {
-#if PY_VERSION_HEX >= 0x030D0000
-  return Py_IsFinalizing() != 0;
-#else
-  return _Py_IsFinalizing() != 0;
-#endif
-}
-
 PyObject* note_exit(PyObject* /*self*/, PyObject* /*sentinel*/) {
   is_exiting = true;
   Py_RETURN_NONE;

@@ -38,11 +38,9 @@ class Items {
     if (PyTuple_CheckExact(sequence_) && position < PyTuple_GET_SIZE(sequence_)) {
       return Ref::share(PyTuple_GET_ITEM(sequence_, position));
     }
-#ifndef Py_GIL_DISABLED
-    if (PyList_CheckExact(sequence_) && position < PyList_GET_SIZE(sequence_)) {
+    if (kHasGil && PyList_CheckExact(sequence_) && position < PyList_GET_SIZE(sequence_)) {
       return Ref::share(PyList_GET_ITEM(sequence_, position));
     }
-#endif
     return Ref::own(PySequence_GetItem(sequence_, position));
   }
 

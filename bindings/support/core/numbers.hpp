@@ -27,24 +27,6 @@ template <typename Integer>
 inline constexpr Width kWidthOf{sizeof(Integer),
                                 std::is_signed_v<Integer> ? Sign::Signed : Sign::Unsigned};
 
-// Reads a non-negative int of up to two digits, which covers sizes and addresses, with no call.
-[[gnu::always_inline]] inline bool read_small_int(PyObject* object, int64_t& value) {
-  if (!PyLong_Check(object)) return false;
-  const auto* number = reinterpret_cast<const PyLongObject*>(object);
-#if PY_VERSION_HEX >= 0x030C0000
-  const bool is_negative = (number->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
-  const size_t count = is_negative ? SIZE_MAX : number->long_value.lv_tag >> _PyLong_NON_SIZE_BITS;
-  const digit* digits = number->long_value.ob_digit;
-#else
-  const auto count = static_cast<size_t>(Py_SIZE(object));
-  const digit* digits = number->ob_digit;
-#endif
-  if (count > 2) return false;
-  value = count == 0 ? 0 : digits[0];
-  if (count == 2) value |= static_cast<int64_t>(digits[1]) << PyLong_SHIFT;
-  return true;
-}
-
 // Whether `object` has __index__ or __int__.
 bool is_int_like(PyObject* object);
 

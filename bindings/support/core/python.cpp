@@ -8,6 +8,8 @@
 #include <cstring>
 #include <new>
 
+#include "core/lazy.hpp"
+
 namespace bindings {
 namespace {
 
@@ -39,8 +41,10 @@ void fail_type(const std::string& wanted, PyObject* value) {
   fail(PyExc_TypeError, "expected " + wanted + ", got " + type_name(value));
 }
 
-// The module keeps the class alive.
-PyObject* size_error() { return package_attribute("_internal.utils.SizeError").get(); }
+PyObject* size_error() {
+  static Lazy<Ref> lazy;
+  return lazy.get([] { return package_attribute("_internal.utils.SizeError"); }).get();
+}
 
 void raise_current(const std::string& place) {
   try {
@@ -79,7 +83,7 @@ Ref call_object(PyObject* callable, std::initializer_list<PyObject*> arguments) 
       [&] { return PyObject_Vectorcall(callable, arguments.begin(), arguments.size(), nullptr); }));
 }
 
-Ref make_str(const std::string& text) {
+Ref make_str(std::string_view text) {
   return Ref::own(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
@@ -97,21 +101,6 @@ Ref package_attribute(const std::string& path) {
   const Ref module =
       Ref::own(PyImport_ImportModule(("cuda.bindings." + path.substr(0, dot)).c_str()));
   return attribute(module.get(), path.c_str() + dot + 1);
-}
-
-PyModuleDef_Slot* module_slots(int (*execute)(PyObject*)) {
-  static auto slots = std::to_array<PyModuleDef_Slot>({
-      {Py_mod_exec, reinterpret_cast<void*>(execute)},
-#ifdef Py_mod_multiple_interpreters
-      // Classes and function tables are kept per process.
-      {Py_mod_multiple_interpreters, Py_MOD_MULTIPLE_INTERPRETERS_NOT_SUPPORTED},
-#endif
-#ifdef Py_mod_gil
-      {Py_mod_gil, Py_MOD_GIL_NOT_USED},
-#endif
-      {0, nullptr},
-  });
-  return slots.data();
 }
 
 }  // namespace bindings

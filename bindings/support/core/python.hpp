@@ -5,13 +5,11 @@
 #include <Python.h>
 
 #include <initializer_list>
-#include <mutex>
 #include <string>
+#include <string_view>
 #include <utility>
 
-#if defined(Py_GIL_DISABLED) && PY_VERSION_HEX < 0x030E0000
-#error "A free-threaded Python must be 3.14 or later."
-#endif
+#include "core/cpython.hpp"
 
 namespace bindings {
 
@@ -87,7 +85,7 @@ Ref attribute(PyObject* object, const char* name);
 // Empty where there is no such attribute.
 Ref optional_attribute(PyObject* object, const char* name);
 Ref call_object(PyObject* callable, std::initializer_list<PyObject*> arguments);
-Ref make_str(const std::string& text);
+Ref make_str(std::string_view text);
 std::string utf8(PyObject* text);
 const char* type_name(PyObject* object);
 
@@ -122,49 +120,12 @@ class ReleasedGil {
   PyThreadState* state_;
 };
 
-// Guards a few instructions that run no Python code. Where there is a GIL, that does it.
-// Unlike a PyMutex, it is never held by a thread that Python has stopped, so a fork finds it open.
-#ifdef Py_GIL_DISABLED
-using Mutex = std::mutex;
-#else
-struct Mutex {
-  void lock() {}
-  void unlock() {}
-};
-#endif
+using FastFunction = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
 
-// Whether a dead object may be used again, which saves allocating one. That needs the GIL, and it
-// would hide faults from AddressSanitizer.
-#if defined(Py_GIL_DISABLED) || defined(__SANITIZE_ADDRESS__)
-inline constexpr bool kRecycles = false;
-#else
-inline constexpr bool kRecycles = true;
-#endif
-
-// For members that a call holds on to: they stay where they were made.
-struct Pinned {
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
-  ~Pinned() = default;
-};
-
-// The object's own lock, so all extension modules take the same one. Like the GIL, it lapses
-// while the thread waits for something else.
-class ObjectLock : Pinned {
- public:
-#ifdef Py_GIL_DISABLED
-  explicit ObjectLock(PyObject* object) { PyCriticalSection_Begin(&section_, object); }
-  ~ObjectLock() { PyCriticalSection_End(&section_); }
-
- private:
-  PyCriticalSection section_;
-#else
-  explicit ObjectLock(PyObject* /*object*/) {}
-#endif
-};
-
-// The slots that all extension modules of this package share.
-PyModuleDef_Slot* module_slots(int (*execute)(PyObject*));
+inline PyMethodDef fast_method(const char* name, FastFunction function, const char* doc,
+                               int flags = 0) {
+  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function)),
+          METH_FASTCALL | METH_KEYWORDS | flags, doc};
+}
 
 }  // namespace bindings

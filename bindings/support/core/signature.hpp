@@ -11,6 +11,7 @@ struct Signature {
   const char* names;  // Each ends with a NUL.
   uint16_t count;
   uint16_t required;
+  const char* aliases = "";  // Pairs of a further keyword and its parameter, likewise.
 
   [[nodiscard]] const char* name(size_t index) const;
 

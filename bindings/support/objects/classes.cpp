@@ -13,27 +13,11 @@ RootClasses root_classes;
 
 namespace {
 
-// A class keeps the address of its method table, so the table leads back to the descriptor.
-struct MethodTable {
-  std::array<PyMethodDef, 2> methods{};
-  const Class* info = nullptr;
-};
-
-template <typename Function>
-PyType_Slot slot(int id, Function* function) {
-  return {id, const_cast<void*>(reinterpret_cast<const void*>(function))};
-}
-
 Ref make_type(const char* name, size_t size, std::vector<PyType_Slot> slots, PyObject* base) {
   slots.push_back(slot(Py_tp_dealloc, root_classes.deallocate));
   slots.push_back(slot(Py_tp_traverse, traverse_instance));
   slots.push_back(slot(Py_tp_clear, clear_instance));
-  slots.push_back({0, nullptr});
-  PyType_Spec spec{
-      name, static_cast<int>(size), 0,
-      Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE,
-      slots.data()};
-  return Ref::own(PyType_FromSpecWithBases(&spec, base));
+  return make_final_type(name, size, std::move(slots), base);
 }
 
 PyObject* get_pointer(PyObject* self, PyObject* /*unused*/) {
@@ -64,11 +48,21 @@ Ref make_root_classes() {
                                nullptr);
   static SpareInstances spares;
   const Ref capsule = Ref::own(PyCapsule_New(&spares, nullptr, nullptr));
-  return Ref::own(PyTuple_Pack(3, cell.get(), record.get(), capsule.get()));
+  return Ref::own(
+      PyTuple_Pack(4, cell.get(), record.get(), capsule.get(), Ref::own(PyDict_New()).get()));
+}
+
+Ref foreign_class(const std::string& path) {
+  const size_t dot = path.rfind('.');
+  const std::string module = "cuda.bindings." + path.substr(0, dot);
+  PyObject* capsule = PyDict_GetItemString(root_classes.finders, module.c_str());
+  if (capsule == nullptr) fail(PyExc_TypeError, module + " has no handle classes to derive from");
+  const auto find = reinterpret_cast<ClassFinder>(PyCapsule_GetPointer(capsule, nullptr));
+  return Ref::own(find(path.c_str() + dot + 1));
 }
 
 Ref base_class(const Class& info) {
-  if (info.foreign_base != nullptr) return package_attribute(info.foreign_base);
+  if (info.foreign_base != nullptr) return foreign_class(info.foreign_base);
   PyTypeObject* root = info.kind == Class::Kind::Struct ? root_classes.record : root_classes.cell;
   return Ref::share(
       reinterpret_cast<PyObject*>(info.base != nullptr ? python_class(*info.base) : root));
@@ -92,17 +86,46 @@ void load_root_classes() {
   root_classes.record = reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(shared, 1));
   root_classes.spares =
       static_cast<SpareInstances*>(PyCapsule_GetPointer(PyTuple_GET_ITEM(shared, 2), nullptr));
+  root_classes.finders = PyTuple_GET_ITEM(shared, 3);
   root_classes.deallocate = root_classes.cell->tp_dealloc;
 }
 
+void offer_classes(const char* module, ClassFinder finder) {
+  const Ref capsule = Ref::own(PyCapsule_New(reinterpret_cast<void*>(finder), nullptr, nullptr));
+  if (PyDict_SetDefault(root_classes.finders, make_str(module).get(), capsule.get()) == nullptr)
+    throw PythonError{};
+}
+
+Ref make_final_type(const char* name, size_t size, std::vector<PyType_Slot> slots, PyObject* base) {
+  slots.push_back({0, nullptr});
+  PyType_Spec spec{
+      name, static_cast<int>(size), 0,
+      Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE,
+      slots.data()};
+  return Ref::own(PyType_FromSpecWithBases(&spec, base));
+}
+
+PyMethodDef* method_table(const Class& info, std::span<const PyMethodDef> methods) {
+  auto* table = new PyMethodDef[methods.size() + 2]{};
+  table->ml_doc = reinterpret_cast<const char*>(&info);
+  std::ranges::copy(methods, table + 1);
+  return table + 1;
+}
+
+const Class& descriptor_in(const PyMethodDef* table) {
+  return *reinterpret_cast<const Class*>(table[-1].ml_doc);
+}
+
 Ref make_class(Class& info) {
+  if (info.family != nullptr) return info.family->make_class(info);
   Ref base = base_class(info);
   if (info.borrowed) return base;
   const bool is_struct = info.kind == Class::Kind::Struct;
-  // Both tables must outlive the class, which lasts as long as the process.
-  auto* table = new MethodTable{.info = &info};
-  if (info.stream_protocol) table->methods[0] = kStreamProtocol;
-  std::vector slots{slot(Py_tp_doc, info.doc), slot(Py_tp_methods, table)};
+  std::vector<PyMethodDef> methods;
+  if (info.stream_protocol) methods.push_back(kStreamProtocol);
+  for (const Setter* setter : info.setters)
+    methods.push_back(fast_method(setter->name, setter->entry, setter->doc));
+  std::vector slots{slot(Py_tp_doc, info.doc), slot(Py_tp_methods, method_table(info, methods))};
   // A typedef repeats its fields, because Python checks an inherited one more slowly.
   if (is_struct) slots.push_back(slot(Py_tp_getset, make_accessors(info.definition().fields)));
   if (info.kind == Class::Kind::Handle) slots.push_back(slot(Py_nb_index, cell_to_int));
@@ -120,7 +143,7 @@ Ref make_class(Class& info) {
 const Class* descriptor_of(PyTypeObject* type) {
   while (type != nullptr && type->tp_dealloc != root_classes.deallocate) type = type->tp_base;
   if (type == nullptr || type == root_classes.cell || type == root_classes.record) return nullptr;
-  return reinterpret_cast<const MethodTable*>(type->tp_methods)->info;
+  return &descriptor_in(type->tp_methods);
 }
 
 bool is_struct_of(PyObject* object, const Class& info) {

@@ -12,10 +12,28 @@ struct RootClasses {
   PyTypeObject* record = nullptr;
   destructor deallocate = nullptr;
   SpareInstances* spares = nullptr;
+  PyObject* finders = nullptr;  // By module, a capsule of its ClassFinder.
 };
 extern RootClasses root_classes;
 
+// Gives another module a class of this one, whatever has become of the module's attributes.
+using ClassFinder = PyObject* (*)(const char* name);
+
 void load_root_classes();
+void offer_classes(const char* module, ClassFinder finder);
+
+template <typename Target>
+PyType_Slot slot(int id, Target* target) {
+  return {id, const_cast<void*>(reinterpret_cast<const void*>(target))};
+}
+
+// A class that programs can derive from, but not change.
+Ref make_final_type(const char* name, size_t size, std::vector<PyType_Slot> slots, PyObject* base);
+
+// A table for tp_methods, which is never freed. A class keeps its address, so the table also leads
+// back to the descriptor.
+PyMethodDef* method_table(const Class& info, std::span<const PyMethodDef> methods);
+const Class& descriptor_in(const PyMethodDef* table);
 
 Ref make_class(Class& info);
 

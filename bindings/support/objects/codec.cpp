@@ -1,5 +1,7 @@
 #include "objects/codec.hpp"
 
+#include <bit>
+
 #include "core/memory.hpp"
 #include "objects/cells.hpp"
 #include "objects/enums.hpp"
@@ -29,6 +31,7 @@ Ref decode(const Codec& codec, const void* source) {
       return codec.kind == Kind::Str ? make_str(text) : Ref::own(PyBytes_FromString(text));
     }
     case Kind::Cell: return make_cell(*codec.cls, load_integer(source, codec.size, false));
+    case Kind::Record: return codec.cls->family->decode(*codec.cls, source);
     case Kind::Struct: break;
   }
   Ref instance = make_instance(*codec.cls);
@@ -40,6 +43,29 @@ Ref decode_list(const Codec& codec, const void* source, size_t count) {
   return make_list(count, [&](size_t index) {
     return decode(codec, static_cast<const std::byte*>(source) + index * codec.size);
   });
+}
+
+Ref pack_memoryview(const Codec& codec, const void* source, size_t count) {
+  const Ref bytes = Ref::own(PyByteArray_FromStringAndSize(
+      static_cast<const char*>(source), static_cast<Py_ssize_t>(count * codec.size)));
+  const Ref view = Ref::own(PyMemoryView_FromObject(bytes.get()));
+  return Ref::own(PyObject_CallMethod(view.get(), "cast", "C", format_character(codec)));
+}
+
+Ref pack_bytes(const Codec& /*codec*/, const void* source, size_t count) {
+  return Ref::own(
+      PyBytes_FromStringAndSize(static_cast<const char*>(source), static_cast<Py_ssize_t>(count)));
+}
+
+Ref pack_str(const Codec& /*codec*/, const void* source, size_t count) {
+  const char* text = count != 0 ? static_cast<const char*>(source) : "";
+  return make_str({text, strnlen(text, count)});
+}
+
+char format_character(const Codec& codec) {
+  if (codec.kind == Kind::Bool) return '?';
+  if (codec.kind == Kind::Float) return codec.size == sizeof(float) ? 'f' : 'd';
+  return (codec.kind == Kind::Unsigned ? "BHIQ" : "bhiq")[std::countr_zero(codec.size)];
 }
 
 void encode(const Codec& codec, PyObject* value, std::byte* target, size_t offset,
@@ -57,6 +83,8 @@ void encode(const Codec& codec, PyObject* value, std::byte* target, size_t offse
       if (size == sizeof(float)) return store(place, static_cast<float>(to_double(value)));
       return store(place, to_double(value));
     case Kind::Struct: return copy_out(to_struct(value, *codec.cls), target, offset, holdings);
+    case Kind::Record:
+      return codec.cls->family->encode(*codec.cls, value, target, offset, holdings);
     case Kind::Address: {
       KeptAddress kept = keep_address(value);
       if (kept.keeper) holdings.push_back({offset, std::move(kept.keeper)});

@@ -6,12 +6,14 @@
 
 #include "core/lazy.hpp"
 #include "core/python.hpp"
+#include "core/signature.hpp"
 
 namespace bindings {
 
 struct Class;
 struct Enumeration;
 struct EnumClass;
+struct Family;
 
 // How one C value converts to and from Python.
 struct Codec {
@@ -23,6 +25,7 @@ struct Codec {
     Enum,
     Cell,
     Struct,
+    Record,
     Address,
     Text,
     Str
@@ -43,6 +46,7 @@ struct Member {
 struct Enumeration {
   const char* name;  // With its module.
   bool is_signed;
+  bool shows_name;  // In str() and format().
   std::span<const Member> members;
   const char* doc;
   Lazy<EnumClass> made{};
@@ -55,8 +59,10 @@ struct Field {
     bytes,
     hex_bytes,
     text,
+    text_pointer,
     array,
     list,
+    byte_list,
     lent_list,
     kernel_arguments
   };
@@ -67,10 +73,24 @@ struct Field {
   Codec codec;  // Of an item, where there are several.
   uint32_t length;
   const char* doc;
-  // The field that holds a list's length.
+  // The field that holds its length.
   const char* count_name = nullptr;
   uint32_t count_offset = 0;
   uint32_t count_size = 0;
+
+  [[nodiscard]] bool is_pointer() const { return role != Role::value && length == 0; }
+  [[nodiscard]] size_t size() const {
+    return is_pointer() ? sizeof(void*) : size_t{codec.size} * (length != 0 ? length : 1);
+  }
+};
+
+// A method that sets several lists, and the count that they share.
+struct Setter {
+  const char* name;
+  FastFunction entry;
+  Signature signature;
+  std::span<const Field> fields;
+  const char* doc;
 };
 
 struct InitialValue {
@@ -81,20 +101,25 @@ struct InitialValue {
 
 struct Class {
   // The first three are cells: classes that hold one number.
-  enum class Kind : uint8_t { Handle, Signed, Unsigned, Struct };
+  enum class Kind : uint8_t { Handle, Signed, Unsigned, Struct, Record, RecordArray };
 
   const char* name;  // With its module.
   Kind kind;
   uint32_t size;
   uint32_t alignment;
   const char* doc;
+  const Family* family = nullptr;
   Class* base = nullptr;
   const char* foreign_base = nullptr;  // A class of another module, as in "module.Class".
   bool borrowed = false;               // It is its foreign base.
   bool stream_protocol = false;
-  std::span<const Field> fields{};  // Only the class at the root of a typedef chain has these two.
+  std::span<const Field> fields{};  // Only the class at the root of a typedef chain has these.
   std::span<const InitialValue> initial{};
+  std::span<const InitialValue> presets{};
+  std::span<const Setter* const> setters{};
   Lazy<Ref> made{};
+  Lazy<Ref> dtype{};
+  Lazy<std::string> format{};
 
   [[nodiscard]] const Class& definition() const {
     return base != nullptr ? base->definition() : *this;

@@ -38,7 +38,7 @@ PyObject* call_enum_class(PyObject* cls, PyObject* arguments, PyObject* keywords
 const Metaclass& metaclass() {
   static Lazy<Metaclass> lazy;
   return lazy.get([] {
-    const Ref standard = attribute(Ref::own(PyImport_ImportModule("enum")).get(), "EnumMeta");
+    const Ref standard = package_attribute("_internal._fast_enum.FastEnumMetaclass");
     // Up to Python 3.11 the standard metaclass has a __getattr__, which slows every look-up.
     std::array slots{PyType_Slot{Py_tp_call, reinterpret_cast<void*>(call_enum_class)},
                      PyType_Slot{Py_tp_getattro, reinterpret_cast<void*>(PyType_Type.tp_getattro)},
@@ -56,12 +56,13 @@ const Metaclass& metaclass() {
 EnumClass make_enum_class(const Enumeration& info) {
   const Ref members = make_list(info.members.size(), [&](size_t index) {
     const Member& member = info.members[index];
-    return Ref::own(
-        Py_BuildValue("sLs", member.name, static_cast<long long>(member.value), member.doc));
+    const Ref value = make_int(member.value, info.is_signed);
+    return Ref::own(Py_BuildValue("sOs", member.name, value.get(), member.doc));
   });
-  EnumClass made{call_object(package_attribute("_internal._enums.make_enum").get(),
-                             {metaclass().type.get(), make_str(info.name).get(),
-                              make_str(info.doc).get(), members.get()})};
+  EnumClass made{
+      call_object(package_attribute("_internal._enums.make_enum").get(),
+                  {metaclass().type.get(), make_str(info.name).get(), make_str(info.doc).get(),
+                   members.get(), info.shows_name ? Py_True : Py_False})};
   for (const Member& member : info.members) {
     if (member.value < 0 || member.value >= kSmallValues) continue;
     const auto index = static_cast<size_t>(member.value);

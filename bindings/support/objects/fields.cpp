@@ -61,7 +61,7 @@ Ref read(Instance& instance, const Field& field) {
       const Ref block = block_at(instance, place);
       return block ? read_block(field, block) : Ref::own(PyList_New(0));
     }
-    case Role::lent_list: break;
+    default: break;
   }
   const Ref block = copy_lent_list(instance, field);
   if (!block)
@@ -146,7 +146,7 @@ void write(Instance& instance, const Field& field, PyObject* value) {
   if (field.role == Role::kernel_arguments && KernelArgumentList::is_pair(value)) {
     return attach(instance, field, encode_kernel_arguments(field, value));
   }
-  const size_t size = size_t{field.codec.size} * (field.length != 0 ? field.length : 1);
+  const size_t size = field.size();
   FieldScratch scratch;
   std::byte* converted = scratch.allocate(size);
   if (field.role == Role::bytes || field.role == Role::hex_bytes) {
@@ -224,6 +224,32 @@ PyGetSetDef* make_accessors(std::span<const Field> fields) {
                         const_cast<Field*>(&field)};
   }
   return accessors;
+}
+
+PyObject* set_lists(const Setter& setter, PyObject* self, PyObject* const* values, Py_ssize_t count,
+                    PyObject* names) {
+  Instance& instance = as_instance(self);
+  try {
+    std::vector<PyObject*> given(setter.fields.size());
+    setter.signature.bind(values, count, names, given.data());
+    std::vector<Ref> blocks;
+    const auto length = [&](size_t index) { return as_block(blocks[index].get()).length; };
+    for (size_t index = 0; index < given.size(); ++index) {
+      blocks.push_back(encode_list(setter.fields[index], given[index]));
+      if (length(index) == length(0)) continue;
+      fail(size_error(), std::string(setter.fields[0].name) + " and " + setter.fields[index].name +
+                             " differ in length");
+    }
+    for (size_t index = 0; index < given.size(); ++index) {
+      const Field& field = setter.fields[index];
+      attach(instance, field, blocks[index]);
+      store_integer(instance.data + field.count_offset, field.count_size, length(0));
+    }
+    Py_RETURN_NONE;
+  } catch (...) {
+    raise_current(std::string(short_name(instance.info->name)) + "." + setter.name + "()");
+    return nullptr;
+  }
 }
 
 void adopt_lists(Instance& instance) {

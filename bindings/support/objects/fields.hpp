@@ -8,6 +8,14 @@ namespace bindings {
 // A table for tp_getset, which is never freed.
 PyGetSetDef* make_accessors(std::span<const Field> fields);
 
+PyObject* set_lists(const Setter& setter, PyObject* self, PyObject* const* values, Py_ssize_t count,
+                    PyObject* names);
+
+template <const Setter& Method>
+PyObject* setter_entry(PyObject* self, PyObject* const* values, Py_ssize_t count, PyObject* names) {
+  return set_lists(Method, self, values, count, names);
+}
+
 // Gives a struct that the library filled its own copy of each list in it.
 void adopt_lists(Instance& instance);
 

@@ -29,15 +29,6 @@ bool is_recyclable(const PyTypeObject* type) {
   return Ref::own(reinterpret_cast<PyObject*>(PyObject_GC_New(Instance, type)));
 }
 
-bool try_share(Instance& view) {
-#ifdef Py_GIL_DISABLED
-  return PyUnstable_TryIncRef(view.object()) != 0;
-#else
-  Py_INCREF(view.object());
-  return true;
-#endif
-}
-
 void unlink_view(Instance& view) {
   const ObjectLock lock(view.root().object());
   Instance** link = &view.parent->first_view;
@@ -102,15 +93,13 @@ Ref nested_view(Class& info, Instance& parent, std::byte* data) {
   {
     const ObjectLock lock(parent.root().object());
     for (Instance* view = parent.first_view; view != nullptr; view = view->next_view) {
-      if (view->data == data && view->info == &info && try_share(*view)) {
+      if (view->data == data && view->info == &info && try_share(view->object())) {
         return Ref::own(view->object());
       }
     }
   }
   Ref object = make_view(info, parent, data);
-#ifdef Py_GIL_DISABLED
-  PyUnstable_EnableTryIncRef(object.get());
-#endif
+  allow_try_share(object.get());
   Instance& view = as_instance(object.get());
   const ObjectLock lock(parent.root().object());
   view.next_view = std::exchange(parent.first_view, &view);

@@ -58,6 +58,14 @@ struct Held {
 };
 using Holdings = std::vector<Held>;
 
+// Structs whose objects are of another kind. Only a module that has such classes links their code.
+struct Family {
+  Ref (*make_class)(Class& info);
+  Ref (*decode)(Class& info, const void* source);
+  void (*encode)(const Class& info, PyObject* value, std::byte* target, size_t offset,
+                 Holdings& holdings);
+};
+
 // Overwrites part of an instance, and replaces what the pointers in that part held.
 void overwrite(Instance& instance, std::byte* target, const void* source, size_t size,
                const Holdings& holdings);

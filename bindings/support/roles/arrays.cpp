@@ -72,8 +72,8 @@ void WriteBack::finish() const {
   }
 }
 
-UntypedArrayResult::UntypedArrayResult(const Codec& codec, const Count& capacity)
-    : codec_(codec), length_(capacity.allocatable()) {
+UntypedArrayResult::UntypedArrayResult(const Codec& codec, const Count& capacity, Pack pack)
+    : codec_(codec), pack_(pack), length_(capacity.allocatable()) {
   if (length_ != 0) items_ = storage_.allocate(length_ * codec.size);
 }
 

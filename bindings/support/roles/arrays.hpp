@@ -63,8 +63,8 @@ class WriteBack : Pinned {
 // A capacity of zero passes NULL, which asks the library for the count alone.
 class UntypedArrayResult {
  public:
-  UntypedArrayResult(const Codec& codec, const Count& capacity);
-  [[nodiscard]] Ref python() const { return decode_list(codec_, items_, length_); }
+  UntypedArrayResult(const Codec& codec, const Count& capacity, Pack pack);
+  [[nodiscard]] Ref python() const { return pack_(codec_, items_, length_); }
 
  protected:
   std::byte* items_ = nullptr;
@@ -72,6 +72,7 @@ class UntypedArrayResult {
  private:
   Scratch<64> storage_;
   Codec codec_;
+  Pack pack_;
   size_t length_;
 };
 
@@ -113,6 +114,21 @@ class TextResult {
   Scratch<256> storage_;
   size_t length_;
   char* characters_;
+};
+
+// The text up to its NUL.
+template <typename Character>
+class StrResult {
+ public:
+  explicit StrResult(const Count& length)
+      : length_(length.allocatable()), characters_(storage_.allocate(length_ + 1)) {}
+  [[nodiscard]] Character* get() const { return reinterpret_cast<Character*>(characters_); }
+  [[nodiscard]] Ref python() const { return pack_str({}, characters_, length_); }
+
+ private:
+  Scratch<128> storage_;
+  size_t length_;
+  std::byte* characters_;
 };
 
 }  // namespace bindings

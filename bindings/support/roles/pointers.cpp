@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "calls/module.hpp"
-
 namespace bindings {
 namespace {
 
@@ -28,9 +26,8 @@ void* UntypedAddress::convert(PyObject* object) {
   return buffer_.data();
 }
 
-void* UntypedAddress::convert(PyObject* object, const Count& size, bool is_written) {
-  // The libraries whose functions raise do not check for NULL.
-  if (object == Py_None && kModule.exception != nullptr) size.require_at_most(0, "byte");
+void* UntypedAddress::convert(PyObject* object, const Count& size, bool is_written, Null null) {
+  if (object == Py_None && null == Null::OnlyIfEmpty) size.require_at_most(0, "byte");
   if (!is_written && !is_byte_string(object) && holds_value_to_copy(object, size)) {
     buffer_.acquire(object);
     return buffer_.data();

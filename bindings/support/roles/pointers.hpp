@@ -10,6 +10,9 @@
 
 namespace bindings {
 
+// When None may stand for a buffer. Some libraries do not check for NULL.
+enum class Null : bool { Always, OnlyIfEmpty };
+
 class UntypedAddress {
  public:
   [[gnu::always_inline]] explicit UntypedAddress(PyObject* object) {
@@ -19,15 +22,16 @@ class UntypedAddress {
   [[nodiscard]] void* address() const { return address_; }
 
  protected:
-  [[gnu::always_inline]] UntypedAddress(PyObject* object, const Count& size, bool is_written) {
+  [[gnu::always_inline]] UntypedAddress(PyObject* object, const Count& size, bool is_written,
+                                        Null null) {
     int64_t value = 0;
     address_ = read_small_int(object, value) ? reinterpret_cast<void*>(value)
-                                             : convert(object, size, is_written);
+                                             : convert(object, size, is_written, null);
   }
 
  private:
   void* convert(PyObject* object);
-  void* convert(PyObject* object, const Count& size, bool is_written);
+  void* convert(PyObject* object, const Count& size, bool is_written, Null null);
 
   Buffer buffer_;
   void* address_;
@@ -37,8 +41,8 @@ template <typename Pointer>
 class Address : public UntypedAddress {
  public:
   using UntypedAddress::UntypedAddress;
-  Address(PyObject* object, const Count& size)
-      : UntypedAddress(object, size, !std::is_const_v<std::remove_pointer_t<Pointer>>) {}
+  Address(PyObject* object, const Count& size, Null null = Null::Always)
+      : UntypedAddress(object, size, !std::is_const_v<std::remove_pointer_t<Pointer>>, null) {}
   [[nodiscard]] Pointer get() const { return reinterpret_cast<Pointer>(address()); }
 };
 
@@ -102,6 +106,17 @@ class ByValue {
  private:
   uint64_t bits_;
   Value value_{};
+};
+
+// The same for a number or an enum, which `Role` converts.
+template <typename Role>
+class Pointee {
+ public:
+  explicit Pointee(PyObject* object) : value_(Role(object).get()) {}
+  [[nodiscard]] auto* get() { return &value_; }
+
+ private:
+  decltype(std::declval<Role>().get()) value_;
 };
 
 class KernelArguments {

@@ -20,6 +20,7 @@ class Result {
     if (codec_.kind == Codec::Kind::Cell) return make_cell(*codec_.cls, bits());
     if (codec_.kind == Codec::Kind::Signed)
       return make_int(load_integer(&value_, sizeof(Value), true), true);
+    if (codec_.kind == Codec::Kind::Unsigned) return make_int(bits());
     return decode(codec_, &value_);
   }
 
@@ -38,7 +39,7 @@ requires(std::is_class_v<Value> || std::is_union_v<Value>) class Result<Value> {
     return reinterpret_cast<Value*>(as_instance(object_.get()).data);
   }
   [[nodiscard]] Ref python() const {
-    adopt_lists(as_instance(object_.get()));
+    if (has_generated_class(object_.get())) adopt_lists(as_instance(object_.get()));
     return object_;
   }
 

@@ -42,8 +42,8 @@ def _read_side(side: str, arguments: argparse.Namespace) -> snapshot.Snapshot:
     if side and (path / snapshot.FILE_NAME).is_file():
         path /= snapshot.FILE_NAME
     if path.is_dir() or not (path.exists() or path.suffix in (".json", ".whl")):
-        toolkit, _, plans = libraries.plan_toolkit(side, arguments)
-        return describe(toolkit.version, plans)
+        planned = libraries.plan_toolkit(side, arguments.rules, arguments.header)
+        return describe(planned.toolkit.version, planned.plans)
     content = _from_wheel(path) if path.suffix == ".whl" else path.read_bytes()
     return snapshot.decode(content, str(path))
 

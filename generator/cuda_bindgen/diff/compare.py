@@ -5,7 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from cuda_bindgen.diff.snapshot import Field, Function, Library, PythonFunction, Snapshot, Type
+from cuda_bindgen.diff.snapshot import (
+    Field,
+    Function,
+    Library,
+    Parameter,
+    PythonFunction,
+    Snapshot,
+    Type,
+)
 
 PYTHON: tuple[str, ...] = ("python",)
 CYTHON: tuple[str, ...] = ("cython",)
@@ -57,12 +65,18 @@ def _call(function: PythonFunction) -> str:
     return f"{function.name}({', '.join(parameters)})"
 
 
+def _keywords(parameter: Parameter) -> set[str]:
+    return {parameter.name, *parameter.aliases}
+
+
 def _python_function(name: str, old: PythonFunction, new: PythonFunction) -> Iterator[Change]:
     pairs = list(zip(old.parameters, new.parameters, strict=False))
     calls_still_fit = (
         old.name == new.name
         and len(pairs) == len(old.parameters)
-        and all(was.name == now.name and now.optional >= was.optional for was, now in pairs)
+        and all(
+            _keywords(was) <= _keywords(now) and now.optional >= was.optional for was, now in pairs
+        )
         and all(each.optional for each in new.parameters[len(pairs) :])
     )
     calls = _call(old), _call(new)
@@ -133,7 +147,9 @@ def _types(old: Mapping[str, Type], new: Mapping[str, Type]) -> Iterator[Change]
         compared.add(structs)
         yield from _changed("type", name, "size", was.size, now.size, CYTHON)
         yield from _changed("type", name, "alignment", was.alignment, now.alignment, CYTHON)
-        yield from _changed("type", name, "C type", was.c_type, now.c_type, CYTHON)
+        # Early snapshots give a callback's own name, which says nothing.
+        if name not in (was.c_type, now.c_type):
+            yield from _changed("type", name, "C type", was.c_type, now.c_type, CYTHON)
         yield from _fields(name, old.get(structs[0], was).fields, new.get(structs[1], now).fields)
 
 

@@ -8,63 +8,46 @@ from cuda_bindgen.planner import Plan
 
 # The numbers of unnamed types shift between releases, and mean nothing.
 _UNNAMED = re.compile(r"\banon_(struct|union|enum|pod)\d+\b")
-_RECORD = re.compile(r"(cdef|ctypedef) (struct|union|enum) (\w+).*:")
 
 
 def _stable(text: str) -> str:
     return _UNNAMED.sub(r"\1", text)
 
 
-def _without_name(declaration: str, name: str) -> str:
-    """The type in a Cython declaration, which renames keywords and may quote the C name."""
-    unquoted = re.sub(r' "\w+"', "", declaration)
-    return _stable(re.sub(rf" ?\b{re.escape(name)}_?\b(?=$|[\[)])", "", unquoted, count=1))
-
-
-def _python_function(function: Plan) -> snapshot.PythonFunction | None:
-    if function["state"] == "skipped":
-        return None
+def _python_function(function: Plan) -> snapshot.PythonFunction:
     parameters = [
-        snapshot.Parameter(each["python_name"], _stable(each["accepts"]), each["has_default"])
-        for each in sorted(function["parameters"], key=lambda each: each["position"])
-        if each["position"] >= 0
+        snapshot.Parameter(
+            each["name"], _stable(each["accepts"]), bool(each["default_value"]), each["aliases"]
+        )
+        for each in function["arguments"]
     ]
     returns = _stable(function["annotation"])
     return snapshot.PythonFunction(function["python_name"], returns, parameters)
 
 
-def _functions(plan: Plan) -> Iterator[tuple[str, snapshot.Function]]:
-    # A capsule's name spells out the keyword of a type that has only a tag.
-    heads = (_RECORD.fullmatch(each["head"]) for each in plan["cython"]["types"])
-    tagged = {head[3]: f"{head[2]} {head[3]}" for head in heads if head and head[1] == "cdef"}
-    for function, forwarder in zip(plan["functions"], plan["cython"]["functions"], strict=True):
-        signature = re.sub(r" ?\(\*\)", " ", forwarder["pointer_type"], count=1)
-        signature = re.sub(r"\w+", lambda word: tagged.get(word[0], word[0]), signature)
-        python = _python_function(function)
-        yield (
-            function["name"],
-            snapshot.Function(function["symbol"], signature, python, function["deprecated"]),
-        )
+def _functions(plan: Plan, surface: Plan) -> Iterator[tuple[str, snapshot.Function]]:
+    wrappers = {each["name"]: _python_function(each) for each in surface["functions"]}
+    for function, forwarder in zip(
+        plan["api"]["functions"], plan["cython"]["functions"], strict=True
+    ):
+        name, signature = function["name"], forwarder["signature"]
+        python = wrappers.get(name)
+        yield name, snapshot.Function(function["symbol"], signature, python, function["deprecated"])
 
 
 class _Types:
-    def __init__(self, plan: Plan) -> None:
-        self._classes = {each["name"]: each for each in plan["classes"] if not each["borrowed"]}
-        self._bodies: dict[str, list[str]] = {}
-        self._typedefs: dict[str, str] = {}
-        for each in plan["cython"]["types"]:
-            if record := _RECORD.fullmatch(each["head"]):
-                self._bodies[record[3]] = each["body"]
-                continue
-            text = each["head"].removeprefix("ctypedef ").removesuffix(" noexcept")
-            if name := re.search(r'\(\*(\w+)\)|(\w+)(?: "\w+")?(?:\[\d+\])*$', text):
-                self._typedefs[name[1] or name[2]] = _without_name(text, name[1] or name[2])
+    def __init__(self, plan: Plan, surface: Plan) -> None:
+        self._classes = {each["name"]: each for each in surface["classes"] if not each["borrowed"]}
+        self._declared = {each["name"]: each for each in plan["cython"]["types"]}
+
+    def _underlying(self, name: str) -> str:
+        while name in self._declared and self._declared[name]["target"]:
+            name = self._declared[name]["target"]
+        return name
 
     def _c_type(self, owner: str, field: Plan) -> str:
-        for line in self._bodies.get(owner, []):
-            if (c_type := _without_name(line, field["name"])) != _without_name(line, "?"):
-                return c_type
-        return "{kind}{size}".format_map(field["codec"])
+        record = self._declared[self._underlying(self._classes[owner]["c_name"])]
+        return _stable(record["fields"][field["name"]])
 
     def _fields(self, owner: str, path: str, start: int) -> Iterator[tuple[str, snapshot.Field]]:
         for field in self._classes[owner]["fields"]:
@@ -75,16 +58,11 @@ class _Types:
             if _UNNAMED.fullmatch(inner) and inner in self._classes and "list" not in field["role"]:
                 yield from self._fields(inner, f"{name}.", offset)
 
-    def _underlying(self, name: str) -> str:
-        while name in self._typedefs:
-            name = self._typedefs[name]
-        return name
-
     def __iter__(self) -> Iterator[tuple[str, snapshot.Type]]:
         for name, each in self._classes.items():
             if _UNNAMED.fullmatch(name):
                 continue
-            is_struct = each["kind"] == "Struct"
+            is_struct = not each["is_cell"]
             base = each["base"] if is_struct else ""
             while base in self._classes and self._classes[base]["base"]:
                 base = self._classes[base]["base"]
@@ -96,32 +74,34 @@ class _Types:
                     size=each["size"],
                     alignment=each["alignment"],
                     alias_of=alias_of,
-                    c_type="" if is_struct else self._underlying(name),
+                    c_type="" if is_struct else _stable(self._underlying(each["c_name"])),
                     fields={} if alias_of else dict(self._fields(owner, "", 0)),
                     deprecated=each["deprecated"],
                 ),
             )
 
 
-def _attributes(plan: Plan) -> Iterator[tuple[str, str]]:
-    for table in plan["value_tables"]:
+def _attributes(surface: Plan) -> Iterator[tuple[str, str]]:
+    for table in surface["value_tables"]:
         for value in table["values"]:
-            shape, item = value["shape"].lower(), _stable(value["codec"]["returns"])
-            yield value["enumerator"], {"scalar": item, "list": f"list[{item}]"}.get(shape, shape)
+            shape, item = value["c"]["shape"].lower(), _stable(value["codec"]["returns"])
+            kind = {"scalar": item, "list": f"list[{item}]"}.get(shape, shape)
+            yield value["c"]["enumerator"], kind
 
 
-def _library(plan: Plan) -> snapshot.Library:
+def _library(plan: Plan, surface: Plan) -> snapshot.Library:
     return snapshot.Library(
-        functions=dict(sorted(_functions(plan))),
-        types=dict(sorted(_Types(plan))),
+        functions=dict(sorted(_functions(plan, surface))),
+        types=dict(sorted(_Types(plan, surface))),
         enums={
-            each["name"]: {member["name"]: member["value"] for member in each["members"]}
-            for each in sorted(plan["enums"], key=lambda each: each["name"])
+            each["name"]: {member["name"]: int(member["value"]) for member in each["members"]}
+            for each in sorted(surface["enums"], key=lambda each: each["name"])
         },
-        constants=dict(sorted((each["name"], each["value"]) for each in plan["constants"])),
-        attributes=dict(sorted(_attributes(plan))),
+        constants=dict(sorted((each["name"], each["value"]) for each in surface["constants"])),
+        attributes=dict(sorted(_attributes(surface))),
     )
 
 
 def describe(toolkit: str, plans: Sequence[Plan]) -> snapshot.Snapshot:
-    return snapshot.Snapshot(toolkit, {plan["library"]["name"]: _library(plan) for plan in plans})
+    modules = {each["module"]: _library(plan, each) for plan in plans for each in plan["surfaces"]}
+    return snapshot.Snapshot(toolkit, modules)

@@ -23,6 +23,7 @@ class Parameter:
     name: str
     type: str
     optional: bool = False
+    aliases: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,13 @@ from cuda_bindgen.planner import Library
 _CACHE_FORMAT = "v1"
 
 
-def _cache() -> Path:
+def cache() -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     return Path(base) / "cuda-bindgen" / f"toolkits-{_CACHE_FORMAT}" / platform.machine()
 
 
 @contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
+def staging_for(folder: Path) -> Iterator[Path]:
     """An empty folder beside `folder`, which one process has at a time."""
     staging = folder.with_name(f".{folder.name}.partial")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -40,7 +40,7 @@ def _staging(folder: Path) -> Iterator[Path]:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def _unpack(wheel: Path, folder: Path) -> None:
+def unpack(wheel: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(folder)
@@ -69,20 +69,20 @@ def _lacking(names: Sequence[str], folder: Path) -> list[str]:
     return [name for name in names if _normal(name) not in present]
 
 
-def _download(requirements: Sequence[str], folder: Path) -> str:
+def download(requirements: Sequence[str], folder: Path, *options: str) -> str:
     """Returns pip's complaint, if it has one."""
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
-    command += ["--disable-pip-version-check", "--dest", str(folder), *requirements]
+    command += ["--disable-pip-version-check", "--dest", str(folder), *options, *requirements]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return (done.stderr.strip().splitlines() or ["no message"])[-1] if done.returncode else ""
 
 
 def _download_release(names: Sequence[str], major: int, minor: int, folder: Path) -> None:
     """A part that NVIDIA did not publish anew for a release keeps its earlier number."""
-    if not _download([f"{name}=={major}.{minor}.*" for name in names], folder):
+    if not download([f"{name}=={major}.{minor}.*" for name in names], folder):
         return
     earlier = [f"{name}>={major},<{major}.{minor + 1}" for name in names]
-    if complaint := _download(earlier, folder):
+    if complaint := download(earlier, folder):
         raise BindgenError(f"pip could not fetch CUDA {major}.{minor}: {complaint}")
 
 
@@ -92,17 +92,17 @@ def fetch(version: str, libraries: Sequence[Library]) -> Path:
     names = list(dict.fromkeys(name for each in libraries for name in each.wheels_of(major, minor)))
     if not names:
         raise BindgenError(f"the rules name no wheels for CUDA {major}; give --toolkit a folder")
-    folder = _cache() / f"{major}.{minor}"
+    folder = cache() / f"{major}.{minor}"
     if not _lacking(names, folder):
         return folder
-    with _staging(folder) as staging:
+    with staging_for(folder) as staging:
         if not (lacking := _lacking(names, folder)):
             return folder
         notice(f"fetching {len(lacking)} wheels of CUDA {version} into {folder}")
         # The first wheel holds the version header, so it must be of this very release.
         if names[0] in lacking:
             lacking.remove(names[0])
-            if complaint := _download([f"{names[0]}=={major}.{minor}.*"], staging):
+            if complaint := download([f"{names[0]}=={major}.{minor}.*"], staging):
                 raise BindgenError(f"pip could not fetch CUDA {version}: {complaint}")
         if lacking:
             _download_release(lacking, major, minor, staging)
@@ -110,7 +110,7 @@ def fetch(version: str, libraries: Sequence[Library]) -> Path:
             name, release = wheel.name.split("-")[:2]
             if not f"{release}.".startswith(f"{major}.{minor}."):
                 notice(f"there is no {name} {version}, so using {release}")
-            _unpack(wheel, staging / name)
+            unpack(wheel, staging / name)
             _move_in(staging / name, folder)
     return folder
 
@@ -129,11 +129,11 @@ def unpack_folder(place: Path) -> Path | None:
         if (other := by_name.setdefault(wheel.name.partition("-")[0], wheel)) != wheel:
             raise BindgenError(f"{place} has both {other.name} and {wheel.name}; keep one")
     state = [(wheel.name, wheel.stat().st_size, wheel.stat().st_mtime_ns) for wheel in wheels]
-    folder = _cache() / f"wheels-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
-    with _staging(folder) as staging:
+    folder = cache() / f"wheels-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
+    with staging_for(folder) as staging:
         if not folder.is_dir():
             notice(f"unpacking the wheels of {place} into {folder}")
             for wheel in wheels:
-                _unpack(wheel, staging)
+                unpack(wheel, staging)
             staging.rename(folder)
     return folder

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 
 namespace bindgen {
@@ -108,9 +109,50 @@ std::vector<std::string> words(std::string_view text) {
   return found;
 }
 
-bool has_word(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::any_of(words(text),
-                             [&](const std::string& word) { return is_any_of(word, choices); });
+bool has_phrase(std::string_view text, const std::vector<std::string>& choices) {
+  const std::string spaced = " " + join(words(text), " ") + " ";
+  return std::ranges::any_of(
+      choices, [&](const std::string& choice) { return contains(spaced, " " + choice + " "); });
+}
+
+std::optional<int64_t> parse_integer(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  uint64_t value = 0;
+  const std::from_chars_result read =
+      std::from_chars(text.begin() + (is_negative ? 1 : 0), text.end(), value);
+  if (read.ec != std::errc() || read.ptr != text.end()) return std::nullopt;
+  return static_cast<int64_t>(is_negative ? -value : value);
+}
+
+std::string replace_all(std::string text, std::string_view old, std::string_view replacement) {
+  for (size_t at = text.find(old); at != std::string::npos;
+       at = text.find(old, at + replacement.size())) {
+    text.replace(at, old.size(), replacement);
+  }
+  return text;
+}
+
+std::string upper_case(std::string text) {
+  for (char& character : text) {
+    if (is_lower(character)) character = static_cast<char>(character - 'a' + 'A');
+  }
+  return text;
+}
+
+std::optional<std::vector<std::string>> capture_stars(std::string_view pattern,
+                                                      std::string_view name) {
+  const size_t star = pattern.find('*');
+  if (star == std::string_view::npos) {
+    return pattern == name ? std::optional(std::vector<std::string>()) : std::nullopt;
+  }
+  if (!name.starts_with(pattern.substr(0, star))) return std::nullopt;
+  for (size_t end = star; end <= name.size(); ++end) {
+    if (auto rest = capture_stars(pattern.substr(star + 1), name.substr(end))) {
+      rest->emplace(rest->begin(), name.substr(star, end - star));
+      return rest;
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> expand_braces(std::string_view pattern) {

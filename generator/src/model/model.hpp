@@ -102,6 +102,7 @@ struct Function : Declaration {
   std::string symbol;
   std::string per_thread_symbol;
   bool is_inline = false;
+  bool is_hidden = false;  // The headers declare it only where some macro is defined.
   Type result;
   std::vector<Parameter> parameters;
 };

@@ -2,11 +2,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 template <typename Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
   static void to_json(json& out, const std::optional<Value>& value) {
     if (value) out = *value;
   }
+};
+
+template <>
+struct nlohmann::adl_serializer<bindgen::surface::Step> {
+  static void to_json(json& out, const bindgen::surface::Step& step);
 };
 
 // nlohmann's own macro would also define the reading direction, which nothing needs.
@@ -15,43 +22,97 @@ struct nlohmann::adl_serializer<std::optional<Value>> {
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))          \
   }
 
+// The words are in the order of the enum.
+#define BINDGEN_JSON_ENUM(Type, words)                      \
+  static void to_json(nlohmann::json& out, Type value) {    \
+    out = split(words, ' ').at(static_cast<size_t>(value)); \
+  }
+
 namespace bindgen {
 
 static void to_json(nlohmann::json& out, Role role) { out = name_of(role); }
-static void to_json(nlohmann::json& out, FieldRole role) { out = name_of(role); }
 
 BINDGEN_JSON(Location, file, line)
 BINDGEN_JSON(Header, file, cython, optional)
 BINDGEN_JSON(Library, name, title, soname, finder, install, static_archive, fallback_symbol,
-             version_macro, status, exception, preamble, headers, wheels, aliases)
-BINDGEN_JSON(Codec, kind, size, name, accepts, returns)
-BINDGEN_JSON(MemberPlan, name, value, doc)
-BINDGEN_JSON(EnumPlan, name, doc, is_signed, members)
-BINDGEN_JSON(FieldPlan, name, python_name, role, offset, length, codec, count, count_offset,
-             count_size, accepts, returns, doc)
-BINDGEN_JSON(InitialValue, offset, size, value)
-BINDGEN_JSON(ClassPlan, name, kind, base, base_module, size, alignment, is_function_pointer,
-             borrowed, stream_protocol, deprecated, fields, initial, doc)
-BINDGEN_JSON(LayoutPlan, name, c_type, parent, parent_field, size, alignment, offsets)
-BINDGEN_JSON(ConstantPlan, name, value, is_integer)
-BINDGEN_JSON(ValuePlan, enumerator, key, shape, codec, capacity, count_key, written)
-BINDGEN_JSON(ValueTablePlan, name, enumeration, values)
+             version_macro, status, since, newest_wheel, preamble, headers, wheels, aliases)
+BINDGEN_JSON(CythonType, name, header, head, body, target, fields)
+BINDGEN_JSON(CythonConstant, name, value, wide_type)
+BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,
+             returns_value)
+BINDGEN_JSON(CythonPlan, main_header, types, constants, functions)
+
+namespace api {
+
+BINDGEN_JSON_ENUM(Term::Kind, "parameter integer operator")
+BINDGEN_JSON_ENUM(Lifetime::Kind, "call once stream until")
+BINDGEN_JSON_ENUM(CallbackArgument::Form, "Value Pointee SizedText UserData")
+BINDGEN_JSON_ENUM(Function::State, "bound undecided skipped")
+BINDGEN_JSON_ENUM(Function::Returns, "status value bare nothing")
+BINDGEN_JSON_ENUM(Value::Shape, "Scalar List Text Buffer Pointer")
+
+BINDGEN_JSON(Source, rule, evidence)
 BINDGEN_JSON(Term, kind, text)
-BINDGEN_JSON(CallbackArgumentPlan, form, codec)
-BINDGEN_JSON(CallbackPlan, lifetime, keeper, holds_gil, arguments, result)
-BINDGEN_JSON(ParameterPlan, name, python_name, role, position, has_default, c_type, element_type,
-             codec, count, size_function, size_arguments, table, key, partner, owner, until,
-             callback, optional, never_null, diagnostic, accepts_address, accepts, returns, doc)
-BINDGEN_JSON(KeptPlan, until, parameter, releases)
-BINDGEN_JSON(FunctionPlan, name, python_name, symbol, per_thread_symbol, compiled_in, from_shared,
-             c_type, state, reason, returns, result, keep_gil, deprecated, parameters, order, kept,
-             annotation, summary, details)
-BINDGEN_JSON(CythonType, header, head, body)
-BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, arguments, sentinel, returns_value)
-BINDGEN_JSON(CythonPlan, main_header, types, functions)
+BINDGEN_JSON(SizeQuery, function, arguments)
+BINDGEN_JSON(Selector, key, table)
+BINDGEN_JSON(Lifetime, kind, owner, until, keeper)
+BINDGEN_JSON(CallbackArgument, form)
+BINDGEN_JSON(Callback, arguments, holds_gil, user_data)
+BINDGEN_JSON(Parameter, name, c_type, role, source, doc, element_size, count, size_query, selector,
+             lifetime, callback, depends_on, takes, gives, value, optional, never_null, diagnostic,
+             accepts_address, returned)
+BINDGEN_JSON(Kept, until, parameter, releases)
+BINDGEN_JSON(Function, name, symbol, per_thread_symbol, c_type, result_size, compiled_in,
+             from_shared, is_hidden, keep_gil, deprecated, state, reason, returns, parameters,
+             order, kept)
+BINDGEN_JSON(Value, enumerator, key, shape, capacity, count_key, written)
+BINDGEN_JSON(Layout, name, c_type, parent, parent_field, size, alignment, offsets)
 BINDGEN_JSON(Finding, location, subject, problem, rule)
-BINDGEN_JSON(Plan, library, status_class, enums, classes, layouts, constants, value_tables,
-             functions, keepers, cython, undecided, unused_rules)
+BINDGEN_JSON(Api, layouts, functions, keepers)
+
+}  // namespace api
+
+namespace surface {
+
+static void to_json(nlohmann::json& out, const Codec& codec) {
+  out = {{"kind", codec.kind_name()}, {"size", codec.size},       {"name", codec.name},
+         {"accepts", codec.accepts},  {"returns", codec.returns}, {"code", codec.code()}};
+}
+
+BINDGEN_JSON_ENUM(Class::Kind, "Handle Signed Unsigned Struct Record RecordArray")
+
+BINDGEN_JSON(Convert, type, variable, arguments)
+BINDGEN_JSON(Invoke, variable, method, arguments, condition)
+BINDGEN_JSON(Call, function, arguments, keeps_gil, gives_status, value_codec, condition, again)
+BINDGEN_JSON(Return, function, arguments, condition)
+BINDGEN_JSON(Member, name, value, bits, doc)
+BINDGEN_JSON(Enumeration, name, doc, is_signed, shows_name, members)
+BINDGEN_JSON(Field, name, python_name, role, offset, length, codec, count, count_offset, count_size,
+             accepts, returns, doc)
+BINDGEN_JSON(InitialValue, offset, size, value)
+BINDGEN_JSON(Setter, name, fields)
+BINDGEN_JSON(Class, name, c_name, cython_name, kind, family, base, base_module, stub_base,
+             stub_constructor, is_cell, has_index, has_own_layout, constructor, dtype, size,
+             alignment, is_function_pointer, borrowed, stream_protocol, deprecated, fields, initial,
+             presets, setters, doc)
+BINDGEN_JSON(Constant, name, value)
+BINDGEN_JSON(Value, c, codec)
+BINDGEN_JSON(ValueTable, name, enumeration, values)
+BINDGEN_JSON(CallbackArgument, form, codec)
+BINDGEN_JSON(CallbackType, name, lifetime, holds_gil, keeper, arguments, result)
+BINDGEN_JSON(Exception, name, base, status, doc)
+BINDGEN_JSON(Argument, name, aliases, parameter, field, owner, accepts, default_value, codec, doc)
+BINDGEN_JSON(Result, name, parameter, returns, doc)
+BINDGEN_JSON(Function, name, python_name, aliases, deprecated, arguments, results, annotation,
+             raises, summary, details, steps)
+BINDGEN_JSON(Attribute, name, maker, descriptor, alias_of, needs)
+BINDGEN_JSON(Surface, module, style, status_enum, describe, enums, classes, constants, value_tables,
+             callback_types, exceptions, functions, attributes, exports, stub_bases, base_modules,
+             native_handles)
+
+}  // namespace surface
+
+BINDGEN_JSON(Plan, library, api, cython, surfaces, undecided, rule_files, unused_rules)
 
 // Header comments need not be UTF-8.
 static std::string dump(const nlohmann::json& value) {
@@ -62,3 +123,9 @@ std::string to_json_text(const Plan& plan) { return dump(plan); }
 std::string to_json_text(const Library& library) { return dump(library); }
 
 }  // namespace bindgen
+
+void nlohmann::adl_serializer<bindgen::surface::Step>::to_json(json& out,
+                                                               const bindgen::surface::Step& step) {
+  std::visit([&](const auto& own) { out = own; }, step);
+  out["kind"] = std::array{"convert", "invoke", "call", "return"}.at(step.index());
+}

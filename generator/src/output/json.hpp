@@ -3,9 +3,20 @@
 
 #include <string>
 
-#include "plan/plan.hpp"
+#include "api/cython.hpp"
+#include "surface/surface.hpp"
 
 namespace bindgen {
+
+struct Plan {
+  Library library;
+  api::Api api;
+  CythonPlan cython;
+  std::vector<surface::Surface> surfaces;
+  std::vector<api::Finding> undecided;
+  std::vector<std::string> rule_files;
+  std::vector<Location> unused_rules;
+};
 
 std::string to_json_text(const Plan& plan);
 std::string to_json_text(const Library& library);

@@ -78,6 +78,8 @@ Replacement entity(std::string_view& text) {
                                                                     {"&ge;", ">="},
                                                                     {"&amp;", "&"},
                                                                     {"&quot;", "\""},
+                                                                    {"&tm;", ""},
+                                                                    {"&reg;", ""},
                                                                     {"&nbsp;", " "}});
   for (const auto& [name, meaning] : kEntities) {
     if (!text.starts_with(name)) continue;

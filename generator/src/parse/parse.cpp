@@ -58,9 +58,9 @@ void rename(Type& type, const std::string& alias) {
 
 class Parser {
  public:
-  explicit Parser(const ParseRequest& request)
+  explicit Parser(const ParseRequest& request, const HiddenFunctions& hidden = {})
       : request_(request),
-        includes_(include_lines(request)),
+        includes_(hidden.before + include_lines(request) + hidden.after),
         probe_arguments_(compiler_arguments(request, "0")),
         unit_(includes_, compiler_arguments(request, "1")),
         bodies_(unit_),
@@ -73,6 +73,23 @@ class Parser {
     read_functions();
     if (!request_.per_thread_macro.empty()) read_per_thread_symbols();
     return std::move(model_);
+  }
+
+  // Their types are named, and so stand for those of the plain headers.
+  std::vector<Function> read_only(const std::vector<std::string>& names) && {
+    unit_.throw_first_error(request_.headers.back());
+    std::vector<Function> found;
+    for (const CXCursor cursor : unit_.top_level()) {
+      if (cursor.kind != CXCursor_FunctionDecl) continue;
+      const std::string name = clang::spelling(cursor);
+      if (std::ranges::count(names, name) == 0 ||
+          std::ranges::count(found, name, &Function::name) != 0)
+        continue;
+      found.push_back(reader_.read_function(cursor));
+      found.back().name = name;
+      found.back().is_hidden = true;
+    }
+    return found;
   }
 
  private:
@@ -118,7 +135,8 @@ class Parser {
       if (!value.number.empty()) {
         model_.constants.push_back({reader_.describe(macro), value.number, value.is_integer});
       } else if (probe.external_functions.contains(value.expansion)) {
-        function_aliases_[value.expansion].push_back(reader_.describe(macro).name);
+        if (!request_.by_symbol)
+          function_aliases_[value.expansion].push_back(reader_.describe(macro).name);
       } else if (const auto type = types.find(value.expansion); type != types.end()) {
         add_type_alias(reader_.describe(macro), type->second);
       }
@@ -151,7 +169,7 @@ class Parser {
       // Where a macro with arguments builds the declaration, what is written is no name.
       const bool is_name = function.symbol.starts_with(function.name) ||
                            std::ranges::find(names, function.name) != names.end();
-      names.insert(names.begin(), is_name ? function.name : function.symbol);
+      names.insert(names.begin(), is_name && !request_.by_symbol ? function.name : function.symbol);
       for (const std::string& name : names) {
         function.name = name;
         if (seen.insert(name).second) model_.functions.push_back(function);
@@ -186,11 +204,40 @@ class Parser {
   std::map<std::string, std::vector<std::string>> function_aliases_;  // By symbol.
 };
 
+bool is_declared(const Model& model, const Type& type) {
+  if (type.is(Kind::Typedef)) return model.typedefs.contains(type.name);
+  if (type.is(Kind::Record)) return model.records.contains(type.name);
+  if (type.is(Kind::Enum)) return model.enums.contains(type.name);
+  return std::ranges::all_of(type.parts,
+                             [&](const Type& part) { return is_declared(model, part); });
+}
+
+void add_hidden(const ParseRequest& request, HiddenFunctions hidden, Model& model) {
+  std::erase_if(hidden.names,
+                [&](const std::string& name) { return model.find_function(name) != nullptr; });
+  if (hidden.names.empty()) return;
+  for (Function& function : Parser(request, hidden).read_only(hidden.names)) {
+    if (!is_declared(model, function_type(function))) {
+      throw Error("'" + function.name + "' uses a type that is hidden too");
+    }
+    if (!hidden.after.empty()) function.location = hidden.rule;
+    model.functions.push_back(std::move(function));
+  }
+}
+
 }  // namespace
 
 Model parse(const ParseRequest& request) {
   refuse_large_headers(request);
-  return Parser(request).run();
+  Model model = Parser(request).run();
+  for (const HiddenFunctions& hidden : request.hidden_functions) {
+    try {
+      add_hidden(request, hidden, model);
+    } catch (const Error& error) {
+      throw Error(hidden.rule, std::string("this rule's declaration fails: ") + error.what());
+    }
+  }
+  return model;
 }
 
 }  // namespace bindgen

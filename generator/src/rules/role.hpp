@@ -1,5 +1,4 @@
-// What a parameter or a field is to Python. Each role is one planner case, one template macro
-// and one type of the support library. docs/rules.md describes them.
+// What a parameter or a field is to the library. docs/rules.md describes each role.
 #pragma once
 
 #include <array>
@@ -9,52 +8,81 @@
 namespace bindgen {
 
 enum class Role {
-  // Passed by value.
   Number,
   Bits,
   Enum,
   Handle,
   Struct,
   Callback,
-  // Pointers that the caller supplies.
   Address,
   Text,
   StructPointer,
   Reference,
   ByValue,
   Array,
+  Batch,
   KernelArguments,
   UserData,
   TypedValue,
   OptionValues,
   OutputBuffer,
   Undecided,
-  // Both an argument and a result.
   InOut,
-  // Results.
   Result,
+  Request,
   TextResult,
   ArrayResult,
   LentArray,
   TypedResult,
   TypedResults,
-  // Hidden from Python.
   ValueSize,
+  Constant,
 };
 
-inline constexpr auto kRoleNames = std::to_array<std::string_view>(
-    {"number",           "bits",         "enum",        "handle",
-     "struct",           "callback",     "address",     "text",
-     "struct_pointer",   "reference",    "by_value",    "array",
-     "kernel_arguments", "user_data",    "typed_value", "option_values",
-     "output_buffer",    "undecided",    "in_out",      "result",
-     "text_result",      "array_result", "lent_array",  "typed_result",
-     "typed_results",    "value_size"});
-static_assert(kRoleNames.size() == static_cast<size_t>(Role::ValueSize) + 1);
+// Where the value comes from.
+enum class Supplier { Caller, Binding };
 
-constexpr std::string_view name_of(Role role) { return kRoleNames.at(static_cast<size_t>(role)); }
-constexpr bool is_argument(Role role) { return role <= Role::InOut; }
-constexpr bool is_result(Role role) { return role >= Role::InOut && role < Role::ValueSize; }
+struct RoleInfo {
+  std::string_view name;
+  Supplier supplier;
+  std::string_view keys = {};  // Those that a rule with this role may have, each before a space.
+};
+
+inline constexpr auto kRoles = std::to_array<RoleInfo>({
+    {"number", Supplier::Caller},
+    {"bits", Supplier::Caller},
+    {"enum", Supplier::Caller},
+    {"handle", Supplier::Caller},
+    {"struct", Supplier::Caller},
+    {"callback", Supplier::Caller, "lifetime owner until keeper holds_gil "},
+    {"address", Supplier::Caller, "count "},
+    {"text", Supplier::Caller},
+    {"struct_pointer", Supplier::Caller, "element "},
+    {"reference", Supplier::Caller, "element "},
+    {"by_value", Supplier::Caller, "element "},
+    {"array", Supplier::Caller, "count size_function element optional never_null accepts_address "},
+    {"batch", Supplier::Caller, "count takes returned "},
+    {"kernel_arguments", Supplier::Caller},
+    {"user_data", Supplier::Caller},
+    {"typed_value", Supplier::Caller},
+    {"option_values", Supplier::Caller, "lifetime owner until "},
+    {"output_buffer", Supplier::Caller, "size_function "},
+    {"undecided", Supplier::Caller},
+    {"in_out", Supplier::Caller, "element "},
+    {"result", Supplier::Binding, "count element diagnostic takes optional "},
+    {"request", Supplier::Binding, "element takes gives optional "},
+    {"text_result", Supplier::Binding, "count size_function "},
+    {"array_result", Supplier::Binding, "count size_function element "},
+    {"lent_array", Supplier::Binding, "count "},
+    {"typed_result", Supplier::Binding, "count "},
+    {"typed_results", Supplier::Binding, "count "},
+    {"value_size", Supplier::Binding},
+    {"constant", Supplier::Binding, "value "},
+});
+static_assert(kRoles.size() == static_cast<size_t>(Role::Constant) + 1);
+
+constexpr const RoleInfo& info_of(Role role) { return kRoles.at(static_cast<size_t>(role)); }
+constexpr std::string_view name_of(Role role) { return info_of(role).name; }
 
 enum class FieldRole {
   Value,
@@ -62,16 +90,18 @@ enum class FieldRole {
   Bytes,
   HexBytes,
   Text,
+  TextPointer,
   Array,
   List,
+  FilledList,
   LentList,
   KernelArguments,
   Hidden,
 };
 
-inline constexpr auto kFieldRoleNames =
-    std::to_array<std::string_view>({"value", "address", "bytes", "hex_bytes", "text", "array",
-                                     "list", "lent_list", "kernel_arguments", "hidden"});
+inline constexpr auto kFieldRoleNames = std::to_array<std::string_view>(
+    {"value", "address", "bytes", "hex_bytes", "text", "text_pointer", "array", "list",
+     "filled_list", "lent_list", "kernel_arguments", "hidden"});
 static_assert(kFieldRoleNames.size() == static_cast<size_t>(FieldRole::Hidden) + 1);
 
 constexpr std::string_view name_of(FieldRole role) {

@@ -7,27 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
 #include "rules/role.hpp"
+#include "rules/rule.hpp"
+#include "rules/style.hpp"
 
 namespace bindgen {
 
 inline constexpr int kRuleFormat = 1;
-
-// Shell patterns, any of which may match. None matches every name.
-struct Patterns {
-  std::vector<std::string> choices;
-
-  [[nodiscard]] bool match(const std::string& name) const;
-  [[nodiscard]] bool names_exactly(const std::string& name) const;
-};
-
-struct Rule {
-  Location location;
-  // A library's own rules serve many releases. Rules added to them are for the toolkit at hand,
-  // where a name that matches nothing is a mistake.
-  bool must_match = false;
-};
 
 struct Header {
   std::string file;
@@ -47,8 +33,11 @@ struct Library : Rule {
   std::string version_macro;
   std::string status;
   std::string sentinel;
-  std::string prefix;
-  std::string exception;
+  std::string too_small;  // The status that asks for more room.
+  std::string describe;   // The function that gives a status's text.
+  std::string since;      // The first release whose package has this library.
+  std::string newest_wheel;
+  bool by_symbol = false;
   std::vector<std::string> preamble;
   std::vector<Header> headers;
   std::map<std::string, std::vector<std::string>> wheels;  // By the toolkit's major version.
@@ -56,9 +45,6 @@ struct Library : Rule {
   // Further names for functions, under which the shared library answers even where the static one
   // is linked.
   std::map<std::string, std::string> from_shared;
-
-  // Such a library has snake_case names and plain ints for handles, and raises on failure.
-  [[nodiscard]] bool is_pythonic() const { return !exception.empty(); }
 };
 
 struct FunctionRule : Rule {
@@ -66,6 +52,10 @@ struct FunctionRule : Rule {
   std::string skip;
   bool keep_gil = false;
   bool bare = false;
+  std::string parameters;     // In C, for a function that the headers lack.
+  std::string declared_with;  // The headers hide the function unless this macro is defined.
+  std::string per_thread_symbol;
+  std::vector<std::string> const_in_cython;
 };
 
 struct ParameterRule : Rule {
@@ -80,6 +70,10 @@ struct ParameterRule : Rule {
   std::string owner;
   std::string until;
   std::string keeper;
+  std::string value;
+  Patterns takes;
+  Patterns gives;
+  bool returned = false;
   bool optional = false;
   bool never_null = false;
   bool diagnostic = false;
@@ -90,9 +84,13 @@ struct ParameterRule : Rule {
 struct FieldRule : Rule {
   Patterns record;
   Patterns name;
+  Patterns type;  // As for a parameter, with no length between an array's brackets.
   std::optional<FieldRole> role;
   std::string count;
-  int64_t initial = 0;
+  std::string room;
+  std::string initial;
+  std::string preset;
+  std::string setter;
 };
 
 struct ClassRule : Rule {
@@ -100,6 +98,7 @@ struct ClassRule : Rule {
   std::string base;
   std::string borrowed_type;  // The headers lack this integer typedef, and `base` is its class.
   bool stream_protocol = false;
+  bool array_like = false;
 };
 
 struct ConstantRule : Rule {
@@ -117,6 +116,15 @@ struct ValueRule : Rule {
   bool written = false;
 };
 
+// The words and phrases that inference takes as evidence. generator/rules/wording.toml explains
+// them.
+struct Wording {
+  using Words = std::vector<std::string>;
+  Words count_names, count_words, size_names, list_words, singular_words, listed_things;
+  Words array_phrases, output_words, output_phrases, two_way_phrases, failure_phrases;
+  Words asking_verbs, listing_verbs, exporting_verbs, making_verbs, setting_verbs, starting_verbs;
+};
+
 // Where several rules match, the last one wins.
 struct Rules {
   Library library;
@@ -126,9 +134,21 @@ struct Rules {
   std::vector<ClassRule> classes;
   std::vector<ConstantRule> constants;
   std::vector<ValueRule> values;
+  Wording wording;
+  std::vector<Style> styles;
+  std::vector<SurfaceRule> surfaces;  // The first has the library's own name.
+  std::vector<RenameRule> renames;
+  std::vector<EnumRule> enums;
+  std::vector<Location> for_other_releases;
+  std::vector<std::string> files;
 };
 
-// Reads a library's rule file, then the files that add to it.
-Rules read_rules(const std::vector<std::string>& paths);
+struct RuleRequest {
+  std::vector<std::string> defaults;  // Styles and wording, for every library.
+  std::vector<std::string> files;     // The library's own, then those that add to it.
+  std::string release;                // The toolkit's, such as "13.0".
+};
+
+Rules read_rules(const RuleRequest& request);
 
 }  // namespace bindgen

@@ -1,0 +1,131 @@
+#include "records/numpy.hpp"
+
+#include <algorithm>
+
+#include "core/items.hpp"
+#include "objects/codec.hpp"
+
+namespace bindings {
+namespace {
+
+using Role = Field::Role;
+
+struct NumPy {
+  Ref dtype;
+  Ref ndarray;
+  Ref recarray;
+};
+
+const NumPy& numpy() {
+  static Lazy<NumPy> lazy;
+  return lazy.get([] {
+    const Ref module = Ref::own(PyImport_ImportModule("numpy"));
+    return NumPy{attribute(module.get(), "dtype"), attribute(module.get(), "ndarray"),
+                 attribute(module.get(), "recarray")};
+  });
+}
+
+// What one element of the field is in memory.
+Codec element_of(const Field& field) {
+  if (field.role == Role::text) return {Codec::Kind::Signed, 1};
+  return field.is_pointer() ? Codec{Codec::Kind::Address, sizeof(void*)} : field.codec;
+}
+
+Ref element_type(const Codec& codec) {
+  return codec.cls != nullptr ? dtype_of(*codec.cls)
+                              : make_str(std::string{'=', format_character(codec)});
+}
+
+Ref field_type(const Field& field) {
+  Ref element = element_type(element_of(field));
+  if (field.length == 0) return element;
+  return Ref::own(Py_BuildValue("O(I)", element.get(), field.length));
+}
+
+bool is_union(const Class& info) {
+  const auto overlaps = [](const Field& one, const Field& next) {
+    return next.offset < one.offset + one.size();
+  };
+  return std::ranges::adjacent_find(info.fields, overlaps) != info.fields.end();
+}
+
+Ref array_over(Record& record, const Codec& element, const Ref& shape, const std::byte* first,
+               const Ref& strides) {
+  const size_t last = std::max<size_t>(record.size(), 1) - 1;
+  std::byte* lowest = std::min(record.item(0), record.item(last));
+  const size_t size = std::max(record.item(0), record.item(last)) - lowest +
+                      (record.length != 0 ? record.item_size : 0);
+  const Ref offset = make_int(size != 0 ? first - lowest : 0, true);
+  return call_object((element.cls != nullptr ? numpy().recarray : numpy().ndarray).get(),
+                     {shape.get(), element_type(element).get(),
+                      bytes_view(record, lowest, size).get(), offset.get(), strides.get()});
+}
+
+Ref one(Py_ssize_t number) { return Ref::own(Py_BuildValue("(n)", number)); }
+Ref two(Py_ssize_t first, Py_ssize_t second) {
+  return Ref::own(Py_BuildValue("nn", first, second));
+}
+
+}  // namespace
+
+bool is_ndarray(PyObject* object) {
+  return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(numpy().ndarray.get())) != 0;
+}
+
+const Ref& dtype_of(Class& info) {
+  return info.dtype.get([&] {
+    const auto each = [&](auto make) {
+      return make_list(info.fields.size(), [&](size_t index) { return make(info.fields[index]); });
+    };
+    const Ref names = each([](const Field& field) { return make_str(field.name); });
+    const Ref offsets = each([](const Field& field) { return make_int(field.offset); });
+    const Ref layout = Ref::own(Py_BuildValue("{sOsOsOsI}", "names", names.get(), "formats",
+                                              each(field_type).get(), "offsets", offsets.get(),
+                                              "itemsize", info.size));
+    return call_object(numpy().dtype.get(), {layout.get()});
+  });
+}
+
+Ref make_dtype_attribute(void* info) { return dtype_of(*static_cast<Class*>(info)); }
+
+const std::string& buffer_format(const Class& info) {
+  return const_cast<Class&>(info).format.get([&] {
+    if (is_union(info)) return std::to_string(info.size) + "s";
+    std::string format = "T{";
+    size_t end = 0;
+    const auto pad_to = [&](size_t offset) {
+      if (offset > end) format += std::to_string(offset - end) + "x";
+    };
+    for (const Field& field : info.fields) {
+      const Codec element = element_of(field);
+      pad_to(field.offset);
+      if (field.length != 0) format += "(" + std::to_string(field.length) + ")";
+      format += "=" + (element.cls != nullptr ? buffer_format(*element.cls)
+                                              : std::string(1, format_character(element)));
+      format.append(":").append(field.name).append(":");
+      end = field.offset + field.size();
+    }
+    pad_to(info.size);
+    return format + "}";
+  });
+}
+
+Ref items_as_array(Record& record) {
+  const Codec item{Codec::Kind::Record, record.info().size, const_cast<Class*>(&record.info())};
+  return array_over(record, item, one(record.length), record.item(0), one(record.stride));
+}
+
+Ref field_as_array(Record& record, const Field& field) {
+  const Codec element = element_of(field);
+  const std::byte* first = record.item(0) + field.offset;
+  if (field.length == 0)
+    return array_over(record, element, one(record.length), first, one(record.stride));
+  return array_over(record, element, two(record.length, field.length), first,
+                    two(record.stride, element.size));
+}
+
+Ref numbers_as_array(Record& record, const Codec& codec, std::byte* first, size_t count) {
+  return array_over(record, codec, one(static_cast<Py_ssize_t>(count)), first, one(codec.size));
+}
+
+}  // namespace bindings

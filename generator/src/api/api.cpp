@@ -1,0 +1,112 @@
+#include "api/api.hpp"
+
+#include <algorithm>
+
+#include "api/fields.hpp"
+#include "api/functions.hpp"
+#include "api/values.hpp"
+#include "base/text.hpp"
+
+namespace bindgen::api {
+namespace {
+
+void plan_status(const Context& context, Api& api) {
+  const Library& library = context.rules.library;
+  const std::optional<Type> status = context.find_type(library.status);
+  if (!status || context.category(*status) != Category::Enum) {
+    throw Error(library.location, library.headers[0].file + " declares no enum '" + library.status +
+                                      "', which the rules give as its status");
+  }
+  api.status = *status;
+  const auto& members = context.model.enums.at(context.model.resolve(*status).name).enumerators;
+  const auto value_of = [&](const std::string& name) {
+    const auto found = std::ranges::find(members, name, &Enumerator::name);
+    if (found != members.end()) return found->value;
+    throw Error(library.location, library.status + " has no member '" + name + "'");
+  };
+  if (is_identifier(library.sentinel)) value_of(library.sentinel);
+  if (!library.too_small.empty()) api.too_small = value_of(library.too_small);
+}
+
+void check_describer(const Context& context, const Api& api) {
+  const Library& library = context.rules.library;
+  if (library.describe.empty()) return;
+  const bindgen::Function* function = context.model.find_function(library.describe);
+  if (function == nullptr || context.category(function->result) != Category::Text ||
+      function->parameters.size() != 1 ||
+      context.model.resolve(function->parameters[0].type).name !=
+          context.model.resolve(api.status).name) {
+    throw Error(library.location,
+                "'" + library.describe + "' is no function from a status to its text");
+  }
+}
+
+Layout plan_layout(const Model& model, const Type& type) {
+  const Record& record = model.records.at(type.name);
+  Layout plan{record.name,   record.is_nested ? "" : model.spell(type),
+              record.parent, record.parent_field,
+              record.size,   record.alignment};
+  for (const auto& field : record.fields) plan.offsets.emplace_back(field.name, field.offset);
+  return plan;
+}
+
+void plan_records(Context& context, Api& api) {
+  for (const Type& type : context.model.type_order) {
+    if (!type.is(Type::Kind::Record) || context.category(type) != Category::Struct) continue;
+    const Record& record = context.model.records.at(type.name);
+    api.fields[record.name] = plan_fields(context, record);
+    if (record.is_nested ? !record.parent.empty() : !record.has_made_up_name) {
+      api.layouts.push_back(plan_layout(context.model, type));
+    }
+  }
+  std::ranges::reverse(api.layouts);  // A nested type is named through its parent.
+}
+
+void plan_constants(Context& context, Api& api) {
+  for (const bindgen::Constant& constant : context.model.constants) {
+    const ConstantRule* rule = context.last_match(
+        context.rules.constants,
+        [&](const ConstantRule& rule) { return rule.name.match(constant.name); });
+    api.constants.push_back({static_cast<const Declaration&>(constant),
+                             rule != nullptr ? std::to_string(rule->value) : constant.value,
+                             constant.is_integer});
+  }
+  for (const Type& type : context.model.type_order) {
+    if (!type.is(Type::Kind::Enum) || context.category(type) != Category::Number) continue;
+    for (const Enumerator& member : context.model.enums.at(type.name).enumerators) {
+      api.constants.push_back(
+          {static_cast<const Declaration&>(member), std::to_string(member.value)});
+    }
+  }
+}
+
+}  // namespace
+
+const Parameter& Function::parameter(const std::string& wanted) const {
+  return *std::ranges::find(parameters, wanted, &Parameter::name);
+}
+
+void add_shared_twins(const Library& library, Model& model) {
+  for (const auto& [name, original] : library.from_shared) {
+    const bindgen::Function* found = model.find_function(original);
+    if (found == nullptr) throw Error(library.location, "there is no function '" + original + "'");
+    bindgen::Function twin = *found;
+    twin.name = name;
+    twin.doc.summary = "Calls " + original + " in the shared library that is installed here.";
+    twin.doc.details = "Raises a RuntimeError where there is none.";
+    model.functions.push_back(std::move(twin));
+  }
+}
+
+Api plan_api(Context& context) {
+  Api api;
+  plan_status(context, api);
+  check_describer(context, api);
+  plan_records(context, api);
+  plan_constants(context, api);
+  api.value_tables = plan_value_tables(context);
+  plan_functions(context, api);
+  return api;
+}
+
+}  // namespace bindgen::api

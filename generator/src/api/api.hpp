@@ -1,0 +1,192 @@
+// The C API of a library: what each parameter and field is for, with no Python in it. The loader
+// and the Cython module come from this alone, and every surface stands on it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/model.hpp"
+#include "rules/rules.hpp"
+
+namespace bindgen {
+class Context;
+}
+
+namespace bindgen::api {
+
+// Why something has its role: a rule, or else the evidence for a guess.
+struct Source {
+  std::optional<Location> rule;
+  std::string evidence;  // Given where the guess lets the library write.
+};
+
+// One token of arithmetic over parameters.
+struct Term {
+  enum class Kind { Parameter, Integer, Operator } kind;
+  std::string text;
+};
+using Count = std::vector<Term>;
+
+// A call that tells a size through its last parameter.
+struct SizeQuery {
+  std::string function;
+  std::vector<std::string> arguments;  // Parameters to pass on. An empty name passes NULL.
+};
+
+// The parameter whose enum selects a value's type from a table.
+struct Selector {
+  std::string key;
+  std::string table;
+};
+
+// For an argument that the library uses after the call.
+struct Lifetime {
+  enum class Kind { Call, Once, Stream, Until } kind = Kind::Call;
+  std::string owner;   // The handle that keeps it,
+  std::string until;   // until this function destroys that.
+  std::string keeper;  // Ties it to a graph that captures the stream.
+};
+
+struct CallbackArgument {
+  enum class Form { Value, Pointee, SizedText, UserData } form;
+  Type type;
+};
+
+struct Callback {
+  std::vector<CallbackArgument> arguments;
+  Type result;
+  bool holds_gil = false;
+  std::string user_data;  // The parameter that reaches it, if any.
+};
+
+struct Parameter {
+  std::string name;
+  Type type;
+  std::string c_type;
+  Role role = Role::Undecided;
+  Source source;
+  std::string doc;
+
+  std::optional<Type> element;  // What it points at.
+  size_t element_size = 0;      // Of that, or else of the parameter itself.
+  Count count;
+  std::optional<SizeQuery> size_query;
+  std::optional<Selector> selector;
+  std::optional<Lifetime> lifetime;
+  std::optional<Callback> callback;
+  // What it is read together with: a user_data's callback, the value that a value_size measures,
+  // a lent_array's length, or the sizes of typed_results.
+  std::string depends_on;
+  std::vector<std::string> takes;  // The fields of its struct that the library reads,
+  std::vector<std::string> gives;  // and those that it writes.
+  int64_t value = 0;               // Of a constant.
+
+  bool optional = false;
+  bool never_null = false;
+  bool diagnostic = false;
+  bool accepts_address = false;
+  bool returned = false;
+
+  [[nodiscard]] bool is_counted_by(const std::string& other) const {
+    return count.size() == 1 && count[0].kind == Term::Kind::Parameter && count[0].text == other;
+  }
+};
+
+// A parameter whose handle keeps something alive from an earlier call.
+struct Kept {
+  std::string until;
+  std::string parameter;
+  bool releases = false;
+};
+
+struct Function {
+  const bindgen::Function* declaration = nullptr;
+  std::string name;
+  std::string symbol;
+  std::string per_thread_symbol;
+  std::string c_type;
+  size_t result_size = 0;
+  bool compiled_in = false;  // An inline function, which needs no library.
+  bool from_shared = false;  // It is never taken from the static library.
+  bool is_hidden = false;    // The headers declare it only on request.
+  bool keep_gil = false;
+  bool deprecated = false;
+  enum class State { Bound, Undecided, Skipped } state = State::Bound;
+  std::string reason;  // Why it is skipped.
+  enum class Returns { Status, Value, Bare, Nothing } returns = Returns::Status;
+  std::vector<Parameter> parameters;
+  std::vector<size_t> order;  // Parameters, each after those that it depends on.
+  std::vector<Kept> kept;
+  std::vector<std::string> const_in_cython;
+
+  [[nodiscard]] const Parameter& parameter(const std::string& wanted) const;
+};
+
+struct Field {
+  const bindgen::Field* declaration = nullptr;
+  FieldRole role = FieldRole::Value;
+  const bindgen::Field* count = nullptr;  // The field that holds its length,
+  const bindgen::Field* room = nullptr;   // and the one for its capacity, if that is another.
+  std::optional<int64_t> initial;         // Its value in a new struct.
+  std::optional<int64_t> preset;          // What it must hold when the library gets the struct.
+  std::string setter;
+};
+
+struct Value {
+  std::string enumerator;
+  int64_t key = 0;
+  enum class Shape { Scalar, List, Text, Buffer, Pointer } shape = Shape::Scalar;
+  Type type;
+  size_t capacity = 0;
+  std::optional<int64_t> count_key;  // The option that holds this one's length.
+  bool written = false;
+};
+
+struct ValueTable {
+  Type enumeration;
+  std::vector<Value> values;
+};
+
+struct Constant {
+  Declaration declaration;
+  std::string value;  // A decimal literal.
+  bool is_integer = true;
+};
+
+// What the C++ compiler must find as the parser did.
+struct Layout {
+  std::string name;
+  std::string c_type;  // Empty for a type that only its parent's field can name.
+  std::string parent;
+  std::string parent_field;
+  size_t size = 0;
+  size_t alignment = 1;
+  std::vector<std::pair<std::string, size_t>> offsets;
+};
+
+// Something that neither the headers nor the rules decide.
+struct Finding {
+  Location location;
+  std::string subject;
+  std::string problem;
+  std::string rule;  // One that would settle it.
+};
+
+struct Api {
+  Type status;
+  std::optional<int64_t> too_small;
+  std::map<std::string, std::vector<Field>> fields;  // By record.
+  std::vector<Layout> layouts;
+  std::vector<Constant> constants;
+  std::vector<ValueTable> value_tables;
+  std::vector<Function> functions;
+  std::vector<std::string> keepers;  // Each `until` that occurs.
+};
+
+// Adds the functions that only the rules declare. Call it before making a Context of the model.
+void add_shared_twins(const Library& library, Model& model);
+
+Api plan_api(Context& context);
+
+}  // namespace bindgen::api

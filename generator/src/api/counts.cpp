@@ -1,0 +1,71 @@
+#include "api/counts.hpp"
+
+#include <algorithm>
+
+#include "api/parameters.hpp"
+#include "base/text.hpp"
+
+namespace bindgen::api {
+namespace {
+
+Term read_operand(const Context& context, const bindgen::Function& function,
+                  const std::string& word) {
+  const bool is_parameter =
+      std::ranges::count(function.parameters, word, &bindgen::Parameter::name) != 0;
+  const std::optional<int64_t> value = is_parameter ? std::nullopt : context.find_integer(word);
+  if (value && *value >= 0 && *value <= UINT32_MAX) {
+    return {Term::Kind::Integer, std::to_string(*value)};
+  }
+  if (value || !is_identifier(word)) throw Misfit{"'" + word + "' is no count"};
+  const Type& type = find_parameter(function, word).type;
+  if (!context.is_integer(type.is(Type::Kind::Pointer) ? type.target() : type)) {
+    throw Misfit{"its count '" + word + "' is no integer"};
+  }
+  return {Term::Kind::Parameter, word};
+}
+
+}  // namespace
+
+const bindgen::Parameter& find_parameter(const bindgen::Function& function,
+                                         const std::string& name) {
+  std::vector<std::string> names;
+  for (const bindgen::Parameter& parameter : function.parameters) {
+    if (parameter.name == name) return parameter;
+    names.push_back(parameter.name);
+  }
+  throw Misfit{"there is no parameter '" + name + "'" + suggestion(name, names)};
+}
+
+Count parse_count(const Context& context, const bindgen::Function& function,
+                  std::string_view text) {
+  const std::string malformed =
+      "'" + std::string(text) + "' is not arithmetic with +, -, *, / and ()";
+  Count terms;
+  bool wants_operand = true;
+  int depth = 0;
+  for (text = trim(text); !text.empty(); text = trim(text)) {
+    const auto word_length =
+        static_cast<size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin());
+    const std::string token(text.substr(0, std::max<size_t>(word_length, 1)));
+    text.remove_prefix(token.size());
+    if (wants_operand && word_length > 0) {
+      terms.push_back(read_operand(context, function, token));
+      wants_operand = false;
+      continue;
+    }
+    if (wants_operand && token == "(") {
+      ++depth;
+    } else if (!wants_operand && token == ")" && depth > 0) {
+      --depth;
+    } else if (!wants_operand && is_any_of(token, {"+", "-", "*", "/"})) {
+      wants_operand = true;
+    } else {
+      throw Misfit{malformed};
+    }
+    terms.push_back({Term::Kind::Operator, token});
+  }
+  if (!terms.empty() && (wants_operand || depth != 0)) throw Misfit{malformed};
+  return terms;
+}
+
+}  // namespace bindgen::api

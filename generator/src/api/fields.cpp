@@ -1,0 +1,153 @@
+#include "api/fields.hpp"
+
+#include "api/inference/shapes.hpp"
+#include "base/text.hpp"
+
+namespace bindgen::api {
+namespace {
+
+using Kind = Type::Kind;
+
+bool fits(const Context& context, FieldRole role, const Type& declared) {
+  const Type type = context.model.resolve(declared);
+  switch (role) {
+    case FieldRole::Value:
+      return context.is_value(declared) && context.category(declared) < Category::Address;
+    case FieldRole::Address:
+    case FieldRole::KernelArguments: return type.is(Kind::Pointer);
+    case FieldRole::Bytes: return type.is(Kind::Array) || type.is(Kind::Record);
+    case FieldRole::HexBytes:
+    case FieldRole::Text: return type.is(Kind::Array);
+    case FieldRole::TextPointer: return type.is(Kind::Pointer) && context.is_char(type.target());
+    case FieldRole::Array: return type.is(Kind::Array) && context.is_value(type.target());
+    case FieldRole::FilledList:
+      if (context.category(declared) == Category::Address) return true;
+      [[fallthrough]];
+    case FieldRole::List:
+    case FieldRole::LentList: return type.is(Kind::Pointer) && context.is_value(type.target());
+    case FieldRole::Hidden: break;
+  }
+  return true;
+}
+
+class FieldPlanner {
+ public:
+  FieldPlanner(Context& context, const Record& record, const bindgen::Field& field)
+      : context_(context), record_(record), field_(field) {
+    rule_ = context.last_match(context.rules.fields, [&](const FieldRule& rule) {
+      return rule.record.match(record.name) && rule.name.match(field.name) &&
+             (!rule.type.is_given() ||
+              rule.type.names_exactly(context.compact_spelling(field.type)));
+    });
+  }
+
+  Field run() {
+    Field plan{&field_, decide()};
+    if (plan.role == FieldRole::List && (rule_ == nullptr || !rule_->role))
+      plan.count = only_count();
+    if (rule_ == nullptr) return plan;
+    if (!rule_->count.empty()) plan.count = integer_field(rule_->count);
+    if (!rule_->room.empty()) plan.room = integer_field(rule_->room);
+    if (plan.count == nullptr &&
+        (plan.role == FieldRole::LentList || plan.role == FieldRole::FilledList)) {
+      fail("the role '" + std::string(name_of(plan.role)) + "' needs a 'count'");
+    }
+    if (!rule_->setter.empty() && plan.role != FieldRole::List)
+      fail("only a list takes a 'setter'");
+    plan.setter = rule_->setter;
+    plan.initial = integer_value("initial", rule_->initial);
+    plan.preset = integer_value("preset", rule_->preset);
+    return plan;
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& message) const {
+    throw Error(rule_->location, message);
+  }
+
+  [[nodiscard]] const bindgen::Field* integer_field(const std::string& name) const {
+    for (const bindgen::Field& field : record_.fields) {
+      if (field.name == name && context_.is_integer(field.type)) return &field;
+    }
+    fail(record_.name + " has no integer field '" + name + "'");
+  }
+
+  [[nodiscard]] const bindgen::Field* only_count() const {
+    std::vector<const bindgen::Field*> found;
+    for (const bindgen::Field& field : record_.fields) {
+      if (context_.is_integer(field.type) && names_a_count(context_.rules.wording, field.name)) {
+        found.push_back(&field);
+      }
+    }
+    return found.size() == 1 ? found.front() : nullptr;
+  }
+
+  std::optional<int64_t> integer_value(const std::string& key, const std::string& text) {
+    if (text.empty() || text == "0" || field_.shares_storage) return std::nullopt;
+    if (!context_.is_integer(field_.type) && context_.category(field_.type) != Category::Enum) {
+      fail("'" + key + "' needs an integer field");
+    }
+    std::string stem = context_.typedef_name(record_.name);
+    if (stem.ends_with("_t")) stem.resize(stem.size() - 2);
+    const std::string name = replace_all(text, "{struct}", stem);
+    if (const std::optional<int64_t> value = context_.find_integer(name)) return value;
+    if (rule_->must_match || name == text) fail("there is no macro or enumerator '" + name + "'");
+    report("there is no macro " + name + " to give its value, so it is zero",
+           key + " = \"MACRO\"  # or leave this line out\n");
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<FieldRole> role_by_shape() const {
+    const Type type = context_.model.resolve(field_.type);
+    switch (context_.category(field_.type)) {
+      case Category::Address:
+      case Category::Text: return FieldRole::Address;
+      case Category::Array:
+        if (context_.is_char(type.target())) return FieldRole::Bytes;
+        return context_.is_value(type.target()) ? FieldRole::Array : FieldRole::Bytes;
+      case Category::Pointer:
+        if (!context_.is_value(type.target()) || only_count() == nullptr ||
+            !suggests_many(context_.rules.wording, field_.name, whole_text(field_.doc))) {
+          return std::nullopt;
+        }
+        return FieldRole::List;
+      default: return FieldRole::Value;
+    }
+  }
+
+  FieldRole decide() {
+    if (rule_ != nullptr && rule_->role) {
+      if (fits(context_, *rule_->role, field_.type)) return *rule_->role;
+      fail("the role '" + std::string(name_of(*rule_->role)) + "' does not fit " + record_.name +
+           "'s field " + context_.model.spell(field_.type, field_.name));
+    }
+    if (const std::optional<FieldRole> role = role_by_shape()) return *role;
+    report("nothing tells how many items this field points at, so it is a raw address",
+           "role = \"address\"  # or \"list\", with the field that is its count\n");
+    return FieldRole::Address;
+  }
+
+  void report(const std::string& problem, const std::string& last_line) {
+    context_.undecided.push_back({field_.location, record_.name + "." + field_.name, problem,
+                                  "[[field]]\nstruct = \"" + record_.name + "\"\nname = \"" +
+                                      field_.name + "\"\n" + last_line});
+  }
+
+  Context& context_;
+  const Record& record_;
+  const bindgen::Field& field_;
+  const FieldRule* rule_;
+};
+
+}  // namespace
+
+std::vector<Field> plan_fields(Context& context, const Record& record) {
+  std::vector<Field> plans;
+  plans.reserve(record.fields.size());
+  for (const bindgen::Field& field : record.fields) {
+    plans.push_back(FieldPlanner(context, record, field).run());
+  }
+  return plans;
+}
+
+}  // namespace bindgen::api

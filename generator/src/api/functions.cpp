@@ -1,0 +1,180 @@
+#include "api/functions.hpp"
+
+#include <algorithm>
+
+#include "api/counts.hpp"
+#include "api/inference/shapes.hpp"
+#include "api/parameters.hpp"
+#include "api/relations.hpp"
+#include "base/text.hpp"
+
+namespace bindgen::api {
+namespace {
+
+using Kind = Type::Kind;
+using State = Function::State;
+
+class FunctionPlanner {
+ public:
+  FunctionPlanner(Context& context, const Api& api, const bindgen::Function& function)
+      : context_(context), api_(api), function_(function) {}
+
+  Function run() && {
+    const Library& library = context_.rules.library;
+    const FunctionRule* rule = context_.last_match(
+        context_.rules.functions,
+        [&](const FunctionRule& rule) { return rule.name.match(function_.name); });
+    plan_ = {.declaration = &function_,
+             .name = function_.name,
+             .symbol = function_.symbol,
+             .per_thread_symbol = function_.per_thread_symbol,
+             .c_type = context_.model.spell(function_type(function_)),
+             .result_size = function_.result.size,
+             .compiled_in = function_.is_inline && library.fallback_symbol.empty(),
+             .from_shared = library.from_shared.contains(function_.name),
+             .is_hidden = function_.is_hidden,
+             .deprecated = function_.deprecated,
+             .returns = what_it_returns(rule != nullptr && rule->bare)};
+    if (rule != nullptr) apply(*rule);
+    if (plan_.state == State::Skipped) return std::move(plan_);
+    for (size_t index = 0; index < function_.parameters.size(); ++index) add_parameter(index);
+    relate();
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] Function::Returns what_it_returns(bool bare) const {
+    using enum Function::Returns;
+    const Model& model = context_.model;
+    if (model.resolve(function_.result).name == model.resolve(api_.status).name) return Status;
+    if (function_.result.is(Kind::Void)) return Nothing;
+    return bare ? Bare : Value;
+  }
+
+  void apply(const FunctionRule& rule) {
+    plan_.keep_gil = rule.keep_gil;
+    plan_.reason = rule.skip;
+    if (!rule.skip.empty()) plan_.state = State::Skipped;
+    if (!rule.per_thread_symbol.empty()) plan_.per_thread_symbol = rule.per_thread_symbol;
+    plan_.const_in_cython = rule.const_in_cython;
+    for (const std::string& name : rule.const_in_cython) {
+      try {
+        if (!find_parameter(function_, name).type.is(Kind::Pointer))
+          throw Misfit{"it is no pointer"};
+      } catch (const Misfit& misfit) {
+        throw Error(rule.location, "'" + name + "' cannot gain a const: " + misfit.reason);
+      }
+    }
+  }
+
+  void add_parameter(size_t index) {
+    const bindgen::Parameter& parameter = function_.parameters[index];
+    const std::string type = context_.compact_spelling(parameter.type);
+    const ParameterRule* named =
+        context_.last_match(context_.rules.parameters, [&](const ParameterRule& rule) {
+          return rule.function.match(function_.name) && rule.name.match(parameter.name) &&
+                 (rule.type.choices.empty() || rule.type.names_exactly(type));
+        });
+    rules_.push_back(named);
+    const Guess guess = named != nullptr ? Guess{*named} : guess_role(context_, function_, index);
+    const ParameterRule& rule = guess.rule;
+    plan_.parameters.emplace_back();
+    try {
+      plan_.parameters[index] = plan_parameter(context_, api_, function_, index, rule);
+      plan_.parameters[index].source =
+          named != nullptr ? Source{named->location} : Source{{}, guess.evidence};
+      if (rule.role == Role::Undecided) report(index, "nothing tells what it points at");
+    } catch (const Misfit& misfit) {
+      give_up(index, rule.role, misfit.reason);
+    }
+  }
+
+  // A role that does not fit is an error where a rule asked for it by the function's name. A
+  // pattern or a shape only met a function that it was not made for.
+  void give_up(size_t index, Role role, const std::string& reason) {
+    const bindgen::Parameter& parameter = function_.parameters[index];
+    const ParameterRule* rule = rules_[index];
+    const bool is_pointer = context_.model.resolve(parameter.type).is(Kind::Pointer);
+    const std::string problem = "the role '" + std::string(name_of(role)) + "' does not fit " +
+                                context_.model.spell(parameter.type, parameter.name) + " of " +
+                                function_.name + ": " + reason;
+    if (!is_pointer ||
+        (rule != nullptr && (rule->must_match || rule->function.names_exactly(function_.name)))) {
+      throw Error(rule != nullptr ? rule->location : function_.location, problem);
+    }
+    plan_.parameters[index] = plan_parameter(context_, api_, function_, index, {});
+    report(index, problem);
+  }
+
+  void report(size_t index, const std::string& problem) {
+    const bindgen::Parameter& parameter = function_.parameters[index];
+    const bool is_const = context_.model.resolve(parameter.type).target().is_const;
+    plan_.state = State::Undecided;
+    context_.undecided.push_back(
+        {function_.location,
+         function_.name + "(" + context_.model.spell(parameter.type, parameter.name) + ")",
+         problem + ", so it is a raw address",
+         "[[parameter]]\nfunction = \"" + function_.name + "\"\nname = \"" + parameter.name +
+             "\"\nrole = " +
+             (is_const ? R"("array"  # with a count; or "struct_pointer", "address")"
+                       : R"("result"  # or "array_result", "array", "struct_pointer", "in_out")") +
+             "\n"});
+  }
+
+  // Giving one parameter up can leave another without its partner, so this goes on until calm.
+  void relate() {
+    while (const std::optional<Conflict> conflict = relate_parameters(plan_)) {
+      if (plan_.state == State::Undecided)
+        rules_[conflict->index] = nullptr;  // Not the rule's fault.
+      give_up(conflict->index, plan_.parameters[conflict->index].role, conflict->reason);
+    }
+  }
+
+  Context& context_;
+  const Api& api_;
+  const bindgen::Function& function_;
+  std::vector<const ParameterRule*> rules_;
+  Function plan_;
+};
+
+std::string handle_type(const Type& type) {
+  return type.is(Kind::Pointer) ? type.target().name : type.name;
+}
+
+// Whatever a handle keeps alive is released by one function. Where the library writes to it, all
+// others that take the handle refresh it too.
+void plan_keeping(const Function& keeper, const Parameter& kept, Api& api) {
+  const std::string& until = kept.lifetime->until;
+  if (std::ranges::find(api.keepers, until) != api.keepers.end()) return;
+  api.keepers.push_back(until);
+  const std::string owner = handle_type(keeper.parameter(kept.lifetime->owner).type);
+  for (Function& function : api.functions) {
+    const bool releases = function.name == until;
+    if (!releases && kept.role != Role::OptionValues) continue;
+    for (const Parameter& parameter : function.parameters) {
+      const bool takes_handle = parameter.role == Role::Handle ||
+                                parameter.role == Role::Reference ||
+                                parameter.role == Role::ByValue;
+      if (takes_handle && handle_type(parameter.type) == owner) {
+        function.kept.push_back({until, parameter.name, releases});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void plan_functions(Context& context, Api& api) {
+  for (const bindgen::Function& function : context.model.functions) {
+    api.functions.push_back(FunctionPlanner(context, api, function).run());
+  }
+  for (const Function& function : api.functions) {
+    for (const Parameter& parameter : function.parameters) {
+      if (parameter.lifetime && !parameter.lifetime->until.empty()) {
+        plan_keeping(function, parameter, api);
+      }
+    }
+  }
+}
+
+}  // namespace bindgen::api

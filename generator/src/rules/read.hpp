@@ -1,0 +1,38 @@
+// Reads each kind of table in a rule file.
+#pragma once
+
+#include <algorithm>
+
+#include "rules/rules.hpp"
+#include "rules/table.hpp"
+
+namespace bindgen {
+
+Patterns read_patterns(Table& table, const std::string& key);
+void check_release(const Table& table, const std::string& key, const std::string& text);
+
+// `words` are in the order of the enum. Without the key, `choice` stays as it is.
+template <typename Enumeration>
+void read_choice(Table& table, const std::string& key, const std::vector<std::string>& words,
+                 Enumeration& choice) {
+  const auto found = std::ranges::find(words, table.choice(key, words));
+  if (found != words.end()) choice = static_cast<Enumeration>(found - words.begin());
+}
+
+// The keys of [library] that are about its Python module. Read them before the others.
+SurfaceRule read_main_surface(Table& table);
+Library read_library(Table& table);
+
+void read(Table& table, Wording& wording);
+void read(Table& table, FunctionRule& rule);
+void read(Table& table, ParameterRule& rule);
+void read(Table& table, FieldRule& rule);
+void read(Table& table, ClassRule& rule);
+void read(Table& table, ConstantRule& rule);
+void read(Table& table, ValueRule& rule);
+void read(Table& table, Style& style);
+void read(Table& table, SurfaceRule& rule);
+void read(Table& table, RenameRule& rule);
+void read(Table& table, EnumRule& rule);
+
+}  // namespace bindgen

@@ -1,0 +1,128 @@
+// Reads the rules that are about the headers' declarations.
+
+#include "base/text.hpp"
+#include "rules/read.hpp"
+
+namespace bindgen {
+namespace {
+
+Patterns read_types(Table& table) {
+  Patterns types = read_patterns(table, "type");
+  for (std::string& type : types.choices) std::erase(type, ' ');
+  return types;
+}
+
+// A key that its role does not read would look like a check that is in fact not made.
+void refuse_idle_keys(Table& table, Role role) {
+  const std::vector<std::string> own = split(info_of(role).keys, ' ');
+  for (const std::string& key : table.keys(Form::Text)) {
+    if (is_any_of(key, {"function", "name", "type", "role", "releases"})) continue;
+    if (std::ranges::find(own, key) != own.end()) continue;
+    table.fail(key, "the role '" + std::string(name_of(role)) + "' takes no '" + key + "'");
+  }
+}
+
+}  // namespace
+
+void read(Table& table, FunctionRule& rule) {
+  rule.name = read_patterns(table, "name");
+  rule.skip = table.string("skip");
+  rule.keep_gil = table.flag("keep_gil");
+  rule.bare = table.flag("bare");
+  rule.declared_with = table.string("declared_with", Form::Identifier);
+  rule.per_thread_symbol = table.string("per_thread_symbol", Form::Identifier);
+  rule.const_in_cython = table.strings("const_in_cython", Form::Identifier);
+  rule.parameters = table.string("parameters");
+  if (table.has("parameters")) {
+    table.string("name", Form::Identifier);
+    const auto is_plain = [](char each) {
+      return is_word_character(each) || contains(" *,", {&each, 1});
+    };
+    if (!std::ranges::all_of(rule.parameters, is_plain)) {
+      table.fail("parameters", "'parameters' may hold only names, '*' and ','");
+    }
+  }
+  if (table.has("per_thread_symbol")) table.finish({"declared_with"});
+  if (table.has("declared_with")) table.finish({"skip"});
+  table.finish({"name"});
+}
+
+void read(Table& table, ParameterRule& rule) {
+  rule.function = read_patterns(table, "function");
+  rule.name = read_patterns(table, "name");
+  rule.type = read_types(table);
+  std::vector<std::string> roles(kRoles.size());
+  std::ranges::transform(kRoles, roles.begin(), &RoleInfo::name);
+  read_choice(table, "role", roles, rule.role);
+  rule.count = table.literal("count", Form::Text);
+  rule.size_function = table.string("size_function", Form::Identifier);
+  rule.element = table.string("element");
+  rule.lifetime = table.choice("lifetime", {"call", "once", "stream", "until"});
+  rule.owner = table.string("owner", Form::Identifier);
+  rule.until = table.string("until", Form::Identifier);
+  rule.keeper = table.string("keeper", Form::DottedName);
+  rule.value = table.literal("value", Form::Text);
+  rule.takes = read_patterns(table, "takes");
+  rule.gives = read_patterns(table, "gives");
+  rule.returned = table.flag("returned");
+  rule.optional = table.flag("optional");
+  rule.never_null = table.flag("never_null");
+  rule.diagnostic = table.flag("diagnostic");
+  rule.accepts_address = table.flag("accepts_address");
+  rule.holds_gil = table.flag("holds_gil");
+  table.finish({"name", "role"});
+  refuse_idle_keys(table, rule.role);
+  if (rule.role == Role::Constant) table.finish({"value"});
+  if (rule.lifetime == "stream") table.finish({"owner", "keeper"});
+  if (rule.lifetime == "until") table.finish({"owner", "until"});
+}
+
+void read(Table& table, FieldRule& rule) {
+  rule.record = read_patterns(table, "struct");
+  rule.name = read_patterns(table, "name");
+  rule.type = read_types(table);
+  FieldRole role{};
+  read_choice(table, "role", {kFieldRoleNames.begin(), kFieldRoleNames.end()}, role);
+  if (table.has("role")) rule.role = role;
+  rule.count = table.string("count", Form::Identifier);
+  rule.room = table.string("room", Form::Identifier);
+  rule.initial = table.literal("initial", Form::Text);
+  rule.preset = table.literal("preset", Form::Text);
+  rule.setter = table.string("setter", Form::Identifier);
+  if (table.has("setter") || table.has("room")) table.finish({"count"});
+  table.finish({"name"});
+}
+
+void read(Table& table, ClassRule& rule) {
+  rule.name = read_patterns(table, "name");
+  rule.base = table.string("base", Form::DottedName);
+  rule.borrowed_type = table.string("borrowed_type");
+  rule.stream_protocol = table.flag("stream_protocol");
+  rule.array_like = table.flag("array_like");
+  table.finish({"name"});
+  if (table.has("borrowed_type")) {
+    table.string("name", Form::Identifier);
+    table.finish({"base"});
+  }
+  if (table.has("base") && !contains(rule.base, ".")) {
+    table.fail("base", "'base' must name a module and a class, as in 'module.Class'");
+  }
+}
+
+void read(Table& table, ConstantRule& rule) {
+  rule.name = read_patterns(table, "name");
+  rule.value = table.integer("value");
+  table.finish({"name", "value"});
+}
+
+void read(Table& table, ValueRule& rule) {
+  rule.enumeration = read_patterns(table, "enum");
+  rule.name = read_patterns(table, "name");
+  rule.type = table.string("type");
+  rule.type_after = table.string("type_after");
+  rule.count = table.string("count", Form::Identifier);
+  rule.written = table.flag("written");
+  table.finish({"enum", rule.type_after.empty() ? "type" : "type_after"});
+}
+
+}  // namespace bindgen

@@ -1,0 +1,82 @@
+// Reads the [library] and [wording] tables.
+
+#include "base/text.hpp"
+#include "rules/read.hpp"
+
+namespace bindgen {
+namespace {
+
+std::map<std::string, std::string> read_names(Table table, Form key_form) {
+  std::map<std::string, std::string> names;
+  for (const auto& key : table.keys(key_form)) names[key] = table.string(key, Form::DottedName);
+  return names;
+}
+
+Header read_header(Table& table) {
+  Header header{table.string("file", Form::FileName),
+                table.choice("cython", {"include", "mirror", "standalone"}),
+                table.flag("optional")};
+  if (header.cython.empty()) header.cython = "include";
+  table.finish({"file"});
+  return header;
+}
+
+}  // namespace
+
+Library read_library(Table& table) {
+  Library library{{table.location()}};
+  library.name = table.string("name", Form::Identifier);
+  library.title = table.string("title");
+  library.soname = table.string("soname", Form::FileName);
+  library.finder = table.string("finder", Form::Identifier);
+  library.install = table.string("install");
+  library.static_archive = table.string("static_archive", Form::FileName);
+  library.fallback_symbol = table.string("fallback_symbol", Form::FileName);
+  library.per_thread_macro = table.string("per_thread_macro", Form::Identifier);
+  library.version_macro = table.string("version_macro", Form::Identifier);
+  library.status = table.string("status", Form::Identifier);
+  library.sentinel = table.literal("sentinel", Form::Identifier);
+  library.too_small = table.string("too_small", Form::Identifier);
+  library.describe = table.string("describe", Form::Identifier);
+  library.newest_wheel = table.string("newest_wheel", Form::FileName);
+  library.by_symbol = table.flag("by_symbol");
+  library.since = table.string("since");
+  if (table.has("since")) check_release(table, "since", library.since);
+  library.preamble = table.strings("preamble", Form::FileName);
+  for (Table& header : table.tables("headers")) library.headers.push_back(read_header(header));
+  Table wheels = table.table("wheels");
+  for (const std::string& major : wheels.keys(Form::FileName)) {
+    check_release(wheels, major, major);
+    library.wheels[major] = wheels.strings(major, Form::FileName);
+  }
+  library.aliases = read_names(table.table("aliases"), Form::DottedName);
+  library.from_shared = read_names(table.table("from_shared"), Form::Identifier);
+  table.finish({"name", "title", "soname", "status", "sentinel", "headers"});
+  return library;
+}
+
+void read(Table& table, Wording& wording) {
+  const auto add = [&](const char* key, Wording::Words& into) {
+    for (const std::string& word : table.strings(key)) into.push_back(join(words(word), " "));
+  };
+  add("count_names", wording.count_names);
+  add("count_words", wording.count_words);
+  add("size_names", wording.size_names);
+  add("list_words", wording.list_words);
+  add("singular_words", wording.singular_words);
+  add("listed_things", wording.listed_things);
+  add("array_phrases", wording.array_phrases);
+  add("output_words", wording.output_words);
+  add("output_phrases", wording.output_phrases);
+  add("two_way_phrases", wording.two_way_phrases);
+  add("failure_phrases", wording.failure_phrases);
+  add("asking_verbs", wording.asking_verbs);
+  add("listing_verbs", wording.listing_verbs);
+  add("exporting_verbs", wording.exporting_verbs);
+  add("making_verbs", wording.making_verbs);
+  add("setting_verbs", wording.setting_verbs);
+  add("starting_verbs", wording.starting_verbs);
+  table.finish();
+}
+
+}  // namespace bindgen

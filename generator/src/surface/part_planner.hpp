@@ -1,0 +1,122 @@
+// Turns one parameter's role into steps, arguments and results, as the style has them.
+#pragma once
+
+#include "base/text.hpp"
+#include "surface/wrapper.hpp"
+
+namespace bindgen::surface {
+
+class PartPlanner {
+ public:
+  PartPlanner(Wrapper& wrapper, const api::Parameter& parameter)
+      : wrapper_(wrapper),
+        view_(wrapper.view),
+        c_(parameter),
+        own_(variable_of(parameter.name)),
+        codec_(view_.codec(parameter.element.value_or(parameter.type))),
+        element_(view_.model.spell(without_const(parameter.element.value_or(parameter.type)))) {}
+
+  Part run() &&;
+
+ private:
+  using CodecKind = Codec::Kind;
+  using Term = api::Term;
+
+  // One method for each role that needs more than a line: roles.cpp.
+  void plan_role();
+  void address();
+  void struct_pointer();
+  void by_value();
+  void array();
+  void callback();
+  void in_out();
+  void result();
+  void text_result();
+  void array_result();
+  void lent_array();
+  void typed_result();
+
+  // How many items an array has: extents.cpp.
+  [[nodiscard]] Code extent(const Term& term) const;
+  [[nodiscard]] Code count() const;
+  [[nodiscard]] std::optional<Code> room() const;
+  void hidden_count();
+  void ask_for_size();
+
+  // Records whose fields stand for arguments and results: record_roles.cpp.
+  [[nodiscard]] const std::vector<Field>& fields() const;
+  [[nodiscard]] const Field& field(const std::string& name) const;
+  [[nodiscard]] Code index_of(const std::string& name) const;
+  void open_record();
+  void fill_lists();
+  void request();
+  void batch();
+
+  // The words that the roles below are written in.
+
+  [[nodiscard]] std::string of(const std::string& type) const {
+    return type + "<" + element_ + ">";
+  }
+  [[nodiscard]] bool is_record() const { return codec_.kind == CodecKind::Record; }
+  [[nodiscard]] bool is_strict() const { return view_.choices.buffers == Choices::Buffers::Strict; }
+  [[nodiscard]] Code descriptor() const { return "class_" + codec_.name; }
+  [[nodiscard]] Code table() const { return "values_" + c_.selector->table; }
+  [[nodiscard]] Code key() const { return variable_of(c_.selector->key); }
+  [[nodiscard]] Code size() const { return c_.name + "_size"; }
+  [[nodiscard]] Code too_small() const { return std::to_string(view_.api.too_small.value_or(0)); }
+  [[nodiscard]] const api::Parameter& other(const std::string& name) const {
+    return wrapper_.c.parameter(name);
+  }
+  [[nodiscard]] Code argument_of(const api::Parameter& parameter) const {
+    return "args[" + std::to_string(wrapper_.position_of(parameter)) + "]";
+  }
+
+  void convert(std::string type, std::vector<Code> arguments) {
+    part_.convert.emplace_back(Convert{std::move(type), own_, std::move(arguments)});
+  }
+  void invoke(const std::string& variable, std::string method, std::vector<Code> arguments) {
+    part_.convert.emplace_back(Invoke{variable, std::move(method), std::move(arguments)});
+  }
+  void finish() { part_.finish.emplace_back(Invoke{own_, "finish", {"status == 0"}}); }
+
+  Argument& add_argument(const std::string& c_name, const std::string& accepts,
+                         const std::string& doc) {
+    const Names names = view_.names.parameter(wrapper_.c.name, c_name);
+    return wrapper_.plan.arguments.emplace_back(
+        Argument{.name = names[0],
+                 .aliases = {names.begin() + 1, names.end()},
+                 .parameter = c_.name,
+                 .accepts = accepts,
+                 .doc = doc});
+  }
+
+  Code take(const std::optional<Codec>& codec, const std::string& accepts = "") {
+    add_argument(c_.name, accepts.empty() ? codec->accepts : accepts, c_.doc).codec = codec;
+    return argument_of(c_);
+  }
+
+  void give(const std::string& returns) {
+    wrapper_.plan.results.push_back({c_.name, c_.name, returns, c_.doc});
+    part_.results.push_back(own_);
+  }
+
+  void require(bool condition, const std::string& choice) const {
+    if (condition) return;
+    throw Error(c_.source.rule.value_or(wrapper_.c.declaration->location),
+                "'" + c_.name + "' of " + wrapper_.c.name + " needs " + choice +
+                    ", which the style '" + view_.plan.style + "' of " + view_.plan.module +
+                    " lacks");
+  }
+
+  static std::string variable_of(const std::string& parameter) { return parameter + "_"; }
+
+  Wrapper& wrapper_;
+  View& view_;
+  const api::Parameter& c_;
+  std::string own_;  // Its variable.
+  Codec codec_;      // Of what it points at, or else of itself.
+  std::string element_;
+  Part part_;
+};
+
+}  // namespace bindgen::surface

@@ -1,0 +1,16 @@
+// The parts of a surface. Each adds to the view's plan, and may read what those above it added.
+#pragma once
+
+#include "surface/view.hpp"
+
+namespace bindgen::surface {
+
+void plan_enums(View& view);
+void plan_classes(View& view);
+void plan_exceptions(View& view);
+void plan_functions(View& view);
+
+// Fills in the fields of a struct's class, and what goes with them.
+void plan_fields(const View& view, const Record& record, Class& plan);
+
+}  // namespace bindgen::surface

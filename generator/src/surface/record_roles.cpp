@@ -1,0 +1,79 @@
+// The steps of records whose fields stand for arguments and results.
+
+#include <algorithm>
+
+#include "surface/part_planner.hpp"
+
+namespace bindgen::surface {
+
+const std::vector<Field>& PartPlanner::fields() const { return view_.class_of(*c_.element).fields; }
+const Field& PartPlanner::field(const std::string& name) const {
+  return *std::ranges::find(fields(), name, &Field::name);
+}
+Code PartPlanner::index_of(const std::string& name) const {
+  return std::to_string(&field(name) - fields().data());
+}
+
+void PartPlanner::open_record() {
+  require(is_record(), "structs = \"records\"");
+  require(c_.count.empty() || room(), "counts = \"hidden\"");
+  std::vector<Code> arguments{descriptor()};
+  if (room()) arguments.push_back(*room());
+  convert(of(room() ? "GrowingRecord" : "Request"), arguments);
+  size_t position = wrapper_.position_of(c_);
+  for (const std::string& name : c_.takes) {
+    const Field& taken = field(name);
+    Argument& argument = add_argument(name, taken.accepts, taken.doc);
+    argument.field = name;
+    argument.owner = codec_.name;
+    if (c_.optional) {
+      const bool is_number = taken.role == name_of(FieldRole::Value) && taken.codec.name.empty();
+      argument.default_value = is_number ? "0" : "None";
+      if (!is_number && !taken.accepts.ends_with("None")) argument.accepts += " | None";
+    }
+    invoke(own_, argument.default_value == "None" ? "set_unless_none" : "set",
+           {index_of(name), "args[" + std::to_string(position++) + "]"});
+  }
+  if (!c_.takes.empty()) invoke(own_, "check", {});
+  fill_lists();
+}
+
+void PartPlanner::fill_lists() {
+  Names agains;
+  for (const api::Field& list : view_.api.fields.at(view_.model.resolve(*c_.element).name)) {
+    const std::string& name = list.declaration->name;
+    if (list.role != FieldRole::FilledList || std::ranges::count(c_.takes, name) != 0) continue;
+    if (list.room != nullptr) {
+      const std::string argument = view_.names.parameter(wrapper_.c.name, list.room->name)[0];
+      invoke(own_, "make_room", {index_of(name), index_of(list.room->name), '"' + argument + '"'});
+    } else {
+      part_.convert.emplace_back(Convert{"UntypedRoom", own_ + name, {too_small()}});
+      agains.push_back(own_ + ".wants_more(status, " + index_of(name) + ", " + own_ + name + ")");
+    }
+  }
+  part_.again = join(agains, " | ");
+}
+
+void PartPlanner::request() {
+  open_record();
+  for (const std::string& name : c_.gives) {
+    const Field& given = field(name);
+    const bool is_records = given.role == name_of(FieldRole::List) && !given.codec.name.empty();
+    wrapper_.plan.results.push_back(
+        {name, c_.name, is_records ? given.codec.name : given.returns, given.doc});
+    part_.results.push_back(own_ + ".field(" + index_of(name) + ")");
+  }
+}
+
+void PartPlanner::batch() {
+  require(is_record(), "structs = \"records\"");
+  Names taken;
+  for (const std::string& name : c_.takes) taken.push_back(index_of(name));
+  const std::string item = codec_.name + (taken.empty() ? "" : " | Integer | Sequence[Integer]");
+  convert(of("const Batch"), {take(codec_, codec_.name + " | Sequence[" + item + "] | None"),
+                              descriptor(), count(), "{" + join(taken, ", ") + "}"});
+  if (c_.role == Role::Batch) part_.condition = own_ + ".size() != 0";
+  if (c_.returned) give(codec_.name);
+}
+
+}  // namespace bindgen::surface

@@ -1,0 +1,209 @@
+// The steps of each role.
+
+#include <algorithm>
+
+#include "surface/part_planner.hpp"
+
+namespace bindgen::surface {
+
+Part PartPlanner::run() && {
+  part_.pass = own_ + ".get()";
+  if (c_.element && !c_.type.target().is(Type::Kind::Void) && c_.role != Role::LentArray &&
+      c_.element->name != c_.type.target().name) {
+    part_.pass = "reinterpret_cast<" + c_.c_type + ">(" + part_.pass + ")";
+  }
+  ask_for_size();
+  if (wrapper_.is_hidden_count(c_)) {
+    hidden_count();
+  } else {
+    plan_role();
+  }
+  if (c_.lifetime && !c_.lifetime->until.empty()) {
+    part_.keep.emplace_back(
+        Invoke{"kept_until_" + c_.lifetime->until,
+               "keep",
+               {variable_of(c_.lifetime->owner) + ".bits()", own_ + ".keepsake()"},
+               "status == 0"});
+  }
+  return std::move(part_);
+}
+
+void PartPlanner::plan_role() {
+  switch (c_.role) {
+    case Role::Number: return convert(of("const Number"), {take(codec_)});
+    case Role::Bits: return convert(of("const Bits"), {take(codec_)});
+    case Role::Enum: return convert(of("const Enum"), {take(codec_)});
+    case Role::Handle: return convert(of("const Handle"), {take(codec_)});
+    case Role::Struct:
+      return convert(of(is_record() ? "const RecordValue" : "const Struct"),
+                     {take(codec_), descriptor()});
+    case Role::Text: return convert("const Text", {take(codec_)});
+    case Role::Callback: return callback();
+    case Role::Address:
+    case Role::Undecided: return address();
+    case Role::StructPointer: return struct_pointer();
+    case Role::Reference: return convert(of("const Reference"), {take(codec_)});
+    case Role::ByValue: return by_value();
+    case Role::Array: return is_record() ? batch() : array();
+    case Role::Batch: return batch();
+    case Role::KernelArguments:
+      return convert("const KernelArguments", {take({}, "KernelArguments")});
+    case Role::UserData:
+      return convert("const UserData", {take({}, "object"), variable_of(c_.depends_on)});
+    case Role::TypedValue:
+      return convert("const TypedValue", {take({}, "Any"), table(), key() + ".bits()"});
+    case Role::OptionValues:
+      convert("const OptionValues", {take({}, "Sequence[Any] | None"), table(), key()});
+      return finish();
+    case Role::OutputBuffer:
+      convert("OutputBuffer<" + c_.c_type + ">",
+              {take({}, "Buffer | int"), size() + ".value()",
+               is_strict() ? "/*may_fill_bytes=*/false" : "/*may_fill_bytes=*/true"});
+      return finish();
+    case Role::InOut: return in_out();
+    case Role::Result: return result();
+    case Role::Request: return request();
+    case Role::TextResult: return text_result();
+    case Role::ArrayResult: return array_result();
+    case Role::LentArray: return lent_array();
+    case Role::TypedResult:
+    case Role::TypedResults: return typed_result();
+    case Role::ValueSize: return convert(of("ValueSize"), {variable_of(c_.depends_on) + ".size()"});
+    case Role::Constant:
+      if (c_.element) return convert(of("ValueSize"), {std::to_string(c_.value)});
+      part_.pass = "static_cast<" + element_ + ">(" + std::to_string(c_.value) + ")";
+  }
+}
+
+// What the caller supplies.
+
+void PartPlanner::address() {
+  std::vector<Code> arguments{take({}, "Address")};
+  if (!c_.count.empty()) arguments.push_back(count());
+  if (!c_.count.empty() && is_strict()) arguments.emplace_back("Null::OnlyIfEmpty");
+  convert(of("const Address"), arguments);
+}
+
+void PartPlanner::struct_pointer() {
+  const Code given = take(codec_, codec_.accepts + (is_record() ? " | int" : "") + " | None");
+  const std::string pointee = (c_.type.target().is_const ? "const " : "") + element_;
+  convert(is_record() ? "const RecordPointer<" + pointee + ">" : of("const StructPointer"),
+          {given, descriptor()});
+}
+
+void PartPlanner::by_value() {
+  const Category category = view_.context.category(*c_.element);
+  if (category == Category::Cell) return convert(of("ByValue"), {take(codec_)});
+  convert("Pointee<" + of(category == Category::Enum ? "Enum" : "Number") + ">", {take(codec_)});
+}
+
+void PartPlanner::array() {
+  const bool has_instances = codec_.kind == CodecKind::Struct || codec_.kind == CodecKind::Cell;
+  const Code items =
+      take(codec_, "Sequence[" + codec_.accepts + "]" + (has_instances ? " | " + codec_.name : "") +
+                       (c_.accepts_address ? " | int" : "") + " | None");
+  std::vector<Code> arguments{items, codec_.code(), count()};
+  Names options;
+  if (c_.optional) options.emplace_back(".optional = true");
+  if (c_.never_null) options.emplace_back(".never_null = true");
+  if (c_.accepts_address) options.emplace_back(".accepts_address = true");
+  if (!options.empty()) arguments.push_back("{" + join(options, ", ") + "}");
+  convert(of("const Array"), arguments);
+  if (codec_.kind != CodecKind::Struct || c_.type.target().is_const) return;
+  part_.prepare.emplace_back(
+      Convert{"const WriteBack", c_.name + "_update", {items, descriptor(), own_}});
+  part_.write_back.emplace_back(Invoke{c_.name + "_update", "finish"});
+}
+
+void PartPlanner::callback() {
+  using Form = api::CallbackArgument::Form;
+  const api::Callback& callback = *c_.callback;
+  CallbackType type{wrapper_.c.name + "_" + c_.name, c_.lifetime->kind, callback.holds_gil,
+                    c_.lifetime->keeper};
+  Names annotations;
+  for (const auto& [form, given] : callback.arguments) {
+    type.arguments.push_back(
+        {form, form == Form::UserData    ? Codec{CodecKind::Address, 0, "", "", "Any"}
+               : form == Form::SizedText ? Codec{CodecKind::Text, given.size, "", "", "bytes"}
+                                         : view_.codec(given)});
+    annotations.push_back(type.arguments.back().codec.returns);
+  }
+  if (!callback.result.is(Type::Kind::Void)) type.result = view_.codec(callback.result);
+  std::vector<Code> arguments{take({}, "Callable[[" + join(annotations, ", ") + "], " +
+                                           (type.result ? type.result->returns : "object") +
+                                           "] | Integer | None")};
+  if (type.lifetime == api::Lifetime::Kind::Stream)
+    arguments.push_back(variable_of(c_.lifetime->owner) + ".bits()");
+  convert("Callback<" + c_.c_type + ", callback_" + type.name + ">", arguments);
+  if (callback.user_data.empty()) invoke(own_, "prepare", {"Py_None"});
+  finish();
+  view_.plan.callback_types.push_back(std::move(type));
+}
+
+// A capacity that comes last may be left out, which asks the library for the count alone.
+void PartPlanner::in_out() {
+  convert(of("InOut"), {take(codec_), codec_.code()});
+  give(codec_.returns);
+  const std::vector<api::Parameter>& all = wrapper_.c.parameters;
+  const bool is_last =
+      std::all_of(&c_ + 1, all.data() + all.size(), [](const api::Parameter& later) {
+        return info_of(later.role).supplier == Supplier::Binding && later.takes.empty();
+      });
+  const bool is_capacity = std::ranges::any_of(all, [&](const api::Parameter& array) {
+    return array.role == Role::ArrayResult && array.is_counted_by(c_.name);
+  });
+  if (is_last && is_capacity) wrapper_.plan.arguments.back().default_value = "0";
+}
+
+// What the library writes.
+
+void PartPlanner::result() {
+  if (is_record() || !c_.takes.empty() || !c_.count.empty()) {
+    open_record();
+  } else {
+    convert(c_.diagnostic ? "Diagnostic<" + of("Result") + ">" : of("Result"), {codec_.code()});
+  }
+  give(codec_.returns);
+}
+
+void PartPlanner::text_result() {
+  const bool is_str = view_.choices.text == Choices::Text::Str;
+  if (room()) {
+    convert(of("GrowingArray"), {codec_.code(), *room(), is_str ? "pack_str" : "pack_bytes"});
+  } else {
+    convert(is_str ? of("const StrResult") : "const TextResult", {count()});
+  }
+  give(is_str ? "str" : "bytes");
+}
+
+void PartPlanner::array_result() {
+  const bool is_flat = view_.choices.arrays == Choices::Arrays::Memoryview && codec_.name.empty() &&
+                       codec_.kind != CodecKind::Text && codec_.kind != CodecKind::Str;
+  const Code pack = is_record() ? "pack_records" : is_flat ? "pack_memoryview" : "decode_list";
+  convert(of(room() ? "GrowingArray" : "const ArrayResult"),
+          {codec_.code(), room() ? *room() : count(), pack});
+  give(is_record() ? codec_.name : (is_flat ? "memoryview[" : "list[") + codec_.returns + "]");
+}
+
+void PartPlanner::lent_array() {
+  const std::string length = variable_of(c_.depends_on);
+  convert("LentArray<" + view_.model.spell(*c_.element) + ", decltype(" + length + ".value())>",
+          {codec_.code(), length + ".get()"});
+  give("list[" + codec_.returns + "]");
+}
+
+void PartPlanner::typed_result() {
+  invoke("args", "blame", {std::to_string(wrapper_.position_of(other(c_.selector->key)))});
+  const bool is_plural = c_.role == Role::TypedResults;
+  std::vector<Code> arguments{table(), is_plural ? key() : key() + ".bits()"};
+  if (!c_.count.empty()) arguments.push_back(count());
+  if (!c_.depends_on.empty()) arguments.push_back("&" + variable_of(c_.depends_on));
+  convert(is_plural ? "TypedResults" : "const TypedResult", arguments);
+  give(is_plural ? "list[Any]" : "Any");
+}
+
+Part plan_part(Wrapper& wrapper, const api::Parameter& parameter) {
+  return PartPlanner(wrapper, parameter).run();
+}
+
+}  // namespace bindgen::surface

@@ -1,0 +1,47 @@
+// What a wrapper does, in order. Each step is one statement on the support library's types.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace bindgen::surface {
+
+using Code = std::string;  // A C++ expression.
+
+// Declares a variable that converts in its constructor, and cleans up in its destructor.
+struct Convert {
+  std::string type;
+  std::string variable;
+  std::vector<Code> arguments;
+};
+
+// Calls a method of such a variable: before the call to fill it, or afterwards to finish.
+struct Invoke {
+  std::string variable;
+  std::string method;
+  std::vector<Code> arguments;
+  Code condition;
+};
+
+// Calls the library, and declares `status`.
+struct Call {
+  std::string function;
+  std::vector<Code> arguments;
+  bool keeps_gil = false;
+  bool gives_status = true;
+  Code value_codec;  // Where the function returns something else, which becomes `value`.
+  Code condition;    // Without it, the call counts as a success.
+  Code again;        // The call is repeated while this holds.
+};
+
+struct Return {
+  std::string function;
+  std::vector<Code> arguments;
+  Code condition;
+};
+
+using Step = std::variant<Convert, Invoke, Call, Return>;
+using Steps = std::vector<Step>;
+
+}  // namespace bindgen::surface

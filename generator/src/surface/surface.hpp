@@ -1,0 +1,198 @@
+// One Python module over a C API: every decision about it, as plain values that templates print.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/context.hpp"
+#include "surface/steps.hpp"
+
+namespace bindgen::surface {
+
+using Names = std::vector<std::string>;  // A name, and then its aliases.
+
+// How one C value converts to and from Python.
+struct Codec {
+  enum class Kind { Signed, Unsigned, Float, Bool, Enum, Cell, Struct, Record, Address, Text, Str };
+  Kind kind = Kind::Unsigned;
+  size_t size = 0;
+  std::string name;     // Of the Python class, where there is one.
+  std::string accepts;  // Python annotations.
+  std::string returns;
+
+  [[nodiscard]] std::string kind_name() const;
+  [[nodiscard]] Code code() const;
+};
+
+struct Member {
+  std::string name;
+  std::string value;  // A decimal literal.
+  int64_t bits = 0;
+  std::string doc;
+};
+
+struct Enumeration {
+  std::string name;
+  std::string doc;
+  bool is_signed = false;
+  bool shows_name = false;  // In str() and format().
+  std::vector<Member> members;
+};
+
+struct Field {
+  std::string name;
+  std::string python_name;
+  std::string role;  // The support library's, which follows from the C API's and the style.
+  size_t offset = 0;
+  size_t length = 0;
+  Codec codec;
+  std::string count;  // The field that holds its length.
+  size_t count_offset = 0;
+  size_t count_size = 0;
+  std::string accepts;
+  std::string returns;
+  std::string doc;
+};
+
+struct InitialValue {
+  size_t offset = 0;
+  size_t size = 0;
+  int64_t value = 0;
+};
+
+// A method that sets several lists and the count that they share.
+struct Setter {
+  std::string name;
+  std::vector<Field> fields;
+};
+
+struct Class {
+  std::string name;
+  std::string c_name;
+  enum class Kind { Handle, Signed, Unsigned, Struct, Record, RecordArray } kind = Kind::Struct;
+  std::string base;
+  std::string base_module;  // Where another library holds the base.
+  std::string cython_name;
+  std::string family;  // The support library's, for a struct that is no plain instance.
+  std::string stub_base;
+  std::string stub_constructor;  // Its parameters before the fields, where it has one of its own.
+  bool is_cell = false;
+  bool has_index = false;
+  bool has_own_layout = false;  // So no class derives from both this one and another.
+  std::string constructor;      // Its parameters, for the docstring.
+  std::string dtype;            // The module's name for its NumPy dtype.
+  size_t size = 0;
+  size_t alignment = 1;
+  bool is_function_pointer = false;
+  bool borrowed = false;  // It is its base, and no attribute of this module.
+  bool stream_protocol = false;
+  bool deprecated = false;
+  std::vector<Field> fields;  // Those of a typedef are inherited.
+  std::vector<InitialValue> initial;
+  std::vector<InitialValue> presets;
+  std::vector<Setter> setters;
+  std::string doc;
+};
+
+struct Constant {
+  std::string name;
+  std::string value;
+};
+
+struct Value {
+  api::Value c;
+  Codec codec;
+};
+
+struct ValueTable {
+  std::string name;
+  std::string enumeration;  // Its Python class.
+  std::vector<Value> values;
+};
+
+struct CallbackArgument {
+  api::CallbackArgument::Form form;
+  Codec codec;
+};
+
+struct CallbackType {
+  std::string name;
+  api::Lifetime::Kind lifetime;
+  bool holds_gil = false;
+  std::string keeper;
+  std::vector<CallbackArgument> arguments;
+  std::optional<Codec> result;
+};
+
+struct Exception {
+  std::string name;
+  std::string base;  // Empty for the one that the others derive from.
+  int64_t status = 0;
+  std::string doc;
+};
+
+struct Argument {
+  std::string name;
+  Names aliases;
+  std::string parameter;  // The C parameter that it goes to,
+  std::string field;      // and the field there, if it is only one,
+  std::string owner;      // with its class.
+  std::string accepts;
+  std::string default_value;
+  std::optional<Codec> codec;
+  std::string doc;
+};
+
+struct Result {
+  std::string name;
+  std::string parameter;  // Empty for what the function itself returns.
+  std::string returns;
+  std::string doc;
+};
+
+struct Function {
+  std::string name;  // In C, or that of a helper which calls no library.
+  std::string python_name;
+  Names aliases;
+  bool deprecated = false;
+  std::vector<Argument> arguments;
+  std::vector<Result> results;
+  std::string annotation;
+  std::string raises;
+  std::string summary;
+  std::string details;
+  Steps steps;
+};
+
+// A class, an enum, an exception or a dtype, which the module makes at its first use.
+struct Attribute {
+  std::string name;
+  std::string maker;
+  std::string descriptor;
+  std::string alias_of;
+  std::string needs;  // A package that the bindings do not require.
+};
+
+struct Surface {
+  std::string module;
+  std::string style;
+  std::string status_enum;
+  std::string describe;  // The function whose text an exception has.
+  std::vector<Enumeration> enums;
+  std::vector<Class> classes;
+  std::vector<Constant> constants;
+  std::vector<ValueTable> value_tables;
+  std::vector<CallbackType> callback_types;
+  std::vector<Exception> exceptions;
+  std::vector<Function> functions;
+  std::vector<Attribute> attributes;
+  Names exports;
+  Names stub_bases;
+  Names base_modules;
+  Names native_handles;  // The classes that stand for an object of the toolkit's own APIs.
+};
+
+std::vector<Surface> plan_surfaces(Context& context, const api::Api& api);
+
+}  // namespace bindgen::surface

@@ -1,0 +1,117 @@
+#include "surface/view.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace bindgen::surface {
+namespace {
+
+using Kind = Codec::Kind;
+
+Codec number_codec(const Type& number) {
+  if (number.is(Type::Kind::Bool)) return {Kind::Bool, number.size, "", "bool | int", "bool"};
+  if (number.is(Type::Kind::Floating)) return {Kind::Float, number.size, "", "float", "float"};
+  return {number.is_signed ? Kind::Signed : Kind::Unsigned, number.size, "", "Integer", "int"};
+}
+
+// Compilers choose an unsigned type for most enums, but programs take them for ints.
+bool fits_an_int(const Enum& enumeration) {
+  return enumeration.underlying.is_signed ||
+         std::ranges::all_of(enumeration.enumerators, [](const Enumerator& member) {
+           return member.value >= 0 && member.value <= INT32_MAX;
+         });
+}
+
+}  // namespace
+
+std::string Codec::kind_name() const {
+  static constexpr std::array kNames{"Signed", "Unsigned", "Float",   "Bool", "Enum", "Cell",
+                                     "Struct", "Record",   "Address", "Text", "Str"};
+  return kNames.at(static_cast<size_t>(kind));
+}
+
+Code Codec::code() const {
+  const std::string head = "Codec{Codec::Kind::" + kind_name() + ", " + std::to_string(size);
+  if (kind == Kind::Enum) return head + ", nullptr, &enum_" + name + "}";
+  return head + (name.empty() ? "" : ", &class_" + name) + "}";
+}
+
+View::View(Context& context, const api::Api& api, const SurfaceRule& rule, const Style& style)
+    : context(context),
+      model(context.model),
+      api(api),
+      rule(rule),
+      choices(style.choices),
+      names(context, rule, style),
+      plan{rule.module, style.name} {}
+
+// All names of a record are one class.
+Names View::class_names(const Type& type) const {
+  const Type resolved = model.resolve(type);
+  const bool is_record = has_records() && resolved.is(Type::Kind::Record);
+  return names.type(is_record ? context.typedef_name(resolved.name) : context.usual_name(type));
+}
+
+Codec View::codec(const Type& type) const {
+  const Type resolved = model.resolve(type);
+  const size_t size = resolved.size;
+  switch (context.category(type)) {
+    case Category::Number:
+      return number_codec(resolved.is(Type::Kind::Enum) ? model.enums.at(resolved.name).underlying
+                                                        : resolved);
+    case Category::Text:
+      if (choices.text == Choices::Text::Str) return {Kind::Str, size, "", "Text", "str"};
+      return {Kind::Text, size, "", "Text", "bytes"};
+    case Category::Enum: {
+      const std::string name = class_name(type);
+      if (choices.enums == Choices::Enums::Member) {
+        return {Kind::Enum, size, name, name + " | int", name};
+      }
+      const bool is_signed = fits_an_int(model.enums.at(resolved.name));
+      return {is_signed ? Kind::Signed : Kind::Unsigned, size, "", name + " | int", "int"};
+    }
+    case Category::Struct: {
+      const std::string name = class_name(type);
+      return {has_records() ? Kind::Record : Kind::Struct, size, name, name, name};
+    }
+    case Category::Cell:
+      if (choices.handles == Choices::Handles::Class) {
+        const std::string name = class_name(type);
+        return {Kind::Cell, size, name, name + " | Integer | None", name};
+      }
+      if (context.is_integer(type)) return number_codec(resolved);
+      return {Kind::Address, size, "", "Integer", "int"};
+    default: return {Kind::Address, sizeof(void*), "", "Address", "int"};
+  }
+}
+
+std::string View::doc_of(const Type& type) const {
+  using enum Type::Kind;
+  std::string doc = whole_text(model.declaration(type).doc);
+  if (!doc.empty() || !type.is(Typedef)) return doc;
+  const Type& target = model.typedefs.at(type.name).target;
+  return target.is(Typedef) || target.is(Record) || target.is(Enum) ? doc_of(target) : doc;
+}
+
+const Class& View::class_of(const Type& type) const {
+  return *std::ranges::find(plan.classes, class_name(type), &Class::name);
+}
+
+void View::publish(const Names& python_names, const std::string& c_name, const Location& where) {
+  for (const std::string& name : python_names) {
+    if (!scope_.has(name)) plan.exports.push_back(name);
+    scope_.add(name, c_name, where);
+  }
+}
+
+void View::publish(const Names& python_names, const std::string& c_name, const Location& where,
+                   const std::string& maker, const std::string& descriptor,
+                   const std::string& needs) {
+  publish(python_names, c_name, where);
+  for (const std::string& name : python_names) {
+    plan.attributes.push_back(
+        {name, maker, descriptor, name == python_names[0] ? "" : python_names[0], needs});
+  }
+}
+
+}  // namespace bindgen::surface

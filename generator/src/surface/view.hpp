@@ -1,0 +1,43 @@
+// A C API as one style sees it: what each part of a surface's planner needs.
+#pragma once
+
+#include "surface/names.hpp"
+
+namespace bindgen::surface {
+
+class View {
+ public:
+  View(Context& context, const api::Api& api, const SurfaceRule& rule, const Style& style);
+
+  Context& context;
+  const Model& model;
+  const api::Api& api;
+  const SurfaceRule& rule;
+  const Choices& choices;
+  const Naming names;
+  Surface plan;
+
+  [[nodiscard]] bool raises() const { return choices.errors != Choices::Errors::Status; }
+  [[nodiscard]] bool has_records() const { return choices.structs == Choices::Structs::Records; }
+  [[nodiscard]] bool hides_counts() const { return choices.counts == Choices::Counts::Hidden; }
+
+  [[nodiscard]] Names class_names(const Type& type) const;
+  [[nodiscard]] std::string class_name(const Type& type) const { return class_names(type)[0]; }
+  [[nodiscard]] Codec codec(const Type& type) const;
+  // The declaration's own comment, or that of the type that it names.
+  [[nodiscard]] std::string doc_of(const Type& type) const;
+  // A struct's class, once classes are planned.
+  [[nodiscard]] const Class& class_of(const Type& type) const;
+
+  // Gives the module these names for a C declaration.
+  void publish(const Names& python_names, const std::string& c_name, const Location& where);
+  // The same for what the support library's `maker` makes of a descriptor.
+  void publish(const Names& python_names, const std::string& c_name, const Location& where,
+               const std::string& maker, const std::string& descriptor,
+               const std::string& needs = "");
+
+ private:
+  Scope scope_;
+};
+
+}  // namespace bindgen::surface

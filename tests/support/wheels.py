@@ -1,0 +1,46 @@
+"""Builds our wheel for a toolkit release, and installs it as a user would."""
+
+import functools
+import shutil
+import sys
+from pathlib import Path
+
+from cuda_bindgen import planner, toolkit
+from support.cache import CACHE, cached
+from support.interpreters import run
+
+NEWEST_RELEASE = "13.5"
+
+
+def toolkit_of(release: str) -> Path:
+    return toolkit.find_toolkit(release, planner.shipped_libraries()).roots[0]
+
+
+@functools.cache
+def wheel_of(release: str) -> Path:
+    """The objects are kept, so that only the first build is slow."""
+    work = CACHE / f"wheel-{release}"
+    shutil.rmtree(work / "dist", ignore_errors=True)
+    command = ["build", "--strict", "--no-build-isolation", "--toolkit", release]
+    run(sys.executable, "-m", "cuda_bindgen", *command, "--work-dir", work, "--out", work / "dist")
+    return next((work / "dist").glob("*.whl"))
+
+
+def pip(python: Path, *arguments: object) -> str:
+    return run(sys.executable, "-m", "pip", "--python", python, *arguments)
+
+
+@functools.cache
+def python_with(release: str, *requirements: str, extra: str = "") -> Path:
+    """An environment with that release's wheel, and the newest of each requirement."""
+    wheel = wheel_of(release)
+
+    def install(folder: Path) -> None:
+        run(sys.executable, "-m", "venv", "--without-pip", folder)
+        pip(folder / "bin" / "python", "install", "--no-compile", f"{wheel}{extra}", *requirements)
+
+    inputs = [sys.version, wheel.name, extra, requirements]
+    python = cached(f"ours-{release}", inputs, install) / "bin" / "python"
+    # The rest stays in the cache while the wheel changes under one name.
+    pip(python, "install", "--force-reinstall", "--no-deps", wheel)
+    return python
