@@ -88,33 +88,34 @@ OTHERS = [
 NVML = [
     Case(
         "Power usage",
-        "nvml.device_get_power_usage(gpu)",
+        "device_get_power_usage(gpu)",
         "",
-        "pynvml.nvmlDeviceGetPowerUsage(handle)",
+        "nvmlDeviceGetPowerUsage(handle)",
     ),
-    Case("Name", "nvml.device_get_name(gpu)", "", "pynvml.nvmlDeviceGetName(handle)"),
+    Case("Name", "device_get_name(gpu)", "", "nvmlDeviceGetName(handle)"),
     Case(
         "Memory, one field read",
-        "nvml.device_get_memory_info_v2(gpu).used",
-        in_pynvml="pynvml.nvmlDeviceGetMemoryInfo(handle, pynvml.nvmlMemory_v2).used",
+        "device_get_memory_info_v2(gpu).used",
+        in_pynvml="nvmlDeviceGetMemoryInfo(handle, nvmlMemory_v2).used",
     ),
     Case(
         "Four processes, pids read",
-        "[each.pid for each in nvml.device_get_compute_running_processes_v3(gpu)]",
-        in_pynvml="[each.pid for each in pynvml.nvmlDeviceGetComputeRunningProcesses(handle)]",
+        "[each.pid for each in device_get_compute_running_processes_v3(gpu)]",
+        in_pynvml="[each.pid for each in nvmlDeviceGetComputeRunningProcesses(handle)]",
     ),
     Case(
         "One field value, read",
-        "nvml.device_get_field_values(gpu, [1])[0].value.ui_val[0]",
-        in_pynvml="pynvml.nvmlDeviceGetFieldValues(handle, [1])[0].value.uiVal",
+        "device_get_field_values(gpu, [1])[0].value.ui_val[0]",
+        in_pynvml="nvmlDeviceGetFieldValues(handle, [1])[0].value.uiVal",
     ),
     Case(
         "A call that raises",
-        "try: nvml.device_get_fan_speed(gpu)\nexcept nvml.NotSupportedError: pass",
-        in_pynvml="try: pynvml.nvmlDeviceGetFanSpeed(handle)\n"
-        "except pynvml.NVMLError_NotSupported: pass",
+        "try: device_get_fan_speed(gpu)\nexcept NotSupportedError: pass",
+        in_pynvml="try: nvmlDeviceGetFanSpeed(handle)\nexcept NVMLError_NotSupported: pass",
     ),
 ]
+
+NVML_BY_MODULE = Case("nvml.device_get_power_usage(gpu)", "nvml.device_get_power_usage(gpu)")
 
 FLOORS = [
     Case("empty extension function", "nothing()"),

@@ -68,7 +68,7 @@ def time_cases(ours, theirs, arguments):
         "calls": cases.GPU_CALLS if arguments.gpu else cases.CALLS,
         "objects": cases.OBJECTS,
         "launches": cases.LAUNCHES,
-        "others": cases.OTHERS,
+        "others": cases.OTHERS + ([] if arguments.gpu else [cases.NVML_BY_MODULE]),
         **({} if arguments.gpu else {"nvml": cases.NVML}),
     }
 

@@ -121,7 +121,10 @@ def nvml_names():
     pynvml.nvmlInit()
     nvml.init_v2()
     handle, gpu = pynvml.nvmlDeviceGetHandleByIndex(0), nvml.device_get_handle_by_index_v2(0)
-    return {"nvml": nvml, "pynvml": pynvml, "gpu": gpu, "handle": handle}
+    names = {
+        name: getattr(nvml, name) for name in dir(nvml) if name.startswith(("device_get", "Not"))
+    }
+    return vars(pynvml) | names | {"nvml": nvml, "gpu": gpu, "handle": handle}
 
 
 class Worker:
@@ -132,7 +135,9 @@ class Worker:
     def look_up(self, name):
         if name in self.names:
             return self.names[name]
-        if name in ("nvml", "pynvml", "gpu", "handle"):
+        if name in ("gpu", "handle", "NotSupportedError") or name.startswith(
+            ("device_", "nvml", "NVML")
+        ):
             return nvml_names()[name]
         if name in ("nothing", "release_gil"):
             return getattr(__import__("floor"), name)

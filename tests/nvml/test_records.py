@@ -209,3 +209,20 @@ def test_a_cycle_through_an_owner_is_collected():
     del owner
     gc.collect()
     assert alive() is None
+
+
+def test_a_column_of_structs_is_a_recarray():
+    values = nvml.FieldValue(2).value
+    values.ui_val = [3, 4]
+    assert isinstance(values, np.recarray) and type(values.ui_val) is np.ndarray
+    assert (values[1].ui_val, values[1:].ui_val.tolist(), values.size) == (4, [4], 2)
+    with pytest.raises(AttributeError):
+        _ = values.no_field
+
+
+def test_a_column_of_texts_is_never_cut():
+    samples = nvml.VgpuProcessUtilizationSample(2, process_name=["a", b"b"])
+    for wrong, error in (["c", "x" * 64], ValueError), (["c"], ValueError), (["c", 1], TypeError):
+        with pytest.raises(error):
+            samples.process_name = wrong
+    assert [bytes(each).count(b"a") + bytes(each).count(b"b") for each in samples] == [1, 1]

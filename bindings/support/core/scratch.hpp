@@ -22,9 +22,14 @@ class Scratch : Pinned {
   // Called once. The memory is aligned for any C type but an over-aligned struct.
   std::byte* allocate(size_t size) {
     if (size <= InlineSize) [[likely]] {
-      // A constant size needs no call.
+      // A small, constant size needs neither a call nor the slow start of a string instruction.
       constexpr size_t kFewBytes = 64;
-      std::memset(inline_.data(), 0, InlineSize <= kFewBytes ? InlineSize : size);
+      if constexpr (InlineSize == 2 * kFewBytes) {
+        std::memset(inline_.data(), 0, kFewBytes);
+        if (size > kFewBytes) std::memset(&inline_[kFewBytes], 0, kFewBytes);
+      } else {
+        std::memset(inline_.data(), 0, InlineSize <= kFewBytes ? InlineSize : size);
+      }
       return inline_.data();
     }
     heap_ = std::calloc(size, 1);

@@ -119,6 +119,7 @@ struct Class {
   std::span<const Setter* const> setters{};
   Lazy<Ref> made{};
   Lazy<Ref> dtype{};
+  Lazy<Ref> record_dtype{};  // The same, for a recarray.
   Lazy<std::string> format{};
 
   [[nodiscard]] const Class& definition() const {

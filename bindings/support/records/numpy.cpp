@@ -13,15 +13,19 @@ using Role = Field::Role;
 struct NumPy {
   Ref dtype;
   Ref ndarray;
-  Ref recarray;
+  Ref new_array;  // ndarray.__new__, since recarray's is slow.
+  Ref record;
+  Ref record_array;
 };
 
 const NumPy& numpy() {
   static Lazy<NumPy> lazy;
   return lazy.get([] {
     const Ref module = Ref::own(PyImport_ImportModule("numpy"));
-    return NumPy{attribute(module.get(), "dtype"), attribute(module.get(), "ndarray"),
-                 attribute(module.get(), "recarray")};
+    const Ref arrays = Ref::own(PyImport_ImportModule("cuda.bindings._internal._arrays"));
+    const Ref ndarray = attribute(module.get(), "ndarray");
+    return NumPy{attribute(module.get(), "dtype"), ndarray, attribute(ndarray.get(), "__new__"),
+                 attribute(module.get(), "record"), attribute(arrays.get(), "RecordArray")};
   });
 }
 
@@ -49,6 +53,13 @@ bool is_union(const Class& info) {
   return std::ranges::adjacent_find(info.fields, overlaps) != info.fields.end();
 }
 
+const Ref& record_dtype_of(Class& info) {
+  return info.record_dtype.get([&] {
+    const Ref pair = Ref::own(PyTuple_Pack(2, numpy().record.get(), dtype_of(info).get()));
+    return call_object(numpy().dtype.get(), {pair.get()});
+  });
+}
+
 Ref array_over(Record& record, const Codec& element, const Ref& shape, const std::byte* first,
                const Ref& strides) {
   const size_t last = std::max<size_t>(record.size(), 1) - 1;
@@ -56,9 +67,13 @@ Ref array_over(Record& record, const Codec& element, const Ref& shape, const std
   const size_t size = std::max(record.item(0), record.item(last)) - lowest +
                       (record.length != 0 ? record.item_size : 0);
   const Ref offset = make_int(size != 0 ? first - lowest : 0, true);
-  return call_object((element.cls != nullptr ? numpy().recarray : numpy().ndarray).get(),
-                     {shape.get(), element_type(element).get(),
-                      bytes_view(record, lowest, size).get(), offset.get(), strides.get()});
+  const Ref bytes = bytes_view(record, lowest, size);
+  const bool has_records = element.cls != nullptr;
+  const Ref type =
+      has_records ? Ref::share(record_dtype_of(*element.cls).get()) : element_type(element);
+  return call_object(numpy().new_array.get(),
+                     {(has_records ? numpy().record_array : numpy().ndarray).get(), shape.get(),
+                      type.get(), bytes.get(), offset.get(), strides.get()});
 }
 
 Ref one(Py_ssize_t number) { return Ref::own(Py_BuildValue("(n)", number)); }

@@ -72,11 +72,16 @@ Ref new_record(PyTypeObject* type, const Class& info, size_t length, size_t item
   Ref object = unplaced_record(type, info, length);
   Record& record = as_record(object);
   if (item_size > info.size) record.stride = record.item_size = static_cast<Py_ssize_t>(item_size);
-  record.memory = PyMem_Calloc(length * record.item_size + info.alignment, 1);
-  if (record.memory == nullptr) throw std::bad_alloc();
-  const uintptr_t mask = info.alignment - 1;
-  record.instance.data =
-      reinterpret_cast<std::byte*>((reinterpret_cast<uintptr_t>(record.memory) + mask) & ~mask);
+  const size_t size = length * record.item_size;
+  if (size <= record.small.size() && info.alignment <= Record::kSmallAlignment) {
+    record.instance.data = record.small.data();
+  } else {
+    record.memory = PyMem_Calloc(size + info.alignment, 1);
+    if (record.memory == nullptr) throw std::bad_alloc();
+    const uintptr_t mask = info.alignment - 1;
+    record.instance.data =
+        reinterpret_cast<std::byte*>((reinterpret_cast<uintptr_t>(record.memory) + mask) & ~mask);
+  }
   for (const InitialValue& initial : info.initial) {
     for (size_t index = 0; index < length; ++index) {
       store_integer(record.item(index) + initial.offset, initial.size, initial.value);
@@ -125,7 +130,7 @@ Ref bytes_view(Record& parent, std::byte* data, size_t size) {
 void deallocate_record(PyObject* object) {
   Record& record = as_record(object);
   PyObject_GC_UnTrack(object);
-  PyMem_Free(record.memory);
+  if (record.memory != nullptr) PyMem_Free(record.memory);
   if (record.borrowed != nullptr) {
     PyBuffer_Release(record.borrowed);
     delete record.borrowed;

@@ -5,11 +5,15 @@
 // pointer in it is trusted.
 #pragma once
 
+#include <array>
+
 #include "objects/instance.hpp"
 
 namespace bindings {
 
 struct Record {
+  static constexpr size_t kSmallAlignment = 8;
+
   Instance instance;
   Py_ssize_t length;
   Py_ssize_t stride;
@@ -18,6 +22,7 @@ struct Record {
   Py_buffer* borrowed;   // Or else the buffer that it shares,
   PyObject* owner;       // or what the user says holds the address.
   bool read_only;
+  alignas(kSmallAlignment) std::array<std::byte, 48> small;  // Saves most results an allocation.
 
   [[nodiscard]] PyObject* object() { return instance.object(); }
   [[nodiscard]] const Class& info() const { return *instance.info; }
