@@ -44,6 +44,8 @@ def prepare(on_gpu):
 
     nvml, pynvml = build_nvml(nvml_header())
     variables = environment(build_driver(find_toolkit()), nvml) | {"PYTHONPATH": str(pynvml)}
+    # NumPy's threads would make the GIL's locks dearer from its first import on.
+    variables["OPENBLAS_NUM_THREADS"] = "1"
     return include_folders(find_toolkit()), variables
 
 
