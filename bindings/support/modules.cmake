@@ -87,8 +87,8 @@ function(add_bindings name)
     find_header_folders(folders ${library_HEADERS})
   endif()
   foreach(target ${targets})
-    target_include_directories(${target} PRIVATE src headers/${name})
-    target_include_directories(${target} SYSTEM PRIVATE stand_ins ${folders})
+    # Not as system folders, which would come after those of CPATH and CXXFLAGS.
+    target_include_directories(${target} PRIVATE src headers/${name} stand_ins ${folders})
   endforeach()
 
   if(library_ARCHIVE)

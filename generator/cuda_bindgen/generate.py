@@ -138,6 +138,8 @@ def summary(generated: Generated) -> str:
         states = Counter(function["state"] for function in plan["api"]["functions"])
         counts = ", ".join(f"{states[each]} {each}" for each in ("undecided", "skipped"))
         line = f"  {library['name']:<10} {states['bound']:>4} bound, {counts}"
+        if plan["unbound"]:
+            line += f", {len(plan['unbound'])} declarations left out"
         if library["static_archive"]:
             is_static = library["name"] in package.static_libraries
             line += f" (cudart {'static' if is_static else 'shared'})"

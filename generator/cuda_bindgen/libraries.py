@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import difflib
+import keyword
 import re
 from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -134,6 +135,10 @@ def _refuse_shared_modules(plans: Sequence[Plan]) -> None:
         name = plan["library"]["name"]
         surfaces = [surface["module"] for surface in plan["surfaces"]]
         for module in (*surfaces, f"cy{name}", f"_internal.{name}", *plan["library"]["aliases"]):
+            if any(keyword.iskeyword(part) or part.startswith("__") for part in module.split(".")):
+                raise BindgenError(
+                    f"the module '{module}' of {name} has a name that Python reserves"
+                )
             for other, owner in owners.items():
                 if f"{module}.".startswith(f"{other}.") or other.startswith(f"{module}."):
                     raise BindgenError(

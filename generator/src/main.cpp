@@ -56,6 +56,7 @@ std::string plan(Model model, const Rules& rules) {
   Plan plan{rules.library, api::plan_api(context)};
   plan.cython = plan_cython(context, plan.api);
   plan.surfaces = surface::plan_surfaces(context, plan.api);
+  plan.unbound = model.unbound;
   plan.rule_files = rules.files;
   plan.unused_rules = find_unused_rules(context);
   plan.undecided = std::move(context.undecided);

@@ -75,7 +75,10 @@ def test_a_folder_with_no_toolkit(refuse, kit):
     [
         ('#include "absent.h"\n', "'absent.h' file not found"),
         ("CUresult cuToyBreak(int x y);\n", "expected ')'"),
-        ("struct CUtoyBits { int low : 1; };\n", "'low' is a bit-field, which cannot be bound"),
+        (
+            "CUresult cuToy(int new);\n",
+            "'new' is a keyword of C++, in which the bindings include this header",
+        ),
     ],
 )
 def test_a_bad_header_leaves_no_output_and_spares_an_earlier_one(

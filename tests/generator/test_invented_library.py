@@ -25,12 +25,21 @@ install = {0}
 [[function]]
 name = "toySkipped"
 skip = {0}
+[[parameter]]
+function = "toyGet{Store,Sum}"
+name = ["store", "sum"]
+role = "result"
+[[parameter]]
+function = "toyGetFirst"
+name = "box"
+role = "reference"
 [[style]]
 name = "terse"
 names = "snake_case"
 errors = "raise_subclass"
 handles = "int"
 counts = "hidden"
+structs = "records"
 [[surface]]
 module = "kind.odd"
 style = "terse"
@@ -97,6 +106,39 @@ try:
 except kind.OddError as error:
     print([kind.get_sum(box, [20, 300]), odd.toyGetSum(box, [20], 1)[1], type(error).__name__])
 """) == [321, 21, "FailedError"]
+
+
+def test_a_reference_is_the_handle_in_either_surface(evaluate):
+    assert evaluate("""
+from cuda.bindings.kind import odd as kind
+_, box = odd.toyCreate(odd.lambda_(from_=7))
+print([odd.toyGetFirst(box)[1], kind.get_first(int(box))])
+""") == [7, 7]
+
+
+@pytest.mark.parametrize(
+    "module", ["from cuda.bindings.kind.odd import Bits", "Bits = odd.toyBits"]
+)
+def test_bit_fields_are_fields(evaluate, module):
+    assert evaluate(f"""
+{module}
+bits, refused = Bits(low=7, middle=-256, high=2**50 - 1), 0
+for name, value in ("low", 8), ("low", -1), ("middle", 256), ("high", 2**50):
+    try:
+        setattr(bits, name, value)
+    except OverflowError:
+        refused += 1
+view = odd.toyBits(_ptr=bits.ptr if hasattr(bits, "ptr") else bits.getPtr())
+print([bits.low, bits.middle, bits.high, refused, "-256" in repr(bits), odd.toyGetBits(view)[1]])
+""") == [7, -256, 2**50 - 1, 4, True, 7 - 2560 + 2**50 - 1]
+
+
+def test_a_const_variable_is_a_constant_and_a_pointer_is_a_result(evaluate):
+    assert evaluate("""
+import ctypes
+_, store = odd.toyGetStore(odd.toyCreate(odd.lambda_(from_=7))[1])
+print([odd.TOY_LIMIT, ctypes.c_int.from_address(store).value])
+""") == [2**31, 7]
 
 
 def test_reserved_names_gain_an_underscore(evaluate):

@@ -23,24 +23,33 @@ REFUSED = {
     "open comment": ("/** text", "unterminated /* comment"),
     "open condition": ("#if 1", "unterminated conditional"),
     "open struct": ("struct toyS { int x;", "expected '}'"),
-    "bit-field": ("struct toyS { int x : 3; };", "'x' is a bit-field"),
-    "nameless bit-field": ("struct toyS { int x; int : 3; };", "'toyS' has a bit-field"),
-    "flexible array": ("struct toyS { int n; int x[]; };", "'x' uses the type"),
-    "empty struct": ("struct toyS {};", "'toyS' has no members"),
-    "variadic": ("toyResult toyF(int x, ...);", "variable number of arguments"),
-    "variadic by typedef": ("toyResult toyF(int (*f)(int, ...));", "variable number of arguments"),
-    "va_list": ("toyResult toyF(__builtin_va_list x);", "'toyF' uses the type"),
-    "long double": ("toyResult toyF(long double x);", "'long double', which cannot be bound"),
     "one name, two types": ("typedef struct { int x; } S; struct S { S s; };", "two different"),
-    "dollar in a field": ("struct toyS { int a$b; };", "'a$b' cannot be bound"),
-    "dollar in a function": ("toyResult toy$F(void);", "'toy$F' cannot be bound"),
-    "dollar in a constant": ("#define TOY$ 1", "'TOY$' cannot be bound"),
-    "accent in a tag": ("struct café { int x; };", "'café' cannot be bound"),
-    "accent in a parameter": ("toyResult toyF(int é);", "'é' cannot be bound"),
     "C++ keyword": ("toyResult toyF(int new);", "'new' is a keyword of C++"),
     "clashing fields": ("struct toyS { int in, in_; };", "would both be named 'in_'"),
     "clashing members": ("enum toyE { mro, mro_ };", "would both be named 'mro_'"),
     "clashing parameters": ("toyResult toyF(int len, int length);", "both be named 'length'"),
+}
+
+LEFT_OUT = {
+    "struct toyS { int n; int x[]; };": {"toyS.x": "an array of no length"},
+    "struct toyS {}; toyResult toyF(struct toyS* s);": {"toyS": "no members", "toyF": "no members"},
+    "toyResult toyF(int x, ...);": {"toyF": "variable number of arguments"},
+    "typedef int (*toyP)(int, ...); toyResult toyF(toyP p);": {
+        "toyP": "variable",
+        "toyF": "'toyP'",
+    },
+    "toyResult toyF(__builtin_va_list x);": {"toyF": "uses the type"},
+    "toyResult toyF(long double x);": {"toyF": "'long double'"},
+    "typedef struct A { struct B* b; long double x; } A; struct B { A* a; };": {
+        "A": "'x'",
+        "B": "'x'",
+    },
+    "struct toyS { int a$b; };": {"toyS": "'a$b' has other characters"},
+    "toyResult toy$F(void);": {"toy$F": "other characters"},
+    "#define TOY$ 1": {"TOY$": "other characters"},
+    "struct café { int x; };": {"café": "other characters"},
+    "toyResult toyF(int é);": {"toyF": "'é'"},
+    "extern int toyCounter;": {"toyCounter": "it is a variable"},
 }
 
 # Each makes a header of a given size, which is accepted up to the limit.
@@ -163,3 +172,13 @@ def test_a_rule_declares_a_function_that_the_header_lacks(tmp_path):
         c_types("", "years* age")
     with pytest.raises(BindgenError, match="may hold only names"):
         c_types("", "int a); int f(")
+
+
+@pytest.mark.parametrize(("line", "reasons"), LEFT_OUT.items())
+def test_what_cannot_be_bound_is_listed_and_costs_nothing_else(line, reasons, tmp_path):
+    plan = plan_library(tmp_path, f"{STATUS}{line}\ntoyResult toyFine(int x);\n")
+    found = {each["name"]: each["reason"] for each in plan["unbound"]}
+    assert found.keys() == reasons.keys()
+    assert [name for name, reason in reasons.items() if reason not in found[name]] == []
+    assert [function["name"] for function in plan["api"]["functions"]] == ["toyFine"]
+    assert render_plans(plan)["report.md"].count(b"(toy.h:2)") == len(plan["unbound"])

@@ -226,3 +226,24 @@ def test_a_column_of_texts_is_never_cut():
         with pytest.raises(error):
             samples.process_name = wrong
     assert [bytes(each).count(b"a") + bytes(each).count(b"b") for each in samples] == [1, 1]
+
+
+@pytest.mark.parametrize("key", [[0], np.array([True, False])])
+def test_chosen_items_hold_their_lists_and_keep_their_checks(key, fake_nvml):
+    several, copied = nvml.NvlinkTelemetrySample_v1(2), nvml.NvlinkTelemetrySample_v1(1)
+    several[0].samples = [11] * 100
+    copied[:] = several[key]
+    several[0].sample_count = 10**6
+    with pytest.raises(SizeError):
+        nvml.device_get_nv_link_telemetry_samples_v1(1, several[key])
+    del several
+    litter = [bytearray(b"w" * 815) for _ in range(50)]
+    assert copied.samples.tolist() == [11] * 100, len(litter)
+
+
+@pytest.mark.parametrize("key", [0, slice(2), [1, 2]])
+def test_a_failed_assignment_of_items_changes_nothing(key):
+    several = processes()
+    with pytest.raises(OverflowError):
+        several[key] = (5, 6, -1, 4)
+    assert several == processes()

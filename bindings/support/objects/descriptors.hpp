@@ -77,6 +77,10 @@ struct Field {
   const char* count_name = nullptr;
   uint32_t count_offset = 0;
   uint32_t count_size = 0;
+  // Of a bit-field: its width, and where in the byte at `offset` it starts.
+  uint8_t bits = 0;
+  uint8_t first_bit = 0;
+  bool is_signed_bits = false;
 
   [[nodiscard]] bool is_pointer() const { return role != Role::value && length == 0; }
   [[nodiscard]] size_t size() const {

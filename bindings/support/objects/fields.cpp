@@ -2,6 +2,7 @@
 
 #include "core/memory.hpp"
 #include "core/scratch.hpp"
+#include "objects/bit_fields.hpp"
 #include "objects/block.hpp"
 #include "objects/classes.hpp"
 #include "objects/codec.hpp"
@@ -47,6 +48,7 @@ Ref read(Instance& instance, const Field& field) {
   const char* characters = reinterpret_cast<const char*>(place);
   switch (field.role) {
     case Role::value:
+      if (field.bits != 0) return read_bit_field(field, instance.data);
       if (field.codec.kind == Kind::Struct) return nested_view(*field.codec.cls, instance, place);
       return read_item(field.codec, instance, place);
     case Role::address:
@@ -138,6 +140,7 @@ Ref encode_kernel_arguments(const Field& field, PyObject* value) {
 
 // The value is converted in full before the struct changes, so a failure leaves it as it was.
 void write(Instance& instance, const Field& field, PyObject* value) {
+  if (field.bits != 0) return write_bit_field(field, instance.data, value);
   Holdings holdings;
   if (field.role == Role::value && field.codec.kind != Kind::Struct) [[likely]] {
     return encode(field.codec, value, instance.data, field.offset, holdings);
@@ -208,7 +211,7 @@ setter setter_for(const Field& field) {
   if (field.role == Role::lent_list) return nullptr;
   const Kind kind = field.codec.kind;
   const bool is_integer = kind == Kind::Signed || kind == Kind::Unsigned || kind == Kind::Enum;
-  if (field.role != Role::value || !is_integer) return set_field;
+  if (field.role != Role::value || !is_integer || field.bits != 0) return set_field;
   // What the signed type holds of small ints, the unsigned one holds too.
   if (field.codec.size == sizeof(int32_t)) return set_integer_field<int32_t>;
   return field.codec.size == sizeof(int64_t) ? set_integer_field<int64_t> : set_field;

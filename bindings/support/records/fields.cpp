@@ -5,6 +5,7 @@
 
 #include "core/memory.hpp"
 #include "core/scratch.hpp"
+#include "objects/bit_fields.hpp"
 #include "objects/codec.hpp"
 #include "records/lists.hpp"
 #include "records/numpy.hpp"
@@ -93,7 +94,7 @@ ListItems encode_list(const Field& field, PyObject* value) {
 Ref read_column(Record& record, const Field& field) {
   const bool is_number =
       field.role == Role::address || (field.role == Role::value && field.codec.cls == nullptr);
-  const bool is_ragged = (field.is_pointer() && field.role != Role::address) ||
+  const bool is_ragged = field.bits != 0 || (field.is_pointer() && field.role != Role::address) ||
                          (field.count_name != nullptr && field.role != Role::text);
   if (record.length == 1 && (is_number || is_ragged))
     return read_field(record, record.item(0), field);
@@ -132,7 +133,7 @@ void write_texts(Record& record, const Field& field, PyObject* value) {
 }
 
 void write_column(Record& record, const Field& field, PyObject* value) {
-  if (field.is_pointer() || field.count_name != nullptr) {
+  if (field.is_pointer() || field.count_name != nullptr || field.bits != 0) {
     const bool is_addresses =
         field.role == Role::address && PySequence_Check(value) != 0 && record.length != 1;
     if (record.length == 1) return write_field(record, record.item(0), field, value);
@@ -208,6 +209,7 @@ int set_field(PyObject* self, PyObject* value, void* descriptor) {
 }  // namespace
 
 Ref read_field(Record& record, std::byte* item, const Field& field) {
+  if (field.bits != 0) return read_bit_field(field, item);
   std::byte* place = item + field.offset;
   if (field.role == Role::value || field.role == Role::address) [[likely]] {
     return field.codec.cls != nullptr ? record_view(*field.codec.cls, record, place)
@@ -230,6 +232,7 @@ Ref read_field(Record& record, std::byte* item, const Field& field) {
 // The value is converted in full before the record changes, so a failure leaves it as it was.
 void write_field(Record& record, std::byte* item, const Field& field, PyObject* value) {
   record.require_writable();
+  if (field.bits != 0) return write_bit_field(field, item, value);
   const bool is_list = field.role == Role::list || field.role == Role::byte_list;
   if (is_list && !PyLong_Check(value)) {
     const ListItems list = encode_list(field, value);

@@ -1,6 +1,7 @@
 #include "records/numpy.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "core/items.hpp"
 #include "objects/codec.hpp"
@@ -14,6 +15,7 @@ struct NumPy {
   Ref dtype;
   Ref ndarray;
   Ref new_array;  // ndarray.__new__, since recarray's is slow.
+  Ref arange;
   Ref record;
   Ref record_array;
 };
@@ -24,8 +26,9 @@ const NumPy& numpy() {
     const Ref module = Ref::own(PyImport_ImportModule("numpy"));
     const Ref arrays = Ref::own(PyImport_ImportModule("cuda.bindings._internal._arrays"));
     const Ref ndarray = attribute(module.get(), "ndarray");
-    return NumPy{attribute(module.get(), "dtype"), ndarray, attribute(ndarray.get(), "__new__"),
-                 attribute(module.get(), "record"), attribute(arrays.get(), "RecordArray")};
+    return NumPy{attribute(module.get(), "dtype"),    ndarray,
+                 attribute(ndarray.get(), "__new__"), attribute(module.get(), "arange"),
+                 attribute(module.get(), "record"),   attribute(arrays.get(), "RecordArray")};
   });
 }
 
@@ -48,7 +51,7 @@ Ref field_type(const Field& field) {
 
 bool is_union(const Class& info) {
   const auto overlaps = [](const Field& one, const Field& next) {
-    return next.offset < one.offset + one.size();
+    return one.bits == 0 && next.offset < one.offset + one.size();
   };
   return std::ranges::adjacent_find(info.fields, overlaps) != info.fields.end();
 }
@@ -89,8 +92,11 @@ bool is_ndarray(PyObject* object) {
 
 const Ref& dtype_of(Class& info) {
   return info.dtype.get([&] {
+    std::vector<Field> fields;  // NumPy has no bit-fields.
+    std::ranges::copy_if(info.fields, std::back_inserter(fields),
+                         [](const Field& field) { return field.bits == 0; });
     const auto each = [&](auto make) {
-      return make_list(info.fields.size(), [&](size_t index) { return make(info.fields[index]); });
+      return make_list(fields.size(), [&](size_t index) { return make(fields[index]); });
     };
     const Ref names = each([](const Field& field) { return make_str(field.name); });
     const Ref offsets = each([](const Field& field) { return make_int(field.offset); });
@@ -112,6 +118,7 @@ const std::string& buffer_format(const Class& info) {
       if (offset > end) format += std::to_string(offset - end) + "x";
     };
     for (const Field& field : info.fields) {
+      if (field.bits != 0) continue;
       const Codec element = element_of(field);
       pad_to(field.offset);
       if (field.length != 0) format += "(" + std::to_string(field.length) + ")";
@@ -123,6 +130,13 @@ const std::string& buffer_format(const Class& info) {
     pad_to(info.size);
     return format + "}";
   });
+}
+
+Ref chosen_positions(size_t length, PyObject* key) {
+  const Ref all = call_object(numpy().arange.get(), {make_int(length).get()});
+  const Ref chosen = Ref::own(PyObject_GetItem(all.get(), key));
+  return Ref::own(PyObject_CallMethod(
+      Ref::own(PyObject_CallMethod(chosen.get(), "ravel", nullptr)).get(), "tolist", nullptr));
 }
 
 Ref items_as_array(Record& record) {

@@ -19,4 +19,7 @@ Ref items_as_array(Record& record);
 Ref field_as_array(Record& record, const Field& field);
 Ref numbers_as_array(Record& record, const Codec& codec, std::byte* first, size_t count);
 
+// The positions among `length` that NumPy takes a mask or a list for.
+Ref chosen_positions(size_t length, PyObject* key);
+
 }  // namespace bindings

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "objects/bit_fields.hpp"
 #include "objects/classes.hpp"
 #include "objects/codec.hpp"
 #include "records/constructors.hpp"
@@ -40,6 +41,31 @@ Ref slice_of(Record& record, PyObject* slice) {
   return view;
 }
 
+Ref copy_of_chosen(Record& record, PyObject* key) {
+  const Ref positions = chosen_positions(record.size(), key);
+  const Items chosen(positions.get());
+  Ref object = new_record(class_of(record), chosen.size());
+  Record& copy = as_record(object);
+  Holdings holdings;
+  chosen.for_each([&](size_t index, PyObject* position) {
+    copy_item(record, to_index(record, position), copy.item(0), index * copy.item_size, holdings);
+  });
+  overwrite(copy.instance, copy.item(0), copy.item(0), copy.size() * copy.item_size, holdings);
+  return object;
+}
+
+// NumPy may stop halfway, so it writes to a copy.
+int assign_by_numpy(Record& record, PyObject* key, PyObject* value) {
+  const Ref items = items_as_array(record);
+  const Ref one = is_index(key) ? Ref::own(Py_BuildValue("[n]", to_index(record, key))) : Ref();
+  PyObject* where = one ? one.get() : key;
+  const Ref converted = Ref::own(
+      PyObject_CallMethod(Ref::own(PyObject_GetItem(items.get(), where)).get(), "copy", nullptr));
+  if (without_unwinding([&] { return PyObject_SetItem(converted.get(), Py_Ellipsis, value); }) != 0)
+    return -1;
+  return PyObject_SetItem(items.get(), where, converted.get());
+}
+
 bool holds_pointer(const Class& info, const std::byte* item) {
   return std::ranges::any_of(info.fields, [&](const Field& field) {
     const std::byte* place = item + field.offset;
@@ -68,6 +94,7 @@ std::string describe_run(const Codec& codec, const std::byte* first, Py_ssize_t 
 
 // No pointer is followed, and NumPy is not needed.
 std::string describe_field(const Field& field, const std::byte* item) {
+  if (field.bits != 0) return repr(read_bit_field(field, item));
   const std::byte* place = item + field.offset;
   if (field.is_pointer())
     return utf8(Ref::own(PyNumber_ToBase(make_int(load<void*>(place)).get(), 16)).get());
@@ -175,12 +202,8 @@ PyObject* subscript(PyObject* self, PyObject* key) {
     if (is_index(key))
       return record_view(class_of(record), record, item_at(record, to_index(record, key)));
     if (PySlice_Check(key)) return slice_of(record, key);
-    Ref chosen = Ref::own(PyObject_GetItem(items_as_array(record).get(), key));
-    if (PyUnicode_Check(key)) return chosen;
-    Ref copy = share_array(python_class(class_of(record)), record.info(), chosen.get());
-    as_record(copy).owner =
-        kept_by(record.instance).release();  // The copy's pointers lead there too.
-    return copy;
+    if (PyUnicode_Check(key)) return Ref::own(PyObject_GetItem(items_as_array(record).get(), key));
+    return copy_of_chosen(record, key);
   });
 }
 
@@ -191,7 +214,7 @@ int assign_subscript(PyObject* self, PyObject* key, PyObject* value) {
     record.require_writable();
     if (PyUnicode_Check(key)) return PyObject_GenericSetAttr(self, key, value);
     Record* source = find_record(value);
-    if (source == nullptr) return PyObject_SetItem(items_as_array(record).get(), key, value);
+    if (source == nullptr) return assign_by_numpy(record, key, value);
     if (&source->info() != &record.info()) fail_type(record.info().name, value);
     if (!is_index(key) && !PySlice_Check(key)) fail_type("an index or a slice", key);
     const Ref targets = PySlice_Check(key) ? slice_of(record, key)

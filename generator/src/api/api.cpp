@@ -46,7 +46,9 @@ Layout plan_layout(const Model& model, const Type& type) {
   Layout plan{record.name,   record.is_nested ? "" : model.spell(type),
               record.parent, record.parent_field,
               record.size,   record.alignment};
-  for (const auto& field : record.fields) plan.offsets.emplace_back(field.name, field.offset);
+  for (const auto& field : record.fields) {
+    if (field.bits == 0) plan.offsets.emplace_back(field.name, field.offset);
+  }
   return plan;
 }
 

@@ -171,6 +171,7 @@ struct Finding {
   std::string subject;
   std::string problem;
   std::string rule;  // One that would settle it.
+  std::optional<bindgen::Parameter> parameter;
 };
 
 struct Api {

@@ -1,6 +1,7 @@
 #include "api/cython.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "base/identifiers.hpp"
@@ -168,6 +169,12 @@ class CythonPlanner {
     CythonType declared = open(record, record.has_tag, record.is_union ? "union" : "struct");
     if (!record.complete && declared.header.empty()) declared.header = "*";
     const bool is_copy = declared.header.empty();
+    if (is_copy && record.has_odd_layout) {  // Cython's own copy can only have the right size.
+      const size_t word = std::min(record.alignment, sizeof(uint64_t));
+      declared.body = {"uint" + std::to_string(word * CHAR_BIT) + "_t _storage[" +
+                       std::to_string(record.size / word) + "]"};
+      return declared;
+    }
     const Field* previous = nullptr;
     for (const Field& field : record.fields) {
       const Type type = sink_const(is_copy ? with_byte_for_bool(field.type) : field.type);

@@ -67,7 +67,7 @@ class FieldPlanner {
 
   [[nodiscard]] const bindgen::Field* integer_field(const std::string& name) const {
     for (const bindgen::Field& field : record_.fields) {
-      if (field.name == name && context_.is_integer(field.type)) return &field;
+      if (field.name == name && context_.is_integer(field.type) && field.bits == 0) return &field;
     }
     fail(record_.name + " has no integer field '" + name + "'");
   }
@@ -75,7 +75,8 @@ class FieldPlanner {
   [[nodiscard]] const bindgen::Field* only_count() const {
     std::vector<const bindgen::Field*> found;
     for (const bindgen::Field& field : record_.fields) {
-      if (context_.is_integer(field.type) && names_a_count(context_.rules.wording, field.name)) {
+      if (context_.is_integer(field.type) && field.bits == 0 &&
+          names_a_count(context_.rules.wording, field.name)) {
         found.push_back(&field);
       }
     }
@@ -84,8 +85,9 @@ class FieldPlanner {
 
   std::optional<int64_t> integer_value(const std::string& key, const std::string& text) {
     if (text.empty() || text == "0" || field_.shares_storage) return std::nullopt;
-    if (!context_.is_integer(field_.type) && context_.category(field_.type) != Category::Enum) {
-      fail("'" + key + "' needs an integer field");
+    if (field_.bits != 0 ||
+        (!context_.is_integer(field_.type) && context_.category(field_.type) != Category::Enum)) {
+      fail("'" + key + "' needs an integer field of whole bytes");
     }
     std::string stem = context_.typedef_name(record_.name);
     if (stem.ends_with("_t")) stem.resize(stem.size() - 2);

@@ -6,6 +6,7 @@
 #include "api/inference/shapes.hpp"
 #include "api/parameters.hpp"
 #include "api/relations.hpp"
+#include "api/suggestions.hpp"
 #include "base/text.hpp"
 
 namespace bindgen::api {
@@ -108,17 +109,12 @@ class FunctionPlanner {
 
   void report(size_t index, const std::string& problem) {
     const bindgen::Parameter& parameter = function_.parameters[index];
-    const bool is_const = context_.model.resolve(parameter.type).target().is_const;
     plan_.state = State::Undecided;
     context_.undecided.push_back(
         {function_.location,
          function_.name + "(" + context_.model.spell(parameter.type, parameter.name) + ")",
-         problem + ", so it is a raw address",
-         "[[parameter]]\nfunction = \"" + function_.name + "\"\nname = \"" + parameter.name +
-             "\"\nrole = " +
-             (is_const ? R"("array"  # with a count; or "struct_pointer", "address")"
-                       : R"("result"  # or "array_result", "array", "struct_pointer", "in_out")") +
-             "\n"});
+         problem + ", so it is a raw address", suggest_rule(context_, api_, function_, index),
+         parameter});
   }
 
   // Giving one parameter up can leave another without its partner, so this goes on until calm.
@@ -168,6 +164,7 @@ void plan_functions(Context& context, Api& api) {
   for (const bindgen::Function& function : context.model.functions) {
     api.functions.push_back(FunctionPlanner(context, api, function).run());
   }
+  merge_suggestions(context, api);
   for (const Function& function : api.functions) {
     for (const Parameter& parameter : function.parameters) {
       if (parameter.lifetime && !parameter.lifetime->until.empty()) {

@@ -134,7 +134,13 @@ class ParameterPlanner {
   }
 
   void result() {
-    element();
+    // The library hands out a pointer, which is then an address whatever it points at.
+    if (context_.category(type_) == Category::Pointer &&
+        context_.category(type_.target()) == Category::Pointer) {
+      set_element(pointer_to({}));
+    } else {
+      element();
+    }
     require(!type_.target().is_const, "it points at const");
   }
 

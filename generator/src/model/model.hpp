@@ -31,6 +31,7 @@ struct Type {
   bool is_signed = false;
   size_t size = 0;
   size_t length = 0;        // Of an array.
+  bool was_array = false;   // A pointer parameter that is declared with brackets.
   std::vector<Type> parts;  // What is pointed to, the element, or the result and the parameters.
 
   [[nodiscard]] bool is(Kind other) const { return kind == other; }
@@ -70,6 +71,8 @@ struct Field : Declaration {
   Type type;
   size_t offset = 0;
   bool shares_storage = false;  // A member of a union, be it a nameless one.
+  unsigned bits = 0;            // The width of a bit-field,
+  unsigned first_bit = 0;       // and where in the byte at `offset` it starts.
   bool hoisted = false;         // A member of a nameless struct or union.
 };
 
@@ -77,6 +80,7 @@ struct Record : Declaration {
   bool has_tag = false;
   bool is_union = false;
   bool complete = false;
+  bool has_odd_layout = false;  // With bit-fields, or an array of no length at its end.
   size_t size = 0;
   size_t alignment = 1;
   std::vector<Field> fields;
@@ -112,6 +116,13 @@ struct Constant : Declaration {
   bool is_integer = true;
 };
 
+// A declaration that no rule could bind.
+struct Unbound {
+  std::string name;
+  Location location;
+  std::string reason;
+};
+
 struct Model {
   std::map<std::string, Enum> enums;
   std::map<std::string, Record> records;
@@ -119,6 +130,7 @@ struct Model {
   std::vector<Type> type_order;  // Each type comes after those that it holds by value.
   std::vector<Function> functions;
   std::vector<Constant> constants;
+  std::vector<Unbound> unbound;
 
   // The type behind all typedefs.
   [[nodiscard]] Type resolve(const Type& type) const;

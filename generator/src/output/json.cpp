@@ -33,6 +33,7 @@ namespace bindgen {
 static void to_json(nlohmann::json& out, Role role) { out = name_of(role); }
 
 BINDGEN_JSON(Location, file, line)
+BINDGEN_JSON(Unbound, name, location, reason)
 BINDGEN_JSON(Header, file, cython, optional)
 BINDGEN_JSON(Library, name, title, soname, finder, install, static_archive, fallback_symbol,
              version_macro, status, since, newest_wheel, preamble, headers, wheels, aliases)
@@ -87,8 +88,9 @@ BINDGEN_JSON(Call, function, arguments, keeps_gil, gives_status, value_codec, co
 BINDGEN_JSON(Return, function, arguments, condition)
 BINDGEN_JSON(Member, name, value, bits, doc)
 BINDGEN_JSON(Enumeration, name, doc, is_signed, shows_name, members)
-BINDGEN_JSON(Field, name, python_name, role, offset, length, codec, count, count_offset, count_size,
-             accepts, returns, doc)
+BINDGEN_JSON(Bits, width, first, is_signed)
+BINDGEN_JSON(Field, bits, name, python_name, role, offset, length, codec, count, count_offset,
+             count_size, accepts, returns, doc)
 BINDGEN_JSON(InitialValue, offset, size, value)
 BINDGEN_JSON(Setter, name, fields)
 BINDGEN_JSON(Class, name, c_name, cython_name, kind, family, base, base_module, stub_base,
@@ -112,7 +114,7 @@ BINDGEN_JSON(Surface, module, style, status_enum, describe, enums, classes, cons
 
 }  // namespace surface
 
-BINDGEN_JSON(Plan, library, api, cython, surfaces, undecided, rule_files, unused_rules)
+BINDGEN_JSON(Plan, library, api, cython, surfaces, undecided, unbound, rule_files, unused_rules)
 
 // Header comments need not be UTF-8.
 static std::string dump(const nlohmann::json& value) {

@@ -14,6 +14,7 @@ struct Plan {
   CythonPlan cython;
   std::vector<surface::Surface> surfaces;
   std::vector<api::Finding> undecided;
+  std::vector<Unbound> unbound;
   std::vector<std::string> rule_files;
   std::vector<Location> unused_rules;
 };

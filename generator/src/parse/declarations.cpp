@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <functional>
+#include <span>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -43,10 +44,16 @@ Type read_builtin(CXType type, CXCursor user) {
     case CXType_Float: return number(Kind::Floating, type, "float", true);
     case CXType_Double: return number(Kind::Floating, type, "double", true);
     default:
-      throw Error(location(user), "'" + clang::spelling(user) + "' uses the type '" +
-                                      clang::take(clang_getTypeSpelling(type)) +
-                                      "', which cannot be bound");
+      throw Unbindable{"'" + clang::spelling(user) + "' uses the type '" +
+                       clang::take(clang_getTypeSpelling(type)) +
+                       "', which Python has no form for"};
   }
+}
+
+// Cython knows these names too. Others of the C library are spelled as what they stand for.
+bool is_standard_number(const std::string& name) {
+  return is_any_of(name, {"size_t", "ptrdiff_t"}) || name.starts_with("int") ||
+         name.starts_with("uint");
 }
 
 const Type& innermost_element(const Type& type) {
@@ -59,6 +66,34 @@ const Type& innermost_element(const Type& type) {
 const CommentIndex& DeclarationReader::comments_of(CXFile file) {
   if (const auto known = comments_.find(file); known != comments_.end()) return known->second;
   return comments_.try_emplace(file, unit_.text(file)).first->second;
+}
+
+void DeclarationReader::attempt(CXCursor declaration, const std::function<void()>& read) {
+  const size_t types = model_.type_order.size();
+  const size_t tags = tag_order_.size();
+  const size_t notes = model_.unbound.size();
+  try {
+    read();
+  } catch (const Unbindable& unbindable) {
+    for (const Type& type : std::span(model_.type_order).subspan(types)) {
+      if (type.is(Kind::Typedef)) model_.typedefs.erase(type.name);
+    }
+    for (const CXCursor tag : std::span(tag_order_).subspan(tags)) {
+      const std::string name = tagged_.extract(tag).mapped().name;
+      model_.enums.erase(name);
+      model_.records.erase(name);
+    }
+    model_.type_order.resize(types);
+    tag_order_.resize(tags);
+    model_.unbound.resize(notes);
+    depth_ = 0;
+    // A type with no tag is listed under its typedef.
+    if (const std::string name = clang::spelling(declaration);
+        !name.empty() && !contains(name, "(") &&
+        (notes == 0 || model_.unbound.back().name != name)) {
+      model_.unbound.push_back({name, location(declaration), unbindable.reason});
+    }
+  }
 }
 
 Declaration DeclarationReader::describe(CXCursor cursor) {
@@ -118,11 +153,17 @@ Type DeclarationReader::read_unqualified(CXType type, CXCursor user) {
 }
 
 Type DeclarationReader::read_parameter_type(CXType type, CXCursor user) {
+  if (const CXType plain = clang_getCanonicalType(type);
+      type.kind != plain.kind && plain.kind == CXType_ConstantArray &&
+      clang_getArrayElementType(plain).kind != CXType_Record) {
+    type = plain;  // An array behind a typedef.
+  }
   if (type.kind != CXType_ConstantArray && type.kind != CXType_IncompleteArray) {
     return without_const(read_type(type, user));
   }
   Type pointer = pointer_to(read_type(clang_getArrayElementType(type), user));
   pointer.length = static_cast<size_t>(std::max(clang_getArraySize(type), 0LL));
+  pointer.was_array = true;
   return pointer;
 }
 
@@ -139,14 +180,16 @@ Type DeclarationReader::read_typedef(CXCursor cursor) {
   const std::string name = clang::spelling(cursor);
   Type named{.kind = Kind::Typedef, .name = name, .size = size_of(clang_getCursorType(cursor))};
   if (model_.typedefs.contains(name)) return named;
+  if (name == "wchar_t")
+    throw Unbindable{"it uses wchar_t, which is an integer in C but not in C++"};
   Type target = read_type(clang_getTypedefDeclUnderlyingType(cursor), cursor);
   size_t links = 1;
   for (const Type* link = &target; link->is(Kind::Typedef);
        link = &model_.typedefs.at(link->name).target) {
     check_nesting(++links, cursor);
   }
-  if (location(cursor).file.starts_with(libc_folder_)) {
-    target.name = name;
+  if (location(cursor).file.starts_with(libc_folder_) && target.is(Kind::Integer)) {
+    if (is_standard_number(name)) target.name = name;
     return target;
   }
   // A struct's own fields may have led here already.
@@ -164,6 +207,9 @@ Type DeclarationReader::read_tagged(CXType type) {
   }
   const CXCursor identity = clang_getCanonicalCursor(cursor);
   if (const auto known = tagged_.find(identity); known != tagged_.end()) return known->second;
+
+  if (const auto known = unbindable_.find(identity); known != unbindable_.end())
+    throw Unbindable{known->second};
 
   // Each libclang spells a type without a tag in its own way, but all spell "struct tag" alike,
   // and all use the typedef's name where there is one.
@@ -186,13 +232,19 @@ Type DeclarationReader::read_tagged(CXType type) {
     throw Error(location(cursor), "'" + name + "' is the name of two different types");
   }
   tagged_.emplace(identity, named);
+  tag_order_.push_back(identity);
   Declaration declaration = describe(cursor);
   declaration.name = name;
   declaration.has_made_up_name = is_unnamed;
-  if (is_enum) {
-    read_enum(cursor, model_.enums[name] = Enum{declaration, has_tag});
-  } else {
-    read_record(cursor, model_.records[name] = Record{declaration, has_tag});
+  try {
+    if (is_enum) {
+      read_enum(cursor, model_.enums[name] = Enum{declaration, has_tag});
+    } else {
+      read_record(cursor, model_.records[name] = Record{declaration, has_tag});
+    }
+  } catch (const Unbindable& unbindable) {
+    unbindable_.emplace(identity, unbindable.reason);  // Or each user would read it again.
+    throw;
   }
   model_.type_order.push_back(named);
   return named;
@@ -224,12 +276,21 @@ void DeclarationReader::read_fields(CXType holder, const Field& enclosing, Recor
   const bool in_union = clang_getTypeDeclaration(holder).kind == CXCursor_UnionDecl;
   for (const CXCursor cursor : clang::fields(holder)) {
     Field field{describe(cursor)};
+    const auto position = static_cast<size_t>(clang_Cursor_getOffsetOfField(cursor));
     if (clang_Cursor_isBitField(cursor) != 0) {
-      throw Error(field.location, "'" + (field.name.empty() ? record.name : field.name) +
-                                      (field.name.empty() ? "' has" : "' is") +
-                                      " a bit-field, which cannot be bound");
+      record.has_odd_layout = true;
+      if (field.name.empty()) continue;
+      field.bits = clang_getFieldDeclBitWidth(cursor);
+      field.first_bit = position % CHAR_BIT;
     }
-    field.offset = enclosing.offset + clang_Cursor_getOffsetOfField(cursor) / CHAR_BIT;
+    if (const CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+        type.kind == CXType_IncompleteArray || clang_getArraySize(type) == 0) {
+      record.has_odd_layout = true;
+      model_.unbound.push_back(
+          {record.name + "." + field.name, field.location, "it is an array of no length"});
+      continue;
+    }
+    field.offset = enclosing.offset + position / CHAR_BIT;
     field.shares_storage = enclosing.shares_storage || in_union;
     field.hoisted = enclosing.hoisted;
     if (!is_identifier(field.name)) {

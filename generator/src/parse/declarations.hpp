@@ -1,6 +1,7 @@
 // Copies libclang's declarations into the model, with all the types that they use.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -15,6 +16,10 @@ class DeclarationReader {
  public:
   DeclarationReader(const clang::Unit& unit, std::string libc_folder, Model& model)
       : unit_(unit), libc_folder_(std::move(libc_folder)), model_(model) {}
+
+  // Runs `read`. If it meets something unbindable, the model lists `declaration` as such, and is
+  // otherwise as it was before.
+  void attempt(CXCursor declaration, const std::function<void()>& read);
 
   Type read_type(CXType type, CXCursor user);
   // The function under the name that its declaration writes.
@@ -49,6 +54,8 @@ class DeclarationReader {
   std::map<CXFile, CommentIndex> comments_;
   std::unordered_map<CXCursor, Type, CursorTraits, CursorTraits> tagged_;
   std::map<std::string, int> unnamed_counts_;
+  std::vector<CXCursor> tag_order_;
+  std::unordered_map<CXCursor, std::string, CursorTraits, CursorTraits> unbindable_;
   size_t depth_ = 0;
 };
 

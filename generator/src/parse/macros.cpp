@@ -89,6 +89,12 @@ const MacroBodies::Macro& MacroBodies::measure(Macro& macro, size_t depth) {
   return macro = sum;
 }
 
+MacroValue initial_value(CXCursor variable) {
+  MacroValue value;
+  evaluate(variable, false, value);
+  return value;
+}
+
 MacroProbe probe_macros(const std::string& includes, const std::vector<std::string>& arguments,
                         const std::vector<std::string>& names) {
   std::string source = includes + kProbeMacros;

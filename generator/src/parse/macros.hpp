@@ -44,6 +44,9 @@ class MacroBodies {
   std::map<std::string, Macro> macros_;
 };
 
+// What a variable starts as. Its `number` is empty unless that is one.
+MacroValue initial_value(CXCursor variable);
+
 MacroProbe probe_macros(const std::string& includes, const std::vector<std::string>& arguments,
                         const std::vector<std::string>& names);
 

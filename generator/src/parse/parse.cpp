@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "parse/declarations.hpp"
 #include "parse/macros.hpp"
+#include "parse/refusals.hpp"
 
 namespace bindgen {
 namespace {
@@ -29,6 +29,7 @@ std::vector<std::string> compiler_arguments(const ParseRequest& request,
                                      "-std=gnu11",
                                      "-nostdinc",
                                      "-w",
+                                     "-Wno-error=implicit-function-declaration",
                                      "-ferror-limit=" + error_limit,
                                      "-fno-spell-checking",
                                      "-I" + request.libc_folder};
@@ -85,7 +86,11 @@ class Parser {
       if (std::ranges::count(names, name) == 0 ||
           std::ranges::count(found, name, &Function::name) != 0)
         continue;
-      found.push_back(reader_.read_function(cursor));
+      try {
+        found.push_back(reader_.read_function(cursor));
+      } catch (const Unbindable& unbindable) {
+        throw Error(unbindable.reason);
+      }
       found.back().name = name;
       found.back().is_hidden = true;
     }
@@ -112,9 +117,23 @@ class Parser {
       case CXCursor_TypedefDecl:
       case CXCursor_StructDecl:
       case CXCursor_UnionDecl:
-      case CXCursor_EnumDecl: reader_.read_type(clang_getCursorType(cursor), cursor); break;
+      case CXCursor_EnumDecl:
+        reader_.attempt(cursor, [&] { reader_.read_type(clang_getCursorType(cursor), cursor); });
+        break;
+      case CXCursor_VarDecl:
+        if (!is_private) reader_.attempt(cursor, [&] { read_variable(cursor); });
+        break;
       default: break;
     }
+  }
+
+  void read_variable(CXCursor cursor) {
+    const CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    const MacroValue value = initial_value(cursor);
+    if (clang_isConstQualifiedType(type) == 0 || value.number.empty()) {
+      throw Unbindable{"it is a variable, and no constant number"};
+    }
+    model_.constants.push_back({reader_.describe(cursor), value.number, value.is_integer});
   }
 
   void read_macros() {
@@ -133,12 +152,15 @@ class Parser {
       if (value.expansion == name) continue;
       const CXCursor macro = definitions.at(name);
       if (!value.number.empty()) {
-        model_.constants.push_back({reader_.describe(macro), value.number, value.is_integer});
+        reader_.attempt(macro, [&] {
+          model_.constants.push_back({reader_.describe(macro), value.number, value.is_integer});
+        });
       } else if (probe.external_functions.contains(value.expansion)) {
         if (!request_.by_symbol)
-          function_aliases_[value.expansion].push_back(reader_.describe(macro).name);
+          reader_.attempt(
+              macro, [&] { function_aliases_[value.expansion].push_back(checked_name(macro)); });
       } else if (const auto type = types.find(value.expansion); type != types.end()) {
-        add_type_alias(reader_.describe(macro), type->second);
+        reader_.attempt(macro, [&] { add_type_alias(reader_.describe(macro), type->second); });
       }
     }
   }
@@ -161,19 +183,21 @@ class Parser {
   }
 
   void read_functions() {
-    std::set<std::string> seen;
-    for (const CXCursor cursor : functions_) {
-      Function function = reader_.read_function(cursor);
-      restore_type_aliases(cursor, function);
-      std::vector<std::string> names = function_aliases_[function.symbol];
-      // Where a macro with arguments builds the declaration, what is written is no name.
-      const bool is_name = function.symbol.starts_with(function.name) ||
-                           std::ranges::find(names, function.name) != names.end();
-      names.insert(names.begin(), is_name && !request_.by_symbol ? function.name : function.symbol);
-      for (const std::string& name : names) {
-        function.name = name;
-        if (seen.insert(name).second) model_.functions.push_back(function);
-      }
+    for (const CXCursor cursor : functions_)
+      reader_.attempt(cursor, [&] { read_function(cursor); });
+  }
+
+  void read_function(CXCursor cursor) {
+    Function function = reader_.read_function(cursor);
+    restore_type_aliases(cursor, function);
+    std::vector<std::string> names = function_aliases_[function.symbol];
+    // Where a macro with arguments builds the declaration, what is written is no name.
+    const bool is_name = function.symbol.starts_with(function.name) ||
+                         std::ranges::find(names, function.name) != names.end();
+    names.insert(names.begin(), is_name && !request_.by_symbol ? function.name : function.symbol);
+    for (const std::string& name : names) {
+      function.name = name;
+      if (model_.find_function(name) == nullptr) model_.functions.push_back(function);
     }
   }
 

@@ -1,5 +1,7 @@
 #include "parse/refusals.hpp"
 
+#include <algorithm>
+
 #include "base/limits.hpp"
 #include "base/text.hpp"
 
@@ -9,64 +11,24 @@ namespace {
 // Some versions of libclang call a nameless type "struct (unnamed at file:1:2)".
 bool is_nameless(const std::string& name) { return name.empty() || contains(name, "("); }
 
-[[noreturn]] void refuse(CXCursor declaration, const std::string& problem) {
+std::string about(CXCursor declaration, const std::string& problem) {
   const std::string name = clang::spelling(declaration);
-  throw Error(clang::position(declaration).location(),
-              (is_nameless(name) ? "this type " : "'" + name + "' ") + problem);
+  return (is_nameless(name) ? "this type " : "'" + name + "' ") + problem;
+}
+
+[[noreturn]] void refuse(CXCursor declaration, const std::string& problem) {
+  throw Error(clang::position(declaration).location(), about(declaration, problem));
 }
 
 bool is_cpp_keyword(const std::string& name) {
-  return is_any_of(name, {"alignas",
-                          "alignof",
-                          "and",
-                          "and_eq",
-                          "bitand",
-                          "bitor",
-                          "catch",
-                          "class",
-                          "co_await",
-                          "co_return",
-                          "co_yield",
-                          "compl",
-                          "concept",
-                          "const_cast",
-                          "consteval",
-                          "constexpr",
-                          "constinit",
-                          "decltype",
-                          "delete",
-                          "dynamic_cast",
-                          "explicit",
-                          "export",
-                          "friend",
-                          "mutable",
-                          "namespace",
-                          "new",
-                          "noexcept",
-                          "not",
-                          "not_eq",
-                          "nullptr",
-                          "operator",
-                          "or",
-                          "or_eq",
-                          "private",
-                          "protected",
-                          "public",
-                          "reinterpret_cast",
-                          "requires",
-                          "static_assert",
-                          "static_cast",
-                          "template",
-                          "this",
-                          "thread_local",
-                          "throw",
-                          "try",
-                          "typeid",
-                          "typename",
-                          "using",
-                          "virtual",
-                          "xor",
-                          "xor_eq"});
+  static const std::vector<std::string> kKeywords = split(
+      "alignas alignof and and_eq bitand bitor catch class co_await co_return co_yield compl "
+      "concept const_cast consteval constexpr constinit decltype delete dynamic_cast explicit "
+      "export friend mutable namespace new noexcept not not_eq nullptr operator or or_eq private "
+      "protected public reinterpret_cast requires static_assert static_cast template this "
+      "thread_local throw try typeid typename using virtual xor xor_eq",
+      ' ');
+  return std::ranges::find(kKeywords, name) != kKeywords.end();
 }
 
 void count_members(CXType type, CXCursor record, size_t levels, size_t& count) {
@@ -86,7 +48,7 @@ std::string checked_name(CXCursor declaration) {
   std::string name = clang::spelling(declaration);
   if (is_nameless(name)) return "";
   if (!is_identifier(name)) {
-    refuse(declaration, "cannot be bound: a name may have only ASCII letters, digits and '_'");
+    throw Unbindable{about(declaration, "has other characters than ASCII letters, digits and '_'")};
   }
   if (is_cpp_keyword(name)) {
     refuse(declaration, "is a keyword of C++, in which the bindings include this header");
@@ -102,7 +64,7 @@ void check_nesting(size_t levels, CXCursor declaration) {
 void check_parameters(CXType function, CXCursor declaration) {
   if (clang_getCanonicalType(function).kind != CXType_FunctionProto) return;
   if (clang_isFunctionTypeVariadic(function) != 0) {
-    refuse(declaration, "takes a variable number of arguments and cannot be bound");
+    throw Unbindable{about(declaration, "takes a variable number of arguments")};
   }
   if (static_cast<size_t>(clang_getNumArgTypes(function)) > kMaxParameters) {
     refuse(declaration, "has more than " + std::to_string(kMaxParameters) + " parameters");
@@ -112,7 +74,8 @@ void check_parameters(CXType function, CXCursor declaration) {
 void check_members(CXCursor record) {
   size_t count = 0;
   count_members(clang_getCursorType(record), record, 1, count);
-  if (count == 0) refuse(record, "has no members, so C and C++ disagree about its size");
+  if (count == 0)
+    throw Unbindable{about(record, "has no members, so C and C++ disagree about its size")};
 }
 
 }  // namespace bindgen

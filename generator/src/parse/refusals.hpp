@@ -7,6 +7,11 @@
 
 namespace bindgen {
 
+// Costs only the declaration that is being read, where any other Error stops the library.
+struct Unbindable {
+  std::string reason;
+};
+
 // The declaration's name, which must be one in C++, Cython and Python too. It may have none.
 std::string checked_name(CXCursor declaration);
 void check_nesting(size_t levels, CXCursor declaration);

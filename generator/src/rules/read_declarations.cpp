@@ -8,7 +8,11 @@ namespace {
 
 Patterns read_types(Table& table) {
   Patterns types = read_patterns(table, "type");
-  for (std::string& type : types.choices) std::erase(type, ' ');
+  for (std::string& type : types.choices) {
+    for (const char* keyword : {"struct ", "union ", "enum "})
+      type = replace_all(type, keyword, "");
+    std::erase(type, ' ');
+  }
   return types;
 }
 

@@ -62,6 +62,9 @@ void read(Table& table, Wording& wording) {
   add("count_names", wording.count_names);
   add("count_words", wording.count_words);
   add("size_names", wording.size_names);
+  add("uncounting_words", wording.uncounting_words);
+  add("memory_words", wording.memory_words);
+  add("device_phrases", wording.device_phrases);
   add("list_words", wording.list_words);
   add("singular_words", wording.singular_words);
   add("listed_things", wording.listed_things);

@@ -123,6 +123,9 @@ struct Wording {
   Words count_names, count_words, size_names, list_words, singular_words, listed_things;
   Words array_phrases, output_words, output_phrases, two_way_phrases, failure_phrases;
   Words asking_verbs, listing_verbs, exporting_verbs, making_verbs, setting_verbs, starting_verbs;
+  Words uncounting_words;
+  Words memory_words;
+  Words device_phrases;
 };
 
 // Where several rules match, the last one wins.

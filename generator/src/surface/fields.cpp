@@ -14,6 +14,11 @@ Codec stored_codec(const View& view, const Type& type) {
   return view.codec(view.context.category(type) == Category::Text ? pointer_to({}) : type);
 }
 
+bool is_signed(const Model& model, const Type& declared) {
+  const Type type = model.resolve(declared);
+  return (type.is(Type::Kind::Enum) ? model.enums.at(type.name).underlying : type).is_signed;
+}
+
 void set_types(Field& plan, std::string accepts, std::string returns) {
   plan.accepts = std::move(accepts);
   plan.returns = std::move(returns);
@@ -131,6 +136,8 @@ void plan_fields(const View& view, const Record& record, Class& plan) {
               .doc = whole_text(declaration.doc)};
     scope.add(own.python_name, declaration.name, declaration.location);
     const FieldRole role = lay_out(view, field, own);
+    if (declaration.bits != 0)
+      own.bits = {declaration.bits, declaration.first_bit, is_signed(view.model, declaration.type)};
     const bool is_counted =
         view.has_records() ? describe_in_record(role, plan.kind == Class::Kind::RecordArray, own)
                            : describe_in_view(view, role, own);

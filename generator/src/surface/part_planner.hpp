@@ -26,6 +26,7 @@ class PartPlanner {
   void plan_role();
   void address();
   void struct_pointer();
+  void reference();
   void by_value();
   void array();
   void callback();

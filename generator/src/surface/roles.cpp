@@ -9,7 +9,7 @@ namespace bindgen::surface {
 Part PartPlanner::run() && {
   part_.pass = own_ + ".get()";
   if (c_.element && !c_.type.target().is(Type::Kind::Void) && c_.role != Role::LentArray &&
-      c_.element->name != c_.type.target().name) {
+      element_ != view_.model.spell(without_const(c_.type.target()))) {
     part_.pass = "reinterpret_cast<" + c_.c_type + ">(" + part_.pass + ")";
   }
   ask_for_size();
@@ -42,7 +42,7 @@ void PartPlanner::plan_role() {
     case Role::Address:
     case Role::Undecided: return address();
     case Role::StructPointer: return struct_pointer();
-    case Role::Reference: return convert(of("const Reference"), {take(codec_)});
+    case Role::Reference: return reference();
     case Role::ByValue: return by_value();
     case Role::Array: return is_record() ? batch() : array();
     case Role::Batch: return batch();
@@ -89,6 +89,14 @@ void PartPlanner::struct_pointer() {
   const std::string pointee = (c_.type.target().is_const ? "const " : "") + element_;
   convert(is_record() ? "const RecordPointer<" + pointee + ">" : of("const StructPointer"),
           {given, descriptor()});
+}
+
+// The rule was written for the library's main module. Where another has no class for the handle,
+// an int is the handle, and not its address.
+void PartPlanner::reference() {
+  const bool is_main = view_.rule.module == view_.context.rules.library.name;
+  if (!is_main && view_.choices.handles == Choices::Handles::Int) return by_value();
+  convert(of("const Reference"), {take(codec_)});
 }
 
 void PartPlanner::by_value() {

@@ -40,6 +40,12 @@ struct Enumeration {
   std::vector<Member> members;
 };
 
+struct Bits {
+  unsigned width = 0;
+  unsigned first = 0;
+  bool is_signed = false;
+};
+
 struct Field {
   std::string name;
   std::string python_name;
@@ -53,6 +59,7 @@ struct Field {
   std::string accepts;
   std::string returns;
   std::string doc;
+  std::optional<Bits> bits;
 };
 
 struct InitialValue {

@@ -24,3 +24,18 @@ toyResult toyGetSum(toyBox box, const int* items, int count, int* sum) {
 }
 
 toyResult table(toyWord word) { return word == mro ? TOY_OK : TOY_FAILED; }
+
+toyResult toyGetBits(const toyBits* bits, long long* sum) {
+  *sum = bits->low + 10LL * bits->middle + (long long)bits->high;
+  return TOY_OK;
+}
+
+toyResult toyGetStore(toyBox box, int** store) {
+  *store = &box->base;
+  return TOY_OK;
+}
+
+toyResult toyGetFirst(toyBox* box, int* base) {
+  *base = (*box)->base;
+  return TOY_OK;
+}

@@ -31,6 +31,21 @@ typedef struct {
  */
 toyResult yield(int def, int complex, int _entry, int args, int* status_out);
 toyResult toyCreate(toyBox* box, const lambda* object);
+/** \param items What to add */
 toyResult toyGetSum(toyBox box, const int* items, int count, int* sum);
 toyResult table(toyWord word);
 toyResult toySkipped(void);
+
+static const unsigned TOY_LIMIT = 1U << 31;
+
+typedef struct {
+  unsigned low : 3;
+  int : 2;
+  int middle : 9;
+  unsigned long long high : 50;
+} toyBits;
+
+/** Returns what C reads in each. */
+toyResult toyGetBits(const toyBits* bits, long long* sum);
+toyResult toyGetStore(toyBox box, int** store);
+toyResult toyGetFirst(toyBox* box, int* base);

@@ -61,6 +61,8 @@ class PointerShape {
   [[nodiscard]] ParameterRule typed() const {
     if (target_.name == "char") return characters();
     if (!context_.is_value(target_)) return {};
+    if (holds_numbers() && has_phrase(doc_.text, wording_.device_phrases) && !is_a_measure())
+      return {};
     if (parameter_.type.length != 0) return many(std::to_string(parameter_.type.length));
     const std::string count = adjacent_count(context_, function_, index_);
     const bool is_many = suggests_many(wording_, parameter_.name, doc_.text);
@@ -69,8 +71,11 @@ class PointerShape {
     const bool may_be_many = says_array(wording_, doc_.text) || (is_many && has_other_count()) ||
                              (!count.empty() && target_.is_const);
     if (may_be_many && !points_at_count(context_, parameter_)) return {};
+    if (parameter_.type.was_array || (holds_numbers() && is_struct() && doc_.text.empty()))
+      return {};
     if (target_.is_const) return {.role = is_struct() ? Role::StructPointer : Role::Undecided};
     const Role role = single_writable();
+    if (role == Role::Result && !is_one_value()) return {};
     return {.role = role, .diagnostic = role == Role::Result && explains_failure()};
   }
 
@@ -93,6 +98,76 @@ class PointerShape {
     return has_phrase(name, verbs);
   }
   [[nodiscard]] bool is_struct() const { return context_.category(target_) == Category::Struct; }
+  [[nodiscard]] const std::vector<bindgen::Field>& fields() const {
+    return context_.model.records.at(context_.model.resolve(target_).name).fields;
+  }
+
+  // Numbers, and structs of floats such as a complex number, may well be on the device.
+  [[nodiscard]] bool holds_numbers() const {
+    if (!is_struct()) return context_.category(target_) == Category::Number;
+    return std::ranges::all_of(fields(), [&](const bindgen::Field& field) {
+      return context_.model.resolve(field.type).is(Kind::Floating);
+    });
+  }
+
+  // Its name says that it is a count or a size.
+  [[nodiscard]] bool is_a_measure() const {
+    return context_.is_integer(target_) && (names_a_count(wording_, parameter_.name) ||
+                                            has_phrase(parameter_.name, wording_.size_names));
+  }
+
+  [[nodiscard]] bool could_count(const bindgen::Parameter& other) const {
+    if (&other == &parameter_) return false;
+    if (points_at_count(context_, other)) return true;
+    const std::vector<std::string> parts = words(other.name);
+    return context_.category(other.type) == Category::Number && context_.is_integer(other.type) &&
+           (parts.empty() || !is_among(parts.back(), wording_.uncounting_words));
+  }
+
+  [[nodiscard]] bool is_described_as_memory() const {
+    constexpr size_t kOpening = 4;
+    std::vector<std::string> opening = words(doc_.text);
+    opening.resize(std::min(opening.size(), kOpening));
+    return std::ranges::any_of(
+        opening, [&](const std::string& word) { return is_among(word, wording_.memory_words); });
+  }
+
+  // CUDA's own arrays are handles.
+  [[nodiscard]] bool is_named_as_memory() const {
+    const std::vector<std::string> parts = words(parameter_.name);
+    return !parts.empty() && is_among(parts.back(), wording_.memory_words) &&
+           !context_.model.resolve(target_).is(Kind::Pointer);
+  }
+
+  // Such a struct may well carry the question too.
+  [[nodiscard]] bool holds_pointer() const {
+    return is_struct() && std::ranges::any_of(fields(), [](const bindgen::Field& field) {
+             return field.type.is(Kind::Pointer);
+           });
+  }
+
+  // One `fooStats* stats` is plural too.
+  [[nodiscard]] bool is_named_after_its_struct() const {
+    const std::vector<std::string> parts = words(parameter_.name);
+    return is_struct() && !parts.empty() && is_among(parts.back(), words(target_.name));
+  }
+
+  // A result has room for one value, so that needs evidence: a description in the singular, or
+  // nothing beside it that could be a count.
+  [[nodiscard]] bool is_one_value() const {
+    const bool is_documented = !doc_.text.empty();
+    if (is_documented && is_a_measure()) return true;
+    if (is_named_as_memory() || (!is_documented && holds_pointer())) return false;
+    if (!is_a_measure() && !is_named_after_its_struct() &&
+        suggests_many(wording_, parameter_.name, doc_.text))
+      return false;
+    if (holds_numbers() && is_described_as_memory()) return false;
+    if (index_ == 0 && !holds_numbers() && has_verb(wording_.making_verbs)) return true;
+    if (is_documented) return !holds_numbers() || !has_other_count();
+    return std::ranges::none_of(
+        function_.parameters, [&](const bindgen::Parameter& other) { return could_count(other); });
+  }
+
   [[nodiscard]] bool named_as_output() const {
     return has_phrase(parameter_.name, wording_.output_words);
   }
@@ -169,6 +244,9 @@ class PointerShape {
     const bool asks = has_verb(wording_.listing_verbs);
     if (target_.is(Kind::Pointer) && context_.category(target_) == Category::Pointer) return {};
     if (doc_says_both_ways()) return {};
+    const bool may_be_on_device =
+        holds_numbers() || context_.category(target_) == Category::Address;
+    if (may_be_on_device && doc_.text.empty() && parameter_.type.length == 0) return {};
     if (is_output() || (!target_.is_const && asks && count_is_pointer)) {
       return {.role = Role::ArrayResult, .count = count};
     }
@@ -239,6 +317,8 @@ std::string adjacent_count(const Context& context, const bindgen::Function& func
   size_t first = index;
   while (first > 0 && in_run(first - 1)) --first;
   if (first == 0 || !is_count(context, parameters[first - 1])) return "";
+  // After two counts, it may hold their product.
+  if (first > 1 && is_count(context, parameters[first - 2])) return "";
   // A count between two runs belongs to the one before it.
   const bool is_taken = first > 1 && in_run(first - 2) &&
                         (parameters[first - 2].type.target().is_const ||

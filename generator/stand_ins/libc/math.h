@@ -1,0 +1,4 @@
+// Stands in for the C library's header, so that parsing does not depend on the machine.
+#pragma once
+
+#include <stddef.h>
