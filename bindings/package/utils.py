@@ -2,8 +2,7 @@
 
 # Every import of the bindings loads this module, so each function imports what it needs itself.
 
-import os
-
+from cuda.bindings._internal._loading import envvar_bool as envvar_bool
 from cuda.bindings._version import __version_tuple__
 
 __all__ = [
@@ -33,18 +32,6 @@ target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 """
 
 _has_compared_versions = False
-
-
-def envvar_bool(name: str, default: bool = False) -> bool:
-    """An environment variable as a switch, or `default` where it is unset or blank.
-
-    "false", "no", "off" in any case, and an integer that is zero, are False. All else is True.
-    """
-    setting = os.environ.get(name, "").strip().lower()
-    try:
-        return int(setting) != 0
-    except ValueError:
-        return setting not in ("false", "no", "off") if setting else default
 
 
 def get_cuda_native_handle(obj: object) -> int:

@@ -1,4 +1,5 @@
 # Builds the extension modules of each library: its loader, its Cython module and its surfaces.
+# `package` names the import package that they go into.
 #
 # The toolkit is looked for in CUDA_INCLUDE_DIRS and CUDA_LIBRARY_DIRS where those are given, and
 # else under CUDA_HOME, CUDA_PATH and /usr/local/cuda.
@@ -14,6 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-tree-vectorize -DNDEBUG")
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+
+string(REPLACE . / package_folder ${package})
+add_compile_definitions(BINDINGS_PACKAGE="${package}")
 
 set(toolkit_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda)
 set(target_folders targets/${CMAKE_SYSTEM_PROCESSOR}-linux)
@@ -37,8 +41,9 @@ target_include_directories(support PUBLIC ${CMAKE_CURRENT_LIST_DIR})
 target_link_libraries(support PUBLIC Python::Module ${CMAKE_DL_LIBS})
 target_compile_options(support PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
 
-install(DIRECTORY cuda DESTINATION . PATTERN __pycache__ EXCLUDE PATTERN *.pyx EXCLUDE)
-install(FILES api.json DESTINATION cuda/bindings/_internal)
+string(REGEX MATCH "^[^.]+" top_folder ${package})
+install(DIRECTORY ${top_folder} DESTINATION . PATTERN __pycache__ EXCLUDE PATTERN *.pyx EXCLUDE)
+install(FILES api.json DESTINATION ${package_folder}/_internal)
 
 function(add_extension target name folder)
   Python_add_library(${target} MODULE WITH_SOABI ${ARGN})
@@ -65,16 +70,16 @@ function(add_bindings name)
   set(forwarders ${CMAKE_BINARY_DIR}/cy${name}.cpp)
   add_custom_command(OUTPUT ${forwarders}
     COMMAND ${Python_EXECUTABLE} -m cython --cplus --no-docstrings -I .
-      --module-name cuda.bindings.cy${name} cuda/bindings/cy${name}.pyx -o ${forwarders}
-    DEPENDS cuda/bindings/cy${name}.pyx cuda/bindings/cy${name}.pxd
+      --module-name ${package}.cy${name} ${package_folder}/cy${name}.pyx -o ${forwarders}
+    DEPENDS ${package_folder}/cy${name}.pyx ${package_folder}/cy${name}.pxd
     WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
     COMMENT "Cythonizing cy${name}.pyx" VERBATIM)
 
-  add_extension(cython_${name} cy${name} cuda/bindings ${forwarders})
-  add_extension(loader_${name} ${name} cuda/bindings/_internal src/${name}/loader.cpp)
+  add_extension(cython_${name} cy${name} ${package_folder} ${forwarders})
+  add_extension(loader_${name} ${name} ${package_folder}/_internal src/${name}/loader.cpp)
   set(targets cython_${name} loader_${name})
   foreach(module ${library_SURFACES})
-    string(REPLACE . / path cuda/bindings/${module})
+    string(REPLACE . / path ${package_folder}/${module})
     cmake_path(GET path PARENT_PATH folder)
     cmake_path(GET path FILENAME leaf)
     add_extension(python_${module} ${leaf} ${folder} src/${module}/functions.cpp src/${module}/types.cpp)

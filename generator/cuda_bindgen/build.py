@@ -169,7 +169,7 @@ def run(arguments: argparse.Namespace) -> int:
         work.mkdir(parents=True, exist_ok=True)
         stack.enter_context(locked(work))
         write_tree(generated.tree, work / "source")
-        notice(f"building cuda-bindings {generated.package.version} for {python}")
+        notice(f"building {generated.package.name} {generated.package.version} for {python}")
         isolated = not arguments.no_build_isolation
         wheel = _build_wheel(python, generated.toolkit, work / "source", work / abi, isolated)
         delivered = _deliver(wheel, arguments.out)

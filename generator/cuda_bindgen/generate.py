@@ -69,19 +69,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _links_statically(library: Library, toolkit: Toolkit, wanted: str | None) -> bool:
-    if not library.static_archive or wanted == "shared":
+    if not library.static_archive or (wanted == "shared" and library.has_soname):
         return False
     if toolkit.library(library.static_archive) is not None:
         return True
+    if not library.has_soname:
+        raise BindgenError(f"{toolkit.place} has no {library.static_archive}")
     if wanted == "static":
         raise BindgenError(f"{toolkit.place} has no {library.static_archive}; use --cudart shared")
-    notice(f"the toolkit has no {library.static_archive}, so cudart is opened at the first call")
+    notice(
+        f"the toolkit has no {library.static_archive}, so the shared library is opened at the first call"
+    )
     return False
 
 
-def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned) -> Package:
-    toolkit, present = planned.toolkit, planned.libraries
-    version = arguments.version or cudart_version(toolkit)
+def _drop_in_version(wanted: str | None, toolkit: Toolkit) -> str:
+    version = wanted or cudart_version(toolkit)
     if version is None:
         version = f"{toolkit.version}.{_UNKNOWN_PATCH}"
         notice(f"nothing tells cudart's patch level, so the version is {version}; see --version")
@@ -89,8 +92,18 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
         raise BindgenError(
             f"--version must start with {toolkit.major}: clients choose code by that"
         )
+    return version
+
+
+def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned) -> Package:
+    toolkit, present = planned.toolkit, planned.libraries
+    if own := present[0].package:
+        version, stage = arguments.version or own.version, "removed"
+    else:
+        version = _drop_in_version(arguments.version, toolkit)
+        stage = legacy_stage.choose(arguments, toolkit.major, toolkit.minor)
     static = [each for each in present if _links_statically(each, toolkit, arguments.cudart)]
-    loaded = [each for each in present if each.has_finder and each not in static]
+    loaded = [each for each in present if (each.has_finder or own) and each not in static]
     wheels = (name for each in loaded for name in each.wheels.get(str(toolkit.major), [])[:1])
     return Package(
         version=version,
@@ -98,7 +111,8 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
         minor=toolkit.minor,
         static_libraries=tuple(each.name for each in static),
         runtime_wheels=tuple(dict.fromkeys(wheels)),
-        legacy_stage=legacy_stage.choose(arguments, toolkit.major, toolkit.minor),
+        legacy_stage=stage,
+        own=own,
         own_headers=planned.own_headers,
     )
 
@@ -142,11 +156,12 @@ def summary(generated: Generated) -> str:
             line += f", {len(plan['unbound'])} declarations left out"
         if library["static_archive"]:
             is_static = library["name"] in package.static_libraries
-            line += f" (cudart {'static' if is_static else 'shared'})"
+            line += f" ({'' if package.own else 'cudart '}{'static' if is_static else 'shared'})"
         if header := package.own_headers.get(library["name"]):
             line += f" ({header.path.name} of {header.origin})"
         lines.append(line)
-    lines.append(legacy_stage.summary(package.legacy_stage))
+    if not package.own:
+        lines.append(legacy_stage.summary(package.legacy_stage))
     if undecided := sum(len(plan["undecided"]) for plan in generated.plans):
         lines.append(
             f"{undecided} parameters, fields or attributes are undecided. "
@@ -159,5 +174,7 @@ def run(arguments: argparse.Namespace) -> int:
     generated = generate(arguments)
     write_tree(generated.tree, arguments.out)
     print(summary(generated))
-    print(f"Wrote the source of cuda-bindings {generated.package.version} to {arguments.out}")
+    print(
+        f"Wrote the source of {generated.package.name} {generated.package.version} to {arguments.out}"
+    )
     return 0

@@ -16,6 +16,8 @@ from cuda_bindgen.toolkit import Toolkit, find_toolkit
 from cuda_bindgen.toolkit.newest import TOOLKIT, Header, find_header
 
 _RESERVED_NAMES = ("tma", "utils")
+# NVIDIA's namespaces, and the source tree's own folders.
+_TAKEN_PACKAGES = ("cuda", "nvidia", "headers", "src", "stand_ins", "support")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,6 +85,31 @@ def _with_user_rules(shipped: Sequence[Library], files: Sequence[Path]) -> list[
     return list(by_name.values())
 
 
+def _of_one_wheel(libraries: Sequence[Library], user_files: Sequence[Path]) -> list[Library]:
+    """All of them, unless the user's rules name a package. Then it has just their libraries."""
+    packaged = [each for each in libraries if each.package]
+    if not packaged or (package := packaged[0].package) is None:
+        return list(libraries)
+    first = packaged[0].rule_files[0]
+    for library in libraries:
+        for file in library.rule_files:
+            if file in user_files and library.package != package:
+                raise BindgenError(
+                    f"{first} makes the package {package.name}, but {file} is not for that. "
+                    "Give it the same [package], or build it apart"
+                )
+    parts = package.module.split(".")
+    if parts[0] in _TAKEN_PACKAGES or any(map(_is_reserved, parts)):
+        raise BindgenError(f"{first}: a package cannot be imported as '{package.module}'")
+    if re.sub(r"[-_.]", "-", package.name.lower()) == "cuda-bindings":
+        raise BindgenError(f"{first}: a package named {package.name} would replace the bindings")
+    return packaged
+
+
+def _is_reserved(name: str) -> bool:
+    return keyword.iskeyword(name) or name.startswith("__")
+
+
 def _own_headers(
     libraries: Sequence[Library], toolkit: Toolkit, choices: dict[str, str]
 ) -> dict[str, Header]:
@@ -135,7 +162,7 @@ def _refuse_shared_modules(plans: Sequence[Plan]) -> None:
         name = plan["library"]["name"]
         surfaces = [surface["module"] for surface in plan["surfaces"]]
         for module in (*surfaces, f"cy{name}", f"_internal.{name}", *plan["library"]["aliases"]):
-            if any(keyword.iskeyword(part) or part.startswith("__") for part in module.split(".")):
+            if any(map(_is_reserved, module.split("."))):
                 raise BindgenError(
                     f"the module '{module}' of {name} has a name that Python reserves"
                 )
@@ -153,6 +180,7 @@ def plan_toolkit(
     """The arguments are the values of --toolkit, --rules and --header."""
     libraries = _with_user_rules(shipped_libraries(), rules)
     toolkit = find_toolkit(wanted, libraries)
+    libraries = _of_one_wheel(libraries, rules)
     own = _own_headers(libraries, toolkit, dict(headers))
     libraries = _present(libraries, toolkit, own, rules)
     with ThreadPoolExecutor() as pool:

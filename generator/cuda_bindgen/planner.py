@@ -14,6 +14,15 @@ Plan = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class OwnPackage:
+    """What a [package] table says."""
+
+    name: str
+    version: str
+    module: str
+
+
+@dataclass(frozen=True)
 class Library:
     """A library's rule files, and what their [library] table says."""
 
@@ -27,6 +36,8 @@ class Library:
     first_minors: dict[str, int]
     since: tuple[int, ...]
     newest_wheel: str
+    has_soname: bool
+    package: OwnPackage | None
 
     def wheels_of(self, major: int, minor: int) -> list[str]:
         is_published = minor >= self.first_minors.get(str(major), 0)
@@ -60,6 +71,8 @@ def read_library(*rule_files: Path) -> Library:
         first_minors={major: int(minor or 0) for major, _, minor in starts.values()},
         since=tuple(int(part) for part in table["since"].split(".") if part),
         newest_wheel=table["newest_wheel"],
+        has_soname=bool(table["soname"]),
+        package=OwnPackage(**table["package"]) if table["package"] else None,
     )
 
 

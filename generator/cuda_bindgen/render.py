@@ -8,31 +8,35 @@ import jinja2
 
 from cuda_bindgen import __version__, legacy, legacy_stage, resources
 from cuda_bindgen.escaping import FILTERS
-from cuda_bindgen.planner import Plan
+from cuda_bindgen.planner import OwnPackage, Plan
 from cuda_bindgen.toolkit.newest import Header
 
 Tree = dict[str, bytes]
 
-_PACKAGE = "cuda/bindings"
-
+# In these paths, {package} is the folder of the import package.
 _PROJECT_FILES = {
     "CMakeLists.txt": "project/CMakeLists.txt.j2",
     "pyproject.toml": "project/pyproject.toml.j2",
     "README.md": "project/README.md.j2",
     "report.md": "project/report.md.j2",
-    "_cuda_bindings_namespace.py": "legacy/namespace.py.j2",
-    f"{_PACKAGE}/RELEASE_NOTES.md": "legacy/release_notes.md.j2",
-    f"{_PACKAGE}/_version.py": "project/version.py.j2",
-    f"{_PACKAGE}/_internal/_handles.py": "project/handles.py.j2",
+    "{package}/_version.py": "project/version.py.j2",
 }
 
+_DROP_IN_FILES = {
+    "_cuda_bindings_namespace.py": "legacy/namespace.py.j2",
+    "{package}/RELEASE_NOTES.md": "legacy/release_notes.md.j2",
+    "{package}/_internal/_handles.py": "project/handles.py.j2",
+}
+
+_OWN_FILES = {"{package}/__init__.py": "project/init.py.j2"}
+
 _LIBRARY_FILES = {
-    "src/{}/api.hpp": "loader/api.hpp.j2",
-    "src/{}/checks.hpp": "loader/checks.hpp.j2",
-    "src/{}/loader.cpp": "loader/loader.cpp.j2",
-    _PACKAGE + "/_internal/{}.pyi": "stubs/loader.pyi.j2",
-    _PACKAGE + "/cy{}.pxd": "cython/module.pxd.j2",
-    _PACKAGE + "/cy{}.pyx": "cython/module.pyx.j2",
+    "src/{name}/api.hpp": "loader/api.hpp.j2",
+    "src/{name}/checks.hpp": "loader/checks.hpp.j2",
+    "src/{name}/loader.cpp": "loader/loader.cpp.j2",
+    "{package}/_internal/{name}.pyi": "stubs/loader.pyi.j2",
+    "{package}/cy{name}.pxd": "cython/module.pxd.j2",
+    "{package}/cy{name}.pyx": "cython/module.pyx.j2",
 }
 
 _SURFACE_FILES = {
@@ -46,11 +50,12 @@ _SURFACE_FILES = {
 _ALIAS_FILES = {"pxd": "project/alias.pxd.j2", "pyi": "stubs/alias.pyi.j2"}
 
 _COPIED_FOLDERS = {
-    _PACKAGE: resources.BINDINGS / "package",
+    "{package}": resources.BINDINGS / "common",
     "support": resources.BINDINGS / "support",
-    "tma": resources.BINDINGS / "tma",
     "stand_ins": resources.STAND_INS / "graphics",
 }
+
+_DROP_IN_FOLDERS = {"{package}": resources.BINDINGS / "package", "tma": resources.BINDINGS / "tma"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,23 @@ class Package:
     runtime_wheels: tuple[str, ...]
     legacy_stage: str
     own_headers: dict[str, Header] = field(default_factory=dict)
+    own: OwnPackage | None = None  # Without it, this is the drop-in for NVIDIA's package.
     generator: str = f"cuda-bindgen {__version__}"
+
+    @property
+    def name(self) -> str:
+        return self.own.name if self.own else "cuda-bindings"
+
+    @property
+    def module(self) -> str:
+        return self.own.module if self.own else "cuda.bindings"
+
+    @property
+    def folder(self) -> str:
+        return self.module.replace(".", "/")
+
+    def path_of(self, module: str) -> str:
+        return f"{self.folder}/{module.replace('.', '/')}"
 
     @property
     def toolkit_version(self) -> str:
@@ -107,22 +128,18 @@ def _copies(target: str, source: Path) -> Iterator[tuple[str, bytes]]:
             yield f"{target}/{file.relative_to(source)}", file.read_bytes()
 
 
-def _path_of(module: str) -> str:
-    return f"{_PACKAGE}/{module.replace('.', '/')}"
-
-
-def _add_parents(tree: Tree, module: str) -> None:
+def _add_parents(tree: Tree, package: Package, module: str) -> None:
     while module := module.rpartition(".")[0]:
-        tree.setdefault(f"{_path_of(module)}/__init__.py", b"")
+        tree.setdefault(f"{package.path_of(module)}/__init__.py", b"")
 
 
-def _legacy_files(tree: Tree) -> Iterator[tuple[str, str, dict[str, object]]]:
+def _legacy_files(tree: Tree, package: Package) -> Iterator[tuple[str, str, dict[str, object]]]:
     """The path, template and values of each file that keeps a legacy name working."""
     yield "_cuda_bindings_namespace.pth", "legacy/hook.pth.j2", {}
     yield "cuda/__init__.pxd", "legacy/package.pxd.j2", {}
     names = legacy.load()
     for rename in names.modules:
-        if f"{_path_of(rename.new_leaf)}.pxd" not in tree:
+        if f"{package.path_of(rename.new_leaf)}.pxd" not in tree:
             continue  # The toolkit lacks this library.
         path = rename.old.replace(".", "/")
         yield f"{path}.py", "legacy/module.py.j2", {"rename": rename}
@@ -138,27 +155,35 @@ def render(package: Package, plans: Sequence[Plan]) -> Tree:
     def add(path: str, template: str, **values: object) -> None:
         tree[path] = environment.get_template(template).render(values).encode()
 
-    for target, source in _COPIED_FOLDERS.items():
-        tree.update(_copies(target, source))
-    for path, template in _PROJECT_FILES.items():
-        add(path, template, plans=plans)
+    folders = [*_COPIED_FOLDERS.items(), *({} if package.own else _DROP_IN_FOLDERS).items()]
+    for target, source in folders:
+        tree.update(_copies(target.format(package=package.folder), source))
+    for path, template in (
+        _PROJECT_FILES | (_OWN_FILES if package.own else _DROP_IN_FILES)
+    ).items():
+        add(path.format(package=package.folder), template, plans=plans)
     for plan in plans:
         for path, template in _LIBRARY_FILES.items():
-            add(path.format(plan["library"]["name"]), template, **plan)
+            add(path.format(package=package.folder, name=plan["library"]["name"]), template, **plan)
         for surface in plan["surfaces"]:
             module = surface["module"]
             for path, template in _SURFACE_FILES.items():
-                add(path.format(module=module, path=_path_of(module)), template, **plan, **surface)
-            _add_parents(tree, module)
+                add(
+                    path.format(module=module, path=package.path_of(module)),
+                    template,
+                    **plan,
+                    **surface,
+                )
+            _add_parents(tree, package, module)
         for alias, target in plan["library"]["aliases"].items():
-            add(f"{_path_of(alias)}.py", "project/alias.py.j2", target=target)
-            _add_parents(tree, alias)
+            add(f"{package.path_of(alias)}.py", "project/alias.py.j2", target=target)
+            _add_parents(tree, package, alias)
             for suffix, template in _ALIAS_FILES.items():
-                if f"{_path_of(target)}.{suffix}" in tree:
-                    add(f"{_path_of(alias)}.{suffix}", template, target=target)
+                if f"{package.path_of(target)}.{suffix}" in tree:
+                    add(f"{package.path_of(alias)}.{suffix}", template, target=target)
     for name, header in package.own_headers.items():
         tree[f"headers/{name}/{header.path.name}"] = header.path.read_bytes()
     if package.legacy_warning:
-        for path, template, values in _legacy_files(tree):
+        for path, template, values in _legacy_files(tree, package):
             add(path, template, **values)
     return tree

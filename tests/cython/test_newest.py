@@ -25,7 +25,7 @@ def create_context():
 def evaluate(request):
     python = python_with(NEWEST_RELEASE, "numpy")
     (toolkit,) = toolkit_of(NEWEST_RELEASE).glob("nvidia/cu[0-9]*")
-    client = build_extension("newest", CLIENT, request.param, python, toolkit)
+    client = build_extension("newest", CLIENT, request.param, python, [toolkit])
     env = client.environment | environment(build_driver(toolkit))
     start = "import newest; from cuda.bindings import driver\n"
     return lambda code: ast.literal_eval(run_python(start + code, python=python, env=env))

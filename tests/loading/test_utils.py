@@ -33,7 +33,8 @@ def test_importing_the_package_loads_next_to_nothing():
         print(*sorted(set(sys.modules) - before))
     """
     assert run_python(code).split() == [
-        f"cuda.bindings{each}" for each in ("", "._version", ".utils")
+        f"cuda.bindings{each}"
+        for each in ("", "._internal", "._internal._loading", "._version", ".utils")
     ]
 
 

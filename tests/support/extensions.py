@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,9 +59,16 @@ def _only_cython() -> Path:
 
 
 def build_extension(
-    name: str, text: str, language="c", python=sys.executable, toolkit: Path | None = None
+    name: str, text: str, language="c", python=sys.executable, toolkits: Sequence[Path] = ()
 ) -> Extension:
-    includes = [sysconfig.get_path("include"), *include_folders(toolkit or find_toolkit())]
+    includes = [
+        sysconfig.get_path("include"),
+        *(
+            include_folders(find_toolkit())
+            if not toolkits
+            else (each / "include" for each in toolkits)
+        ),
+    ]
     package = (site_packages(python) / "cuda").resolve()
     env = {**os.environ, "PYTHONPATH": str(_only_cython())}
 
@@ -80,7 +88,7 @@ def build_extension(
             assert "/cuda/" not in word or package in (folder / word).resolve().parents, word
         (folder / "log").write_text(log)
 
-    declarations = sorted(package.rglob("*.px[di]"))
+    declarations = sorted([*package.rglob("*.px[di]"), *package.parent.glob("my_*/*.pxd")])
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in declarations)).hexdigest()
     inputs = [
         text,

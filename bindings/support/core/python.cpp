@@ -99,7 +99,7 @@ const char* type_name(PyObject* object) {
 Ref package_attribute(const std::string& path) {
   const size_t dot = path.rfind('.');
   const Ref module =
-      Ref::own(PyImport_ImportModule(("cuda.bindings." + path.substr(0, dot)).c_str()));
+      Ref::own(PyImport_ImportModule((BINDINGS_PACKAGE "." + path.substr(0, dot)).c_str()));
   return attribute(module.get(), path.c_str() + dot + 1);
 }
 

@@ -9,7 +9,8 @@ namespace bindings {
 namespace {
 
 constexpr size_t kAlignment = 128;  // The most that a CUDA type asks for.
-const Class kBlockClass{"cuda.bindings._internal.Block", Class::Kind::Struct, 0, kAlignment, ""};
+const Class kBlockClass{BINDINGS_PACKAGE "._internal.Block", Class::Kind::Struct, 0, kAlignment,
+                        ""};
 
 // It differs from an instance's, so that a block is never taken for one.
 void deallocate_block(PyObject* object) {

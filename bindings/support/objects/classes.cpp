@@ -37,12 +37,12 @@ std::array root_methods{
 Ref make_root_classes() {
   root_classes.deallocate = deallocate_instance;
   const PyType_Slot methods = slot(Py_tp_methods, root_methods.data());
-  const Ref cell = make_type("cuda.bindings._internal.Cell", sizeof(Instance),
+  const Ref cell = make_type(BINDINGS_PACKAGE "._internal.Cell", sizeof(Instance),
                              {methods, slot(Py_tp_new, new_cell), slot(Py_tp_init, init_cell),
                               slot(Py_tp_repr, represent_cell), slot(Py_tp_hash, hash_cell),
                               slot(Py_tp_richcompare, compare_cells), slot(Py_nb_int, cell_to_int)},
                              nullptr);
-  const Ref record = make_type("cuda.bindings._internal.Struct", sizeof(Instance),
+  const Ref record = make_type(BINDINGS_PACKAGE "._internal.Struct", sizeof(Instance),
                                {methods, slot(Py_tp_new, new_struct), slot(Py_tp_init, init_struct),
                                 slot(Py_tp_repr, represent_struct)},
                                nullptr);
@@ -54,7 +54,7 @@ Ref make_root_classes() {
 
 Ref foreign_class(const std::string& path) {
   const size_t dot = path.rfind('.');
-  const std::string module = "cuda.bindings." + path.substr(0, dot);
+  const std::string module = BINDINGS_PACKAGE "." + path.substr(0, dot);
   PyObject* capsule = PyDict_GetItemString(root_classes.finders, module.c_str());
   if (capsule == nullptr) fail(PyExc_TypeError, module + " has no handle classes to derive from");
   const auto find = reinterpret_cast<ClassFinder>(PyCapsule_GetPointer(capsule, nullptr));
@@ -77,7 +77,7 @@ const char* short_name(const char* name) {
 
 void load_root_classes() {
   if (root_classes.cell != nullptr) return;
-  const Ref package = Ref::own(PyImport_ImportModule("cuda.bindings._internal"));
+  const Ref package = Ref::own(PyImport_ImportModule(BINDINGS_PACKAGE "._internal"));
   PyObject* shared = PyDict_SetDefault(PyModule_GetDict(package.get()),
                                        make_str("_root_classes").get(), make_root_classes().get());
   if (shared == nullptr) throw PythonError{};

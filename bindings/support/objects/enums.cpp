@@ -43,7 +43,7 @@ const Metaclass& metaclass() {
     std::array slots{PyType_Slot{Py_tp_call, reinterpret_cast<void*>(call_enum_class)},
                      PyType_Slot{Py_tp_getattro, reinterpret_cast<void*>(PyType_Type.tp_getattro)},
                      PyType_Slot{}};
-    PyType_Spec spec{"cuda.bindings._internal.EnumType", 0, 0,
+    PyType_Spec spec{BINDINGS_PACKAGE "._internal.EnumType", 0, 0,
                      Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};
     return Metaclass{Ref::own(PyType_FromSpecWithBases(&spec, standard.get())),
                      attribute(standard.get(), "__call__"),

@@ -57,19 +57,20 @@ RecordRoots make_roots() {
     return reinterpret_cast<PyTypeObject*>(make_type(name, std::move(slots), base).release());
   };
   PyTypeObject* any =
-      root("cuda.bindings._internal.AnyRecord",
+      root(BINDINGS_PACKAGE "._internal.AnyRecord",
            {slot(Py_tp_new, new_record_object), slot(Py_tp_init, init_record),
             slot(Py_tp_getset, shared_accessors.data()), slot(Py_tp_methods, shared_methods.data()),
             slot(Py_tp_repr, represent_record), slot(Py_tp_richcompare, compare_records),
             slot(Py_nb_int, record_address), slot(Py_bf_getbuffer, export_record),
             slot(Py_mp_ass_subscript, assign_subscript)},
            nullptr);
-  return {any,
-          root("cuda.bindings._internal.Record", {slot(Py_tp_methods, single_methods.data())}, any),
-          root("cuda.bindings._internal.RecordArray",
-               {slot(Py_tp_methods, array_methods.data()), slot(Py_sq_length, record_length),
-                slot(Py_sq_item, record_item), slot(Py_mp_subscript, subscript)},
-               any)};
+  return {
+      any,
+      root(BINDINGS_PACKAGE "._internal.Record", {slot(Py_tp_methods, single_methods.data())}, any),
+      root(BINDINGS_PACKAGE "._internal.RecordArray",
+           {slot(Py_tp_methods, array_methods.data()), slot(Py_sq_length, record_length),
+            slot(Py_sq_item, record_item), slot(Py_mp_subscript, subscript)},
+           any)};
 }
 
 }  // namespace

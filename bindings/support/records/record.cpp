@@ -7,7 +7,7 @@
 namespace bindings {
 namespace {
 
-const Class kBytes{"cuda.bindings._internal.Record", Class::Kind::Record, 0,
+const Class kBytes{BINDINGS_PACKAGE "._internal.Record", Class::Kind::Record, 0,
                    alignof(std::max_align_t), ""};
 
 Ref place_in(Ref object, Record& parent, std::byte* data) {

@@ -35,8 +35,10 @@ static void to_json(nlohmann::json& out, Role role) { out = name_of(role); }
 BINDGEN_JSON(Location, file, line)
 BINDGEN_JSON(Unbound, name, location, reason)
 BINDGEN_JSON(Header, file, cython, optional)
-BINDGEN_JSON(Library, name, title, soname, finder, install, static_archive, fallback_symbol,
-             version_macro, status, since, newest_wheel, preamble, headers, wheels, aliases)
+BINDGEN_JSON(Package, name, version, module)
+BINDGEN_JSON(Library, package, name, title, soname, finder, install, static_archive,
+             fallback_symbol, version_macro, status, since, newest_wheel, preamble, headers, wheels,
+             aliases)
 BINDGEN_JSON(CythonType, name, header, head, body, target, fields)
 BINDGEN_JSON(CythonConstant, name, value, wide_type)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,

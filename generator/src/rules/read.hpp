@@ -22,6 +22,7 @@ void read_choice(Table& table, const std::string& key, const std::vector<std::st
 // The keys of [library] that are about its Python module. Read them before the others.
 SurfaceRule read_main_surface(Table& table);
 Library read_library(Table& table);
+Package read_package(Table table);
 
 void read(Table& table, Wording& wording);
 void read(Table& table, FunctionRule& rule);

@@ -1,4 +1,6 @@
-// Reads the [library] and [wording] tables.
+// Reads the [library], [package] and [wording] tables.
+
+#include <regex>
 
 #include "base/text.hpp"
 #include "rules/read.hpp"
@@ -51,8 +53,26 @@ Library read_library(Table& table) {
   }
   library.aliases = read_names(table.table("aliases"), Form::DottedName);
   library.from_shared = read_names(table.table("from_shared"), Form::Identifier);
-  table.finish({"name", "title", "soname", "status", "sentinel", "headers"});
+  table.finish({"name", "title", table.has("static_archive") ? "static_archive" : "soname",
+                "status", "sentinel", "headers"});
   return library;
+}
+
+Package read_package(Table table) {
+  Package package{table.string("name"), table.string("version"),
+                  table.string("import", Form::DottedName)};
+  table.finish({"name", "version", "import"});
+  const auto require = [&](const char* key, const std::string& text, const char* pattern,
+                           const std::string& form) {
+    constexpr size_t kLongest = 100;
+    if (text.size() > kLongest || !std::regex_match(text, std::regex(pattern)))
+      table.fail(key, "'" + text + "' is no " + form);
+  };
+  require("name", package.name, "[A-Za-z0-9]+([-_.][A-Za-z0-9]+)*",
+          "name of a distribution, such as \"my-cublas\"");
+  require("version", package.version, R"((0|[1-9]\d*)(\.(0|[1-9]\d*))*)",
+          "version of plain integers, such as \"1.0\"");
+  return package;
 }
 
 void read(Table& table, Wording& wording) {

@@ -95,6 +95,10 @@ class Reader {
       surface.module = rules.library.name;
       rules.surfaces.insert(rules.surfaces.begin(), std::move(surface));
     }
+    if (file.has("package")) {
+      if (!file.has("library")) file.fail("package", "a [package] goes with a [library]");
+      rules.library.package = read_package(file.table("package"));
+    }
     if (rules.library.name.empty()) rules.library.name = extended;
   }
 

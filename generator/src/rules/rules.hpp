@@ -21,6 +21,13 @@ struct Header {
   bool optional = false;
 };
 
+// A distribution of the user's own, in place of cuda-bindings.
+struct Package {
+  std::string name;
+  std::string version;
+  std::string module;
+};
+
 struct Library : Rule {
   std::string name;
   std::string title;
@@ -45,6 +52,7 @@ struct Library : Rule {
   // Further names for functions, under which the shared library answers even where the static one
   // is linked.
   std::map<std::string, std::string> from_shared;
+  std::optional<Package> package;
 };
 
 struct FunctionRule : Rule {

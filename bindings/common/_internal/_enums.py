@@ -2,7 +2,7 @@
 
 import enum
 
-from cuda.bindings._internal._fast_enum import FastEnum
+from ._fast_enum import FastEnum
 
 
 def _reduce_member(member: enum.IntEnum, protocol: object) -> tuple[object, ...]:

@@ -11,8 +11,8 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuda.bindings._internal import _places
-from cuda.bindings._version import __version_tuple__
+from .._version import toolkit_major
+from . import _places
 
 # A 64-bit ELF header's magic number, and the offset, entry size and length of its section table.
 _ELF_HEADER = struct.Struct("=4s36xQ10xHH2x")
@@ -46,8 +46,8 @@ def _ask_pathfinder(soname: str, finder: str, reason: OSError) -> ctypes.CDLL:
         raise OSError(f"the search found only {found}, which is another major version") from None
     # Some sonames are the same in several major versions.
     major = _places.major_of_wheel(Path(found or ""))
-    if major not in (None, __version_tuple__[0]):
-        message = f"These bindings are for CUDA {__version_tuple__[0]}, but {found} is of {major}."
+    if major not in (None, toolkit_major):
+        message = f"These bindings are for CUDA {toolkit_major}, but {found} is of {major}."
         warnings.warn(message, RuntimeWarning, stacklevel=4)
     return library
 
@@ -55,7 +55,7 @@ def _ask_pathfinder(soname: str, finder: str, reason: OSError) -> ctypes.CDLL:
 def _open(soname: str, finder: str) -> ctypes.CDLL:
     # A wheel holds no links, so its one file may have the name without a version.
     unversioned = soname.rpartition(".")[0]
-    for path in _files(_places.wheel_prefixes(__version_tuple__[0]), soname, unversioned):
+    for path in _files(_places.wheel_prefixes(toolkit_major), soname, unversioned):
         return _open_file(path)
     for path in _files(_places.conda_prefixes(), soname):
         return _open_file(path)

@@ -1,0 +1,117 @@
+"""A rule file with a [package] gives a wheel of its own, which needs no other bindings."""
+
+import os
+import sys
+import zipfile
+
+import pytest
+
+from cuda_bindgen import cli
+from generator.invented import make_toolkit
+from support import nvidia_python, run_python
+from support.cache import CACHE, ROOT, cached
+from support.extensions import build_extension, site_packages
+from support.interpreters import run
+from support.wheels import NEWEST_RELEASE, pip, toolkit_of
+
+EXAMPLES = ROOT / "examples" / "libraries"
+
+
+@pytest.fixture(scope="module")
+def python():
+    """An environment with cuRAND's wheel and no cuda.bindings."""
+
+    def install(folder):
+        run(sys.executable, "-m", "venv", "--without-pip", folder)
+        pip(folder / "bin" / "python", "install", "nvidia-curand", "numpy", "cuda-pathfinder")
+
+    return cached("own-packages", [sys.version], install) / "bin" / "python"
+
+
+def install(name, toolkit, python, **variables):
+    work = CACHE / f"own-{name}"
+    command = ["build", "--strict", "--no-build-isolation", "--toolkit", toolkit]
+    command += ["--rules", EXAMPLES / f"{name}.toml", "--work-dir", work, "--out", work / "dist"]
+    summary = run(sys.executable, "-m", "cuda_bindgen", *command, env=os.environ | variables)
+    assert " 0 undecided, 0 skipped" in summary and "left out" not in summary
+    (wheel,) = (work / "dist").glob(f"my_{name}-1.0-*.whl")
+    pip(python, "install", "--force-reinstall", "--no-deps", wheel)
+    return wheel
+
+
+@pytest.fixture(scope="module")
+def curand(python, tmp_path_factory):
+    other_release = tmp_path_factory.mktemp("other release")
+    (other_release / "curand.h").write_text("#error CPATH came before the toolkit")
+    toolkit = f"{toolkit_of(NEWEST_RELEASE)}:{site_packages(python)}"
+    return install("curand", toolkit, python, CPATH=str(other_release))
+
+
+def test_the_wheel_holds_only_its_own_package(curand):
+    names = zipfile.ZipFile(curand).namelist()
+    assert {name.split("/")[0] for name in names} == {"my_curand", "my_curand-1.0.dist-info"}
+    assert {"my_curand/curand.pyi", "my_curand/cycurand.pxd", "my_curand/py.typed"} <= set(names)
+
+
+@pytest.mark.usefixtures("curand")
+def test_it_works_alone_with_the_library_of_a_wheel(python):
+    code = f"""
+        import importlib.util, runpy
+        runpy.run_path({str(EXAMPLES / "draw.py")!r})
+        print(importlib.util.find_spec("cuda.bindings"))
+        print("site-packages/nvidia/cu13/lib/libcurand" in open("/proc/self/maps").read())
+    """
+    assert run_python(code, python=python) == "mean 5.0, deviation 2.0\nNone\nTrue\n"
+
+
+@pytest.mark.usefixtures("curand")
+@pytest.mark.parametrize("bindings", ["ours", "NVIDIA's"])
+def test_it_takes_the_streams_of_either_bindings(python, bindings):
+    code = """
+        import sys
+        sys.path.append(sys.argv[1])
+        from cuda.bindings import driver, runtime
+        from my_curand import curand
+        generator = curand.create_generator_host(curand.RngType.PSEUDO_DEFAULT)
+        print([curand.set_stream(generator, cls(0)) for cls in (driver.CUstream, runtime.cudaStream_t)])
+    """
+    beside = sys.executable if bindings == "ours" else nvidia_python("13.5.1")
+    assert run_python(code, site_packages(python), python=beside) == "[None, None]\n"
+
+
+@pytest.mark.usefixtures("curand")
+def test_cython_can_cimport_it(python):
+    source = """
+from my_curand cimport cycurand
+cdef int version = 0
+cycurand.curandGetVersion(&version)
+print(version // 1000)
+"""
+    folders = [toolkit_of(NEWEST_RELEASE) / "nvidia/cu13", site_packages(python) / "nvidia/cu13"]
+    built = build_extension("own", source, "c++", python, folders)
+    assert run_python("import own", python=python, env=built.environment) == "10\n"
+
+
+def test_a_static_archive_is_linked_in(python):
+    install("nvptxcompiler", NEWEST_RELEASE, python)
+    assert run(python, EXAMPLES / "assemble.py") == "ELF file with the kernel: True\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"my-curand"', '"my curand"', "'my curand' is no name of a distribution"),
+        ('"my-curand"', '"Cuda_Bindings"', "would replace the bindings"),
+        ('"1.0"', '"1.0\\n"', "is no version"),
+        ('"my_curand"', '"cuda.rand"', "cannot be imported as 'cuda.rand'"),
+        ('"my_curand"', '"my.class"', "cannot be imported as 'my.class'"),
+        ("", "", "more.toml is not for that"),
+    ],
+)
+def test_a_wrong_package_is_refused(old, new, message, tmp_path, capsys):
+    own, more = tmp_path / "own.toml", tmp_path / "more.toml"
+    own.write_text((EXAMPLES / "curand.toml").read_text().replace(old, new))
+    more.write_text(f'format = 1\nextends = "{"curand" if old else "driver"}"\n')
+    command = ["generate", "--toolkit", make_toolkit(tmp_path / "kit"), "--out", tmp_path / "out"]
+    assert cli.main(list(map(str, [*command, "--rules", own, "--rules", more]))) == 2
+    assert message in capsys.readouterr().err
