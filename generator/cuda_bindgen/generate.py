@@ -77,9 +77,7 @@ def _links_statically(library: Library, toolkit: Toolkit, wanted: str | None) ->
         raise BindgenError(f"{toolkit.place} has no {library.static_archive}")
     if wanted == "static":
         raise BindgenError(f"{toolkit.place} has no {library.static_archive}; use --cudart shared")
-    notice(
-        f"the toolkit has no {library.static_archive}, so the shared library is opened at the first call"
-    )
+    notice(f"the toolkit has no {library.static_archive}, so calls go to the shared library")
     return False
 
 
@@ -174,7 +172,6 @@ def run(arguments: argparse.Namespace) -> int:
     generated = generate(arguments)
     write_tree(generated.tree, arguments.out)
     print(summary(generated))
-    print(
-        f"Wrote the source of {generated.package.name} {generated.package.version} to {arguments.out}"
-    )
+    package = generated.package
+    print(f"Wrote the source of {package.name} {package.version} to {arguments.out}")
     return 0

@@ -26,7 +26,7 @@ install = {0}
 name = "toySkipped"
 skip = {0}
 [[parameter]]
-function = "toyGet{Store,Sum}"
+function = ["toyGetStore", "toyGetSum"]
 name = ["store", "sum"]
 role = "result"
 [[parameter]]

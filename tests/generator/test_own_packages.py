@@ -73,7 +73,8 @@ def test_it_takes_the_streams_of_either_bindings(python, bindings):
         from cuda.bindings import driver, runtime
         from my_curand import curand
         generator = curand.create_generator_host(curand.RngType.PSEUDO_DEFAULT)
-        print([curand.set_stream(generator, cls(0)) for cls in (driver.CUstream, runtime.cudaStream_t)])
+        streams = driver.CUstream(0), runtime.cudaStream_t(0)
+        print([curand.set_stream(generator, stream) for stream in streams])
     """
     beside = sys.executable if bindings == "ours" else nvidia_python("13.5.1")
     assert run_python(code, site_packages(python), python=beside) == "[None, None]\n"

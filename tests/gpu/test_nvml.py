@@ -46,7 +46,7 @@ def guarding_source(plan: dict) -> str:
             f"size_t {function['symbol']}({declared}) {{",
             *(f"  Guarded {name}_ = Guard((void*){name}, {size});" for name, size in sizes.items()),
             f'  size_t (*real)() = Real("{function["symbol"]}");',
-            f"  size_t returned_ = real ? real({passed}) : 13;",  # The status for a missing function.
+            f"  size_t returned_ = real ? real({passed}) : 13;",  # 13: it is missing.
             *(f"  CopyBack({name}_);" for name in sizes),
             "  return returned_;\n}",
         ]

@@ -142,7 +142,9 @@ def _record(name: str, cls: type) -> Facts:
             yield from _parameters(f"{name}.{field}", value)
         elif not _is_numbered(type(value).__name__):
             shape = getattr(value, "shape", len(value) if hasattr(value, "__len__") else "")
-            yield f"{name}.{field} reads as", f"{type(value).__name__} {shape}"
+            kinds = [each.__name__ for each in type(value).__mro__]
+            kind = "recarray" if "recarray" in kinds else kinds[0]  # A subclass will do.
+            yield f"{name}.{field} reads as", f"{kind} {shape}"
         if type(value) is int and field != "ptr":
             yield f"{name}.{field} starts as", value
             setattr(fresh, field, 1)

@@ -28,6 +28,7 @@ typedef struct {
 /**
  * HOSTILE
  * \param def HOSTILE
+ * \param status_out Returned number
  */
 toyResult yield(int def, int complex, int _entry, int args, int* status_out);
 toyResult toyCreate(toyBox* box, const lambda* object);
