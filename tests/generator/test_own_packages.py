@@ -116,3 +116,12 @@ def test_a_wrong_package_is_refused(old, new, message, tmp_path, capsys):
     command = ["generate", "--toolkit", make_toolkit(tmp_path / "kit"), "--out", tmp_path / "out"]
     assert cli.main(list(map(str, [*command, "--rules", own, "--rules", more]))) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("module", ["__init__", "class", "plain.import"])
+def test_a_module_that_python_could_not_import_is_refused(module, tmp_path, capsys):
+    rules = tmp_path / "rules.toml"
+    rules.write_text(f'format = 1\nextends = "driver"\n[[surface]]\nmodule = "{module}"\n')
+    command = ["generate", "--toolkit", make_toolkit(tmp_path / "kit"), "--out", tmp_path / "out"]
+    assert cli.main(list(map(str, [*command, "--rules", rules]))) == 2
+    assert f"'{module}' of driver has a name that Python reserves" in capsys.readouterr().err
