@@ -5,6 +5,7 @@
 
 #include "calls/module.hpp"
 #include "core/numbers.hpp"
+#include "objects/classes.hpp"
 
 namespace bindings {
 namespace {
@@ -75,9 +76,7 @@ Ref base_namespace() {
 
 // inspect finds the signature in the text that the class was made with.
 Ref make_base(const Exception& info) {
-  const std::string_view qualified = info.name;
-  const std::string signature =
-      std::string(qualified.substr(qualified.rfind('.') + 1)) + "(status)\n--\n\n";
+  const std::string signature = std::string(short_name(info.name)) + "(status)\n--\n\n";
   Ref base = Ref::own(
       PyErr_NewExceptionWithDoc(info.name, signature.c_str(), nullptr, base_namespace().get()));
   check(PyObject_SetAttrString(base.get(), "__doc__", make_str(info.doc).get()));

@@ -25,8 +25,7 @@ Record* held_list(PyObject* kept, const std::byte* slot) {
 }
 
 void require_room(const std::byte* item, const Field& field, size_t capacity) {
-  if (field.count_name == nullptr) return;
-  const uint64_t count = load_integer(item + field.count_offset, field.count_size, false);
+  const size_t count = count_of(item, field, 0);
   if (count <= capacity) return;
   fail(size_error(), std::string(field.count_name) + " is " + std::to_string(count) + ", but " +
                          field.name + " has a length of " + std::to_string(capacity));

@@ -24,11 +24,11 @@ const NumPy& numpy() {
   static Lazy<NumPy> lazy;
   return lazy.get([] {
     const Ref module = Ref::own(PyImport_ImportModule("numpy"));
-    const Ref arrays = Ref::own(PyImport_ImportModule(BINDINGS_PACKAGE "._internal._arrays"));
     const Ref ndarray = attribute(module.get(), "ndarray");
-    return NumPy{attribute(module.get(), "dtype"),    ndarray,
-                 attribute(ndarray.get(), "__new__"), attribute(module.get(), "arange"),
-                 attribute(module.get(), "record"),   attribute(arrays.get(), "RecordArray")};
+    return NumPy{
+        attribute(module.get(), "dtype"),    ndarray,
+        attribute(ndarray.get(), "__new__"), attribute(module.get(), "arange"),
+        attribute(module.get(), "record"),   package_attribute("_internal._arrays.RecordArray")};
   });
 }
 

@@ -13,6 +13,11 @@ bool is_among(const std::string& word, const Wording::Words& choices) {
   return std::ranges::find(choices, word) != choices.end();
 }
 
+bool ends_in(const std::string& name, const Wording::Words& choices) {
+  const std::vector<std::string> parts = words(name);
+  return !parts.empty() && is_among(parts.back(), choices);
+}
+
 ParameterDoc doc_of(const bindgen::Function& function, size_t index) {
   const auto found = function.doc.parameters.find(function.parameters[index].name);
   return found != function.doc.parameters.end() ? found->second : ParameterDoc{};
@@ -119,9 +124,8 @@ class PointerShape {
   [[nodiscard]] bool could_count(const bindgen::Parameter& other) const {
     if (&other == &parameter_) return false;
     if (points_at_count(context_, other)) return true;
-    const std::vector<std::string> parts = words(other.name);
     return context_.category(other.type) == Category::Number && context_.is_integer(other.type) &&
-           (parts.empty() || !is_among(parts.back(), wording_.uncounting_words));
+           !ends_in(other.name, wording_.uncounting_words);
   }
 
   [[nodiscard]] bool is_described_as_memory() const {
@@ -134,8 +138,7 @@ class PointerShape {
 
   // CUDA's own arrays are handles.
   [[nodiscard]] bool is_named_as_memory() const {
-    const std::vector<std::string> parts = words(parameter_.name);
-    return !parts.empty() && is_among(parts.back(), wording_.memory_words) &&
+    return ends_in(parameter_.name, wording_.memory_words) &&
            !context_.model.resolve(target_).is(Kind::Pointer);
   }
 
@@ -148,8 +151,7 @@ class PointerShape {
 
   // One `fooStats* stats` is plural too.
   [[nodiscard]] bool is_named_after_its_struct() const {
-    const std::vector<std::string> parts = words(parameter_.name);
-    return is_struct() && !parts.empty() && is_among(parts.back(), words(target_.name));
+    return is_struct() && ends_in(parameter_.name, words(target_.name));
   }
 
   // A result has room for one value, so that needs evidence: a description in the singular, or
