@@ -40,9 +40,9 @@ def prepare(on_gpu):
     if on_gpu:
         return [Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")], {}
     from fakes.build import build_driver, environment
-    from support.toolkit import find_toolkit, include_folders, nvml_header
+    from support.toolkit import find_toolkit, include_folders, own_header
 
-    nvml, pynvml = build_nvml(nvml_header())
+    nvml, pynvml = build_nvml(own_header("nvml"))
     variables = environment(build_driver(find_toolkit()), nvml) | {"PYTHONPATH": str(pynvml)}
     # NumPy's threads would make the GIL's locks dearer from its first import on.
     variables["OPENBLAS_NUM_THREADS"] = "1"

@@ -1,4 +1,7 @@
-"""Compiles a kernel with NVRTC and links it with nvJitLink. This needs no GPU and no driver."""
+"""Compiles a kernel with NVRTC and links it with nvJitLink. This needs no GPU and no driver.
+
+It is in the plain style, where a call returns its status. The other examples use `checked`.
+"""
 
 import cuda.bindings
 from cuda.bindings import nvjitlink, nvrtc

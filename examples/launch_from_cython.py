@@ -13,8 +13,8 @@ from array import array
 from pathlib import Path
 from types import ModuleType
 
-from common import check, compile_cubin, open_gpu
-from cuda.bindings import driver
+from common import compile_cubin, open_gpu
+from cuda.bindings.checked import driver
 
 SOURCE = 'extern "C" __global__ void add(int* total, int step) { *total += step; }'
 TIMES = 1000
@@ -32,17 +32,17 @@ def build() -> ModuleType:
 
 
 def main() -> None:
-    module = check(driver.cuModuleLoadData(compile_cubin(SOURCE, open_gpu())))
-    add = check(driver.cuModuleGetFunction(module, "add"))
-    total, result = check(driver.cuMemAlloc(4)), array("i", [0])
-    check(driver.cuMemsetD32(total, 0, 1))
+    module = driver.cuModuleLoadData(compile_cubin(SOURCE, open_gpu()))
+    add = driver.cuModuleGetFunction(module, "add")
+    total, result = driver.cuMemAlloc(4), array("i", [0])
+    driver.cuMemsetD32(total, 0, 1)
 
     status = driver.CUresult(build().launch_repeatedly(add, total, TIMES))
     assert status == driver.CUresult.CUDA_SUCCESS, status.name
 
-    check(driver.cuMemcpyDtoH(result, total, 4))
-    check(driver.cuMemFree(total))
-    check(driver.cuModuleUnload(module))
+    driver.cuMemcpyDtoH(result, total, 4)
+    driver.cuMemFree(total)
+    driver.cuModuleUnload(module)
     assert result[0] == sum(range(TIMES))
     print(f"{TIMES} launches from Cython added up to {result[0]}")
 

@@ -2,8 +2,9 @@
 
 from array import array
 
-from common import check, compile_program, open_gpu
-from cuda.bindings import driver, nvjitlink, nvrtc
+from common import compile_program, open_gpu
+from cuda.bindings import nvjitlink
+from cuda.bindings.checked import Kernel, driver, nvrtc
 
 SOURCES = {
     "kernel": """
@@ -15,16 +16,14 @@ SOURCES = {
 COUNT = 64
 
 
-def compile_lto_ir(source: str, architecture: int) -> bytearray:
+def compile_lto_ir(source: str, architecture: int) -> bytes:
     program = compile_program(source, f"--gpu-architecture=compute_{architecture}", "-dlto")
-    ir = bytearray(check(nvrtc.nvrtcGetLTOIRSize(program)))
-    check(nvrtc.nvrtcGetLTOIR(program, ir))
-    check(nvrtc.nvrtcDestroyProgram(program))
+    ir = nvrtc.nvrtcGetLTOIR(program)
+    nvrtc.nvrtcDestroyProgram(program)
     return ir
 
 
 def build(architecture: int) -> bytearray:
-    # nvjitlink returns no status: it raises nvJitLinkError.
     linker = nvjitlink.create(2, [f"-arch=sm_{architecture}", "-lto"])
     try:
         for name, source in SOURCES.items():
@@ -39,15 +38,15 @@ def build(architecture: int) -> bytearray:
 
 
 def main() -> None:
-    module = check(driver.cuModuleLoadData(build(open_gpu())))
-    cubes = check(driver.cuModuleGetFunction(module, "cubes"))
+    module = driver.cuModuleLoadData(build(open_gpu()))
+    cubes = Kernel(driver.cuModuleGetFunction(module, "cubes"))
     result = array("i", [0] * COUNT)
     size = COUNT * result.itemsize
-    out = check(driver.cuMemAlloc(size))
-    check(driver.cuLaunchKernel(cubes, 1, 1, 1, COUNT, 1, 1, 0, None, ([out], [None]), None))
-    check(driver.cuMemcpyDtoH(result, out, size))
-    check(driver.cuMemFree(out))
-    check(driver.cuModuleUnload(module))
+    out = driver.cuMemAlloc(size)
+    cubes(1, COUNT, out)
+    driver.cuMemcpyDtoH(result, out, size)
+    driver.cuMemFree(out)
+    driver.cuModuleUnload(module)
     assert list(result) == [x**3 for x in range(COUNT)]
     print(f"the linked kernel computed {COUNT} cubes")
 

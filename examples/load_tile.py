@@ -3,12 +3,11 @@
 This needs compute capability 9.0 or later.
 """
 
-import ctypes
 import sys
 from array import array
 
-from common import check, compile_cubin, open_gpu
-from cuda.bindings import driver
+from common import compile_cubin, open_gpu
+from cuda.bindings.checked import Kernel, driver
 
 ROWS, COLUMNS = 64, 128
 TILE_ROWS, TILE_COLUMNS = 8, 32
@@ -46,20 +45,17 @@ extern "C" __global__ void load_tile(const __grid_constant__ TensorMap map, int 
 
 def describe(matrix: driver.CUdeviceptr) -> driver.CUtensorMap:
     # Dimensions run from the innermost outwards, and the innermost has no stride.
-    return check(
-        driver.cuTensorMapEncodeTiled(
-            tensorDataType=driver.CUtensorMapDataType.CU_TENSOR_MAP_DATA_TYPE_INT32,
-            tensorRank=2,
-            globalAddress=matrix,
-            globalDim=[COLUMNS, ROWS],
-            globalStrides=[COLUMNS * 4],
-            boxDim=[TILE_COLUMNS, TILE_ROWS],
-            elementStrides=[1, 1],
-            interleave=driver.CUtensorMapInterleave.CU_TENSOR_MAP_INTERLEAVE_NONE,
-            swizzle=driver.CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_NONE,
-            l2Promotion=driver.CUtensorMapL2promotion.CU_TENSOR_MAP_L2_PROMOTION_NONE,
-            oobFill=driver.CUtensorMapFloatOOBfill.CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
-        )
+    return driver.cuTensorMapEncodeTiled(
+        tensorDataType=driver.CUtensorMapDataType.CU_TENSOR_MAP_DATA_TYPE_INT32,
+        globalAddress=matrix,
+        globalDim=[COLUMNS, ROWS],
+        globalStrides=[COLUMNS * 4],
+        boxDim=[TILE_COLUMNS, TILE_ROWS],
+        elementStrides=[1, 1],
+        interleave=driver.CUtensorMapInterleave.CU_TENSOR_MAP_INTERLEAVE_NONE,
+        swizzle=driver.CUtensorMapSwizzle.CU_TENSOR_MAP_SWIZZLE_NONE,
+        l2Promotion=driver.CUtensorMapL2promotion.CU_TENSOR_MAP_L2_PROMOTION_NONE,
+        oobFill=driver.CUtensorMapFloatOOBfill.CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
     )
 
 
@@ -67,21 +63,20 @@ def main() -> None:
     architecture = open_gpu()
     if architecture < 90:
         sys.exit(f"Tensor maps need sm_90 or later, and this GPU is sm_{architecture}.")
-    module = check(driver.cuModuleLoadData(compile_cubin(SOURCE, architecture)))
-    load_tile = check(driver.cuModuleGetFunction(module, "load_tile"))
+    module = driver.cuModuleLoadData(compile_cubin(SOURCE, architecture))
+    load_tile = Kernel(driver.cuModuleGetFunction(module, "load_tile"))
 
     values, tile = array("i", range(ROWS * COLUMNS)), array("i", [0] * TILE)
-    matrix, out = check(driver.cuMemAlloc(len(values) * 4)), check(driver.cuMemAlloc(TILE * 4))
-    check(driver.cuMemcpyHtoD(matrix, values, len(values) * 4))
+    matrix, out = driver.cuMemAlloc(len(values) * 4), driver.cuMemAlloc(TILE * 4)
+    driver.cuMemcpyHtoD(matrix, values, len(values) * 4)
 
     row, column = 16, 64
-    arguments = (describe(matrix), column, row, out), (None, ctypes.c_int, ctypes.c_int, None)
-    check(driver.cuLaunchKernel(load_tile, 1, 1, 1, TILE, 1, 1, 0, None, arguments, None))
-    check(driver.cuMemcpyDtoH(tile, out, TILE * 4))
+    load_tile(1, TILE, describe(matrix), column, row, out)
+    driver.cuMemcpyDtoH(tile, out, TILE * 4)
 
-    check(driver.cuMemFree(matrix))
-    check(driver.cuMemFree(out))
-    check(driver.cuModuleUnload(module))
+    driver.cuMemFree(matrix)
+    driver.cuMemFree(out)
+    driver.cuModuleUnload(module)
     assert list(tile) == [
         values[(row + y) * COLUMNS + column + x]
         for y in range(TILE_ROWS)

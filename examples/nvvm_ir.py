@@ -2,8 +2,9 @@
 
 from array import array
 
-from common import check, open_gpu
-from cuda.bindings import driver, nvvm
+from common import open_gpu
+from cuda.bindings import nvvm
+from cuda.bindings.checked import Kernel, driver
 
 IR = b"""
 target triple = "nvptx64-nvidia-cuda"
@@ -46,15 +47,15 @@ def build() -> bytearray:
 
 def main() -> None:
     open_gpu()
-    module = check(driver.cuModuleLoadData(build()))
-    squares = check(driver.cuModuleGetFunction(module, "squares"))
+    module = driver.cuModuleLoadData(build())
+    squares = Kernel(driver.cuModuleGetFunction(module, "squares"))
     result = array("i", [0] * COUNT)
     size = COUNT * result.itemsize
-    out = check(driver.cuMemAlloc(size))
-    check(driver.cuLaunchKernel(squares, 1, 1, 1, COUNT, 1, 1, 0, None, ([out], [None]), None))
-    check(driver.cuMemcpyDtoH(result, out, size))
-    check(driver.cuMemFree(out))
-    check(driver.cuModuleUnload(module))
+    out = driver.cuMemAlloc(size)
+    squares(1, COUNT, out)
+    driver.cuMemcpyDtoH(result, out, size)
+    driver.cuMemFree(out)
+    driver.cuModuleUnload(module)
     assert list(result) == [x * x for x in range(COUNT)]
     print(f"the kernel from NVVM IR computed {COUNT} squares")
 

@@ -2,11 +2,10 @@
 
 # pyright: basic
 
-import ctypes
-
 import torch  # type: ignore[import-not-found,unused-ignore]
-from common import check, compile_cubin
-from cuda.bindings import driver, tma
+from common import compile_cubin
+from cuda.bindings import tma
+from cuda.bindings.checked import Kernel, driver
 
 SOURCE = r"""
 struct __align__(64) TensorMap { char opaque[128]; };
@@ -41,13 +40,10 @@ tensor_map = tma.tiled(matrix, (16, 32))
 
 major, minor = torch.cuda.get_device_capability()
 cubin = compile_cubin(SOURCE, 10 * major + minor)
-kernel = check(driver.cuModuleGetFunction(check(driver.cuModuleLoadData(cubin)), b"load_tile"))
+kernel = Kernel(driver.cuModuleGetFunction(driver.cuModuleLoadData(cubin), "load_tile"))
 
 tile = torch.empty(16, 32, device="cuda")
-values = (tensor_map, 40, 64, tile.data_ptr())
-types = (None, ctypes.c_int, ctypes.c_int, ctypes.c_void_p)
-stream = torch.cuda.current_stream().cuda_stream
-check(driver.cuLaunchKernel(kernel, 1, 1, 1, 16 * 32, 1, 1, 0, stream, (values, types), 0))
+kernel(1, 16 * 32, tensor_map, 40, 64, tile, stream=torch.cuda.current_stream())
 assert torch.equal(tile, matrix[40:56, 64:96])
 print("the tile equals matrix[40:56, 64:96]")
 

@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from fakes import Fake
-from fakes.build import build_cudart, build_driver, build_nvml
+from fakes.build import build_cudart, build_cudla, build_cufile, build_driver, build_nvml
 from support import find_toolkit
 from support.gpu import IsolatedTest, why_no_gpu
 
-FAKES = {"fake_driver": "loaded_driver", "fake_cudart": "loaded_cudart", "fake_nvml": "loaded_nvml"}
+FAKES = {
+    f"fake_{name}": f"loaded_{name}" for name in ("driver", "cudart", "nvml", "cufile", "cudla")
+}
 
 
 def pytest_addoption(parser):
@@ -65,6 +67,16 @@ def loaded_nvml() -> Fake:
     return Fake(build_nvml())
 
 
+@pytest.fixture(scope="session")
+def loaded_cufile(toolkit) -> Fake:
+    return Fake(build_cufile(toolkit))
+
+
+@pytest.fixture(scope="session")
+def loaded_cudla() -> Fake:
+    return Fake(build_cudla())
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _load_fakes_first(request):
     """Otherwise an earlier test could load the real library, which would then keep the name."""
@@ -91,4 +103,16 @@ def fake_cudart(loaded_cudart):
 def fake_nvml(loaded_nvml):
     """The NVML of this process: recording, with no calls and no handlers yet."""
     with loaded_nvml as fake:
+        yield fake
+
+
+@pytest.fixture
+def fake_cufile(loaded_cufile):
+    with loaded_cufile as fake:
+        yield fake
+
+
+@pytest.fixture
+def fake_cudla(loaded_cudla):
+    with loaded_cudla as fake:
         yield fake

@@ -65,7 +65,7 @@ function(find_header_folders result)
 endfunction()
 
 function(add_bindings name)
-  cmake_parse_arguments(PARSE_ARGV 1 library "" ARCHIVE "HEADERS;SURFACES")
+  cmake_parse_arguments(PARSE_ARGV 1 library "" ARCHIVE "HEADERS;NEEDS;SURFACES")
 
   set(forwarders ${CMAKE_BINARY_DIR}/cy${name}.cpp)
   add_custom_command(OUTPUT ${forwarders}
@@ -86,11 +86,11 @@ function(add_bindings name)
     list(APPEND targets python_${module})
   endforeach()
 
-  # The tree holds the headers that do not come from the toolkit.
-  set(folders "")
-  if(NOT EXISTS ${CMAKE_SOURCE_DIR}/headers/${name})
-    find_header_folders(folders ${library_HEADERS})
+  # The tree holds the headers that do not come from the toolkit, but not those that they include.
+  if(EXISTS ${CMAKE_SOURCE_DIR}/headers/${name})
+    set(library_HEADERS ${library_NEEDS})
   endif()
+  find_header_folders(folders ${library_HEADERS})
   foreach(target ${targets})
     # Not as system folders, which would come after those of CPATH and CXXFLAGS.
     target_include_directories(${target} PRIVATE src headers/${name} stand_ins ${folders})

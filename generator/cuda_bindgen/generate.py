@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from cuda_bindgen.output import write_tree
 from cuda_bindgen.planner import Library, Plan
 from cuda_bindgen.render import Package, Tree, render
 from cuda_bindgen.toolkit import Toolkit
+from cuda_bindgen.toolkit.newest import META_WHEEL
 from cuda_bindgen.toolkit.version import cudart_version
 
 _UNKNOWN_PATCH = 99
@@ -93,6 +94,16 @@ def _drop_in_version(wanted: str | None, toolkit: Toolkit) -> str:
     return version
 
 
+def _other_requirements(libraries: Sequence[Library], toolkit: Toolkit) -> Iterator[str]:
+    for library in libraries:
+        if library.toolkit_extra:
+            # A later release may write more into structs that have no version.
+            limit = f"{toolkit.major}.{toolkit.minor + 1}"
+            yield f"{META_WHEEL}[{library.toolkit_extra}]>={toolkit.major},<{limit}"
+        if library.machine:
+            yield f"{library.newest_wheel}; platform_machine == '{library.machine}'"
+
+
 def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned) -> Package:
     toolkit, present = planned.toolkit, planned.libraries
     if own := present[0].package:
@@ -109,6 +120,7 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
         minor=toolkit.minor,
         static_libraries=tuple(each.name for each in static),
         runtime_wheels=tuple(dict.fromkeys(wheels)),
+        other_requirements=tuple(_other_requirements(present, toolkit)),
         legacy_stage=stage,
         own=own,
         own_headers=planned.own_headers,

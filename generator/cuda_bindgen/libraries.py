@@ -51,8 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="LIBRARY=WHERE",
-        help="the header of a library that comes with the driver: a file, a version to fetch "
-        f"through pip, or '{TOOLKIT}' (default: the newest that pip finds)",
+        help="the header of nvml, cufile or cudla: a file, a version of its wheel to fetch through "
+        f"pip, or '{TOOLKIT}' (default: for cufile the toolkit's, and else the newest)",
     )
 
 
@@ -113,7 +113,11 @@ def _is_reserved(name: str) -> bool:
 def _own_headers(
     libraries: Sequence[Library], toolkit: Toolkit, choices: dict[str, str]
 ) -> dict[str, Header]:
-    free = {library.name: library for library in libraries if library.newest_wheel}
+    free = {
+        library.name: library
+        for library in libraries
+        if library.newest_wheel or library.toolkit_extra
+    }
     for name in choices.keys() - free.keys():
         raise BindgenError(f"--header is for {' or '.join(free) or 'no library'}, not for {name}")
     found = {
@@ -156,11 +160,24 @@ def _plan(library: Library, toolkit: Toolkit, own: Header | None) -> Plan:
     return make_plan(library, toolkit.version, folders, absent)
 
 
+def _plan_unless_unfit(library: Library, toolkit: Toolkit, own: Header | None) -> Plan | None:
+    """A header that was fetched only to complete the toolkit must not stop the other libraries."""
+    try:
+        return _plan(library, toolkit, own)
+    except BindgenError as error:
+        if own is None or not own.completes_toolkit or len(library.rule_files) > 1:
+            raise
+        notice(
+            f"leaving out {library.name}: that of {own.origin} does not fit the toolkit: {error}"
+        )
+        return None
+
+
 def _refuse_shared_modules(plans: Sequence[Plan]) -> None:
     owners = dict.fromkeys(_RESERVED_NAMES, "cuda.bindings itself")
     for plan in plans:
         name = plan["library"]["name"]
-        surfaces = [surface["module"] for surface in plan["surfaces"]]
+        surfaces = [each["module"] for host in plan["surfaces"] for each in (host, *host["guests"])]
         for module in (*surfaces, f"cy{name}", f"_internal.{name}", *plan["library"]["aliases"]):
             if any(map(_is_reserved, module.split("."))):
                 raise BindgenError(
@@ -184,6 +201,12 @@ def plan_toolkit(
     own = _own_headers(libraries, toolkit, dict(headers))
     libraries = _present(libraries, toolkit, own, rules)
     with ThreadPoolExecutor() as pool:
-        plans = list(pool.map(lambda each: _plan(each, toolkit, own.get(each.name)), libraries))
+        tried = pool.map(
+            lambda each: _plan_unless_unfit(each, toolkit, own.get(each.name)), libraries
+        )
+        plans = [plan for plan in tried if plan is not None]
+    names = {plan["library"]["name"] for plan in plans}
+    libraries = [each for each in libraries if each.name in names]
+    own = {name: header for name, header in own.items() if name in names}
     _refuse_shared_modules(plans)
     return Planned(toolkit, libraries, plans, own)

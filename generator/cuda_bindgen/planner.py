@@ -36,6 +36,8 @@ class Library:
     first_minors: dict[str, int]
     since: tuple[int, ...]
     newest_wheel: str
+    toolkit_extra: str
+    machine: str
     has_soname: bool
     package: OwnPackage | None
 
@@ -46,6 +48,8 @@ class Library:
 
 def _run(rule_files: Sequence[Path], *arguments: str | Path) -> Plan:
     command = [resources.PLANNER, *(part for file in rule_files for part in ("--rules", file))]
+    for file in (resources.WORDING, *sorted(resources.STYLES.glob("*.toml"))):
+        command += ["--defaults", file]
     if not resources.PLANNER.is_file():
         raise BindgenError("the planner is not built; install cuda-bindgen with pip")
     done = subprocess.run([*command, *arguments], capture_output=True, check=False)
@@ -71,6 +75,8 @@ def read_library(*rule_files: Path) -> Library:
         first_minors={major: int(minor or 0) for major, _, minor in starts.values()},
         since=tuple(int(part) for part in table["since"].split(".") if part),
         newest_wheel=table["newest_wheel"],
+        toolkit_extra=table["toolkit_extra"],
+        machine=table["machine"],
         has_soname=bool(table["soname"]),
         package=OwnPackage(**table["package"]) if table["package"] else None,
     )
@@ -85,8 +91,6 @@ def make_plan(
 ) -> Plan:
     """Plans a library for a toolkit release, less the optional headers that are `absent`."""
     arguments: list[str | Path] = ["--libc", resources.STAND_INS / "libc", "--release", release]
-    for file in (resources.WORDING, *sorted(resources.STYLES.glob("*.toml"))):
-        arguments += ["--defaults", file]
     for folder in (resources.STAND_INS / "graphics", *include_folders):
         arguments += ["--include", folder]
     for header in absent:

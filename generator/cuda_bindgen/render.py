@@ -19,6 +19,7 @@ _PROJECT_FILES = {
     "pyproject.toml": "project/pyproject.toml.j2",
     "README.md": "project/README.md.j2",
     "report.md": "project/report.md.j2",
+    "{package}/__init__.py": "project/init.py.j2",
     "{package}/_version.py": "project/version.py.j2",
 }
 
@@ -27,8 +28,6 @@ _DROP_IN_FILES = {
     "{package}/RELEASE_NOTES.md": "legacy/release_notes.md.j2",
     "{package}/_internal/_handles.py": "project/handles.py.j2",
 }
-
-_OWN_FILES = {"{package}/__init__.py": "project/init.py.j2"}
 
 _LIBRARY_FILES = {
     "src/{name}/api.hpp": "loader/api.hpp.j2",
@@ -47,6 +46,8 @@ _SURFACE_FILES = {
     "{path}.pyi": "stubs/module.pyi.j2",
 }
 
+_GUEST_FILES = {"{path}.py": "project/guest.py.j2", "{path}.pyi": "stubs/module.pyi.j2"}
+
 _ALIAS_FILES = {"pxd": "project/alias.pxd.j2", "pyi": "stubs/alias.pyi.j2"}
 
 _COPIED_FOLDERS = {
@@ -55,7 +56,10 @@ _COPIED_FOLDERS = {
     "stand_ins": resources.STAND_INS / "graphics",
 }
 
-_DROP_IN_FOLDERS = {"{package}": resources.BINDINGS / "package", "tma": resources.BINDINGS / "tma"}
+_DROP_IN_FOLDERS = {
+    "{package}": resources.BINDINGS / "package",
+    "extras": resources.BINDINGS / "extras",
+}
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class Package:
     runtime_wheels: tuple[str, ...]
     legacy_stage: str
     own_headers: dict[str, Header] = field(default_factory=dict)
+    other_requirements: tuple[str, ...] = ()  # Of [all], for wheels with versions of their own.
     own: OwnPackage | None = None  # Without it, this is the drop-in for NVIDIA's package.
     generator: str = f"cuda-bindgen {__version__}"
 
@@ -83,6 +88,11 @@ class Package:
     @property
     def folder(self) -> str:
         return self.module.replace(".", "/")
+
+    @property
+    def always_imported(self) -> tuple[str, ...]:
+        """The modules that are attributes of the package once any library is imported."""
+        return () if self.own else ("utils",)
 
     def path_of(self, module: str) -> str:
         return f"{self.folder}/{module.replace('.', '/')}"
@@ -148,6 +158,13 @@ def _legacy_files(tree: Tree, package: Package) -> Iterator[tuple[str, str, dict
             yield f"{path}.pyi", _ALIAS_FILES["pyi"], {"target": rename.new_leaf}
 
 
+def _surfaces(plan: Plan) -> Iterator[tuple[Plan, str]]:
+    """Each with the module that holds its code, if that is another."""
+    for surface in plan["surfaces"]:
+        yield surface, ""
+        yield from ((guest, surface["module"]) for guest in surface["guests"])
+
+
 def render(package: Package, plans: Sequence[Plan]) -> Tree:
     environment = _environment(package)
     tree = {"LICENSE": resources.LICENSE.read_bytes()}
@@ -158,22 +175,16 @@ def render(package: Package, plans: Sequence[Plan]) -> Tree:
     folders = [*_COPIED_FOLDERS.items(), *({} if package.own else _DROP_IN_FOLDERS).items()]
     for target, source in folders:
         tree.update(_copies(target.format(package=package.folder), source))
-    for path, template in (
-        _PROJECT_FILES | (_OWN_FILES if package.own else _DROP_IN_FILES)
-    ).items():
+    for path, template in (_PROJECT_FILES | ({} if package.own else _DROP_IN_FILES)).items():
         add(path.format(package=package.folder), template, plans=plans)
     for plan in plans:
         for path, template in _LIBRARY_FILES.items():
             add(path.format(package=package.folder, name=plan["library"]["name"]), template, **plan)
-        for surface in plan["surfaces"]:
+        for surface, host in _surfaces(plan):
             module = surface["module"]
-            for path, template in _SURFACE_FILES.items():
-                add(
-                    path.format(module=module, path=package.path_of(module)),
-                    template,
-                    **plan,
-                    **surface,
-                )
+            for path, template in (_GUEST_FILES if host else _SURFACE_FILES).items():
+                path = path.format(module=module, path=package.path_of(module))
+                add(path, template, **plan, **surface, surface=surface, host=host)
             _add_parents(tree, package, module)
         for alias, target in plan["library"]["aliases"].items():
             add(f"{package.path_of(alias)}.py", "project/alias.py.j2", target=target)

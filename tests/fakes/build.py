@@ -11,7 +11,7 @@ from fakes.fake import symbols_by_name
 from fakes.headers import CC, Headers, read
 from support.cache import cached
 from support.interpreters import run
-from support.toolkit import include_folders, nvml_header, toolkit_version
+from support.toolkit import include_folders, own_header, toolkit_version
 
 _HERE = Path(__file__).parent
 
@@ -39,10 +39,11 @@ _RESULTS = {
 }
 
 _FUNCTION = """
+#undef {symbol}
 {declaration} {{
-  __typeof__({declared}({arguments})) fake_result = {result};
+  {result_type} fake_result = {result};
   if (fake_hook) fake_hook("{symbol}", (const void*[]){{{addresses}}}, &fake_result);
-  return fake_result;
+  return {returned};
 }}
 """
 
@@ -60,7 +61,18 @@ def build_cudart(toolkit: Path, without: Collection[str] = ()) -> Path:
 
 def build_nvml(without: Collection[str] = ()) -> Path:
     """The path of a fake libnvidia-ml.so.1, from the header that the generator takes by default."""
-    return build_library("libnvidia-ml.so.1", nvml_header(), without)
+    return build_library("libnvidia-ml.so.1", own_header("nvml"), without)
+
+
+def build_cufile(toolkit: Path) -> Path:
+    header = own_header("cufile")
+    return _build(
+        "libcufile.so.0", Headers([header.name], [header.parent, *include_folders(toolkit)]), ()
+    )
+
+
+def build_cudla() -> Path:
+    return build_library("libcudla.so.1", own_header("cudla"))
 
 
 def build_library(soname: str, header: Path, without: Collection[str] = ()) -> Path:
@@ -111,12 +123,13 @@ def _source(model: dict) -> str:
     for declared, function in model["functions"].items():
         names = [name for name, _ in function["parameters"]]
         arguments = ", ".join(names)
+        is_void = function["result"]["kind"] == "void"
         parts += [
             _FUNCTION.format(
                 declaration=function["declaration"].replace(f"{declared}(", f"{symbol}("),
-                declared=declared,
+                result_type="int" if is_void else f"__typeof__({declared}({arguments}))",
+                returned="" if is_void else "fake_result",
                 symbol=symbol,
-                arguments=arguments,
                 addresses="".join(f"&{name}, " for name in names) + "NULL",
                 result=_RESULTS.get(declared, "{{0}}").format(arguments=arguments),
             )

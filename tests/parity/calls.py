@@ -33,7 +33,7 @@ _MACRO_CLASSES = {
     "cudaGraphKernelNodeSetAttribute": "cudaKernelNodeAttrValue",
 }
 # Outputs that explain a failure, and so outlast it.
-_DIAGNOSTICS = {"resultInfo", "errorIndex", "failIdx"}
+DIAGNOSTICS = {"resultInfo", "errorIndex", "failIdx"}
 _CALLBACKS = {
     "hostfn": (1, 0),
     "streamcallback": (3, 2),
@@ -168,7 +168,7 @@ class Case:
         self._note("the result", (tuple, 1 + len(self.outputs)), (type(result), len(result)))
         self._note_python("the status", self.status, result[0])
         for (name, sample), value in zip(self.outputs.items(), result[1:], strict=False):
-            if isinstance(sample, Form) or (self.status and name not in _DIAGNOSTICS):
+            if isinstance(sample, Form) or (self.status and name not in DIAGNOSTICS):
                 self._note(f"returned {name}", None, value)
             else:
                 self._note_python(f"returned {name}", sample, value)

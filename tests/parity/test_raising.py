@@ -2,7 +2,7 @@
 
 import pytest
 
-from fakes.build import build_library, build_nvml, environment
+from fakes.build import build_cudla, build_cufile, build_library, build_nvml, environment
 from parity import run_script
 from parity.differences import RAISING_DIFFERENCES
 from parity.reports import disagreements, stale, surprises
@@ -16,20 +16,23 @@ LIBRARIES = {
 }
 
 
-@pytest.fixture(scope="module", params=[*LIBRARIES, "nvml"])
+@pytest.fixture(scope="module", params=[*LIBRARIES, "nvml", "cufile", "cudla"])
 def reports(request, toolkit, our_python, their_python, their_release):
     module = request.param
     exists = f"import importlib.util as u; print(bool(u.find_spec('cuda.bindings.{module}')))"
     if run_python(exists, python=their_python) == "False\n":
         pytest.skip(f"NVIDIA's {their_release} has no {module}")
-    if module == "nvml":
+    script = "raw_calls" if module in ("cufile", "cudla") else "raising"
+    if script == "raw_calls":
+        library = build_cufile(toolkit) if module == "cufile" else build_cudla()
+    elif module == "nvml":
         library = build_nvml()
     else:
         soname, header = LIBRARIES[module]
         major, _ = toolkit_version(toolkit)
         library = build_library(soname.format(major), find_header(toolkit, header))
     return [
-        run_script("raising", module, library, python=python, env=environment(library))
+        run_script(script, module, library, python=python, env=environment(library))
         for python in (our_python, their_python)
     ]
 

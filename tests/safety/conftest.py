@@ -7,14 +7,15 @@ import pytest
 
 from safety.stand_ins import build_stand_ins
 from support import run_python
-from support.plans import joined_plans
+from support.plans import joined_guests, joined_plans
 from support.shared_cudart import shared_cudart_environment
 from support.toolkit import toolkit_version
 
 
 @pytest.fixture(scope="session")
 def plans() -> list[dict]:
-    return joined_plans()
+    main = joined_plans()
+    return [*main, *joined_guests(main)]
 
 
 @pytest.fixture(scope="session")

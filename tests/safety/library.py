@@ -20,12 +20,16 @@ class Library:
     def __init__(self, folder: Path, plan: dict):
         self.name = plan["library"]["name"]
         self.plan = plan
+        # Where counts follow from lists, those must agree.
+        self.length = COUNT if plan["checks_arguments"] else LENGTH
         self.fake = ctypes.CDLL(str(folder / f"{self.name}.so"))
         self.status = ctypes.c_int.in_dll(self.fake, "fake_status")
-        self.module = importlib.import_module(f"cuda.bindings.{self.name}")
+        self.module = importlib.import_module(f"cuda.bindings.{plan['module']}")
         self.exception = tuple(
             getattr(self.module, each["name"]) for each in plan["exceptions"][:1]
         )
+        if plan["checks_arguments"]:
+            self.exception = (importlib.import_module("cuda.bindings.checked").CudaError,)
         self.functions = [each for each in plan["functions"] if each["state"] != "skipped"]
         self.structs = [each for each in plan["classes"] if each["fields"]]
         self.tables = {
@@ -41,7 +45,7 @@ class Library:
                 return getattr(self.module, codec["name"], int)(COUNT)
             case "Address":
                 return bytearray(BUFFER_SIZE)
-            case "Text" | "Str":
+            case "Text" | "Bytes" | "Str":
                 return "some text"
             case "Float":
                 return 1.5
@@ -67,7 +71,7 @@ class Library:
     def arguments(self, function: dict, random) -> list:
         """Right arguments for a function. `random` picks the attributes and the options."""
         entries = {
-            parameter["key"]: random.choices(self.tables[parameter["table"]], k=LENGTH)
+            parameter["key"]: random.choices(self.tables[parameter["table"]], k=self.length)
             for parameter in function["parameters"]
             if parameter["table"]
         }
@@ -89,7 +93,7 @@ class Library:
             case "callback":
                 return lambda *_: 0
             case "array" | "batch":
-                return self.values(codec)
+                return self.values(codec, self._length_for(parameter))
             case "field":
                 return self.field_value(parameter["field"])
             case "kernel_arguments":
@@ -102,8 +106,14 @@ class Library:
         # Where the module has no class for the handle, an int would be taken for its address.
         return None if role == "reference" and isinstance(value, int) else value
 
+    def _length_for(self, parameter: dict) -> int:
+        terms = [term["text"] for term in parameter["count"]]
+        if self.length == LENGTH or terms[0].isdecimal():
+            return LENGTH
+        return COUNT - int(terms[2]) if terms[1:2] == ["-"] else COUNT
+
     def field_value(self, field: dict):
-        has_records = self.plan["style"] == "records"
+        has_records = "Record" in self.plan["stub_bases"]
         match field["role"]:
             case "value" if field["codec"]["kind"] == "Address":
                 return COUNT

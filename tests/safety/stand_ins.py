@@ -89,8 +89,10 @@ def _definition(function: dict, tells_a_size: bool) -> str:
     if tells_a_size:
         body.append(f"*(int*){parameters[-1]['name']}_ = kOutputSize;")
     head = f"{function['symbol']}({', '.join(declared)})"
+    if function["returns"] == "count":
+        return f"long {head} {{ if (fake_status) return -1 - fake_status; {' '.join(body)} return 0; }}"
     if function["returns"] == "status":
-        return f"int {head} {{ if (fake_status) return fake_status; {' '.join(body)} return 0; }}"
+        return f"long {head} {{ if (fake_status) return fake_status; {' '.join(body)} return 0; }}"
     size = function["result_size"] or 8
     result = f"struct {function['name']}_result"
     return f"{result} {{ char bytes[{size}]; }} {head} {{ return ({result}){{0}}; }}"
@@ -108,7 +110,7 @@ def build_stand_ins(plans: list[dict], major: int) -> Path:
 
     def make(folder: Path) -> None:
         (folder / "plans.json").write_text(json.dumps(plans))
-        for plan in plans:
+        for plan in (each for each in plans if each["module"] == each["library"]["name"]):
             library = plan["library"]
             soname = library["soname"].replace("{major}", str(major))
             flags = [

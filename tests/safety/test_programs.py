@@ -20,7 +20,7 @@ def test_wrong_values_are_refused_by_name(run_program, plans):
 
 @pytest.mark.large
 def test_sanitizers_find_nothing(run_program, plans):
-    env = builds.sanitized_environment([plan["library"]["name"] for plan in plans])
+    env = builds.sanitized_environment({plan["library"]["name"] for plan in plans})
     overrun = """
         from cuda.bindings import driver
         small = driver.CUmemLocation()

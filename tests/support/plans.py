@@ -40,8 +40,10 @@ def _field_argument(argument: dict, wrapper: dict, parameters: list, classes: di
     }
 
 
-def joined(plan: dict, surface: int = 0) -> dict:
+def joined(plan: dict, surface: int = 0, guest: dict | None = None) -> dict:
     module = plan["surfaces"][surface]
+    if guest:
+        module = guest | {key: module[key] for key in ("classes", "enums")}
     wrappers = {each["name"]: each for each in module["functions"]}
     classes = {each["name"]: each for each in module["classes"]}
     functions = []
@@ -59,3 +61,8 @@ def joined(plan: dict, surface: int = 0) -> dict:
 
 def joined_plans(toolkit=None, rules=(), headers=()) -> list[dict]:
     return [joined(plan) for plan in libraries.plan_toolkit(toolkit, rules, headers).plans]
+
+
+def joined_guests(plans: list[dict]) -> list[dict]:
+    """The same for the modules that share those plans' classes."""
+    return [joined(plan, guest=guest) for plan in plans for guest in plan["guests"]]

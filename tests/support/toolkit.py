@@ -20,14 +20,14 @@ def find_toolkit() -> Path:
 
 
 @functools.cache
-def nvml_header() -> Path:
-    """The one that the generator takes by default."""
+def own_header(name: str) -> Path:
+    """The one that the generator takes by default, for a library that the toolkit may lack."""
     from cuda_bindgen import planner, toolkit
     from cuda_bindgen.toolkit import newest
 
     libraries = planner.shipped_libraries()
-    (nvml,) = (each for each in libraries if each.name == "nvml")
-    return newest.find_header(nvml, toolkit.find_toolkit(None, libraries), None).path
+    (library,) = (each for each in libraries if each.name == name)
+    return newest.find_header(library, toolkit.find_toolkit(None, libraries), None).path
 
 
 def include_folders(toolkit: Path) -> list[Path]:

@@ -51,7 +51,15 @@ Legacy = struct(tensor=DLTensor, context=pointer, deleter=Deleter)
 Current = struct(
     version=c_uint32 * 2, context=pointer, deleter=Deleter, flags=c_uint64, tensor=DLTensor
 )
-Table = struct(version=c_uint32 * 2, previous=pointer, allocator=pointer, export=Exporter)
+Viewer = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, POINTER(DLTensor))
+Table = struct(
+    version=c_uint32 * 2,
+    previous=pointer,
+    allocator=pointer,
+    export=Exporter,
+    importer=pointer,
+    view=Viewer,
+)
 
 new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, pointer, c_char_p, pointer)(
     ("PyCapsule_New", ctypes.pythonapi)
@@ -124,10 +132,17 @@ def _export(tensor, result):
     return 0
 
 
+@Viewer
+def _view(tensor, result):
+    result[0] = Current.from_address(tensor.export(versioned=True)).tensor
+    tensor.exported.pop()  # Nothing is to release it.
+    return 0
+
+
 class Exchanged(Versioned):
     """Its newest table is of a version to come, and leads back to version 1."""
 
-    table = Table((1, 3), None, None, _export)
+    table = Table((1, 3), None, None, _export, None, _view)
     newest = Table((2, 0), ctypes.addressof(table))
     name = b"dlpack_exchange_api"  # A capsule only borrows its name.
     __dlpack_c_exchange_api__ = new_capsule(ctypes.addressof(newest), name, None)

@@ -1,8 +1,11 @@
-"""Makes the enum classes."""
+"""What the extension modules make their enum classes from."""
 
 import enum
 
 from ._fast_enum import FastEnum
+
+Enum = enum.Enum
+standard_call = enum.EnumMeta.__call__
 
 
 def _reduce_member(member: enum.IntEnum, protocol: object) -> tuple[object, ...]:
@@ -10,29 +13,24 @@ def _reduce_member(member: enum.IntEnum, protocol: object) -> tuple[object, ...]
     return (cls, (value,)) if value in cls._value2member_map_ else (any_member, (cls, value))
 
 
-def make_enum(
-    metaclass: type[enum.EnumMeta],
-    qualified_name: str,
-    doc: str,
-    members: list[tuple[str, int, str]],
-    shows_name: bool,
-) -> enum.EnumMeta:
-    """An IntEnum in which the first name of a value wins, and each member has its own __doc__."""
-    module, _, name = qualified_name.rpartition(".")
-    bases = (FastEnum if shows_name else enum.IntEnum,)
-    namespace = metaclass.__prepare__(name, bases)
-    namespace["__module__"] = module
-    namespace["__doc__"] = doc
+def _prototype(metaclass: type[enum.EnumMeta], base: type[enum.IntEnum]) -> tuple[object, ...]:
+    namespace = metaclass.__prepare__("Prototype", (base,))
     namespace["__reduce_ex__"] = _reduce_member
-    for member, value, _ in members:
-        namespace[member] = value
-    cls = metaclass(name, bases, namespace)
-    for member, _, text in reversed(members):
-        cls._member_map_[member].__doc__ = text
-        if member not in ("name", "value"):
-            # Python 3.11 would reach the member through a descriptor that is written in Python.
-            type.__setattr__(cls, member, cls._member_map_[member])
-    return cls
+    return (base,), dict(vars(metaclass("Prototype", (base,), namespace)))
+
+
+_prototypes: list[tuple[object, ...]] = []
+
+
+def prototypes(metaclass: type[enum.EnumMeta]) -> tuple[object, ...]:
+    """The metaclass of all modules' enums, and the bases and attributes of two with no members.
+
+    The second shows its members' names in str().
+    """
+    if not _prototypes:
+        made = [_prototype(metaclass, base) for base in (enum.IntEnum, FastEnum)]
+        _prototypes.append((metaclass, *made))
+    return _prototypes[0]
 
 
 _unlisted: dict[tuple[type, int], enum.IntEnum] = {}

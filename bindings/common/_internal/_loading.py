@@ -1,6 +1,6 @@
 """The loaders' settings."""
 
-import os
+from os import environ
 
 
 def envvar_bool(name: str, default: bool = False) -> bool:
@@ -8,7 +8,7 @@ def envvar_bool(name: str, default: bool = False) -> bool:
 
     "false", "no", "off" in any case, and an integer that is zero, are False. All else is True.
     """
-    setting = os.environ.get(name, "").strip().lower()
+    setting = environ.get(name, "").strip().lower()
     try:
         return int(setting) != 0
     except ValueError:

@@ -2,39 +2,81 @@
 
 cuda-pathfinder cannot be asked for a major version, and loads the first that it meets. So the exact
 soname is first looked for in the usual places, in pathfinder's order.
+
+That may happen in a finalizer at exit, or under a test's patches. So all that it needs is bound here.
 """
 
-import ctypes
-import os
-import struct
-import warnings
-from collections.abc import Iterator
-from pathlib import Path
+import sys
+from os import R_OK, access, environ, getcwd, listdir, uname
 
 from .._version import toolkit_major
-from . import _places
 
-# A 64-bit ELF header's magic number, and the offset, entry size and length of its section table.
-_ELF_HEADER = struct.Struct("=4s36xQ10xHH2x")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
 
+    Open = Callable[[str], int]  # dlopen, which raises an OSError.
 
-def _files(prefixes: list[Path], *names: str) -> Iterator[Path]:
-    paths = (folder / name for folder in _places.library_folders(prefixes) for name in names)
-    return filter(os.path.isfile, paths)
-
-
-def _open_file(path: Path) -> ctypes.CDLL:
-    # dlopen would end the process with SIGBUS on a file that an install left half written.
-    with path.open("rb") as file:
-        header = file.read(_ELF_HEADER.size).ljust(_ELF_HEADER.size)
-    magic, table, entry_size, entries = _ELF_HEADER.unpack(header)
-    if magic == b"\x7fELF" and table + entry_size * entries > path.stat().st_size:
-        raise OSError(f"{path} is cut short")
-    return ctypes.CDLL(str(path))
+_LAST_MAJOR_WITH_SEPARATE_FOLDERS = 12
+_first_path = sys.path  # At exit, Python sets sys.path to None.
 
 
-def _ask_pathfinder(soname: str, finder: str, reason: OSError) -> ctypes.CDLL:
+def _absolute(path: str) -> str:
+    return (path if path.startswith("/") else f"{getcwd()}/{path}").rstrip("/")
+
+
+def _names_in(folder: str) -> list[str]:
     try:
+        return sorted(listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def wheel_roots() -> list[str]:
+    """The `nvidia` folders on the import path."""
+    entries = (entry for entry in sys.path or _first_path if isinstance(entry, str))
+    roots = dict.fromkeys(f"{_absolute(entry)}/nvidia" for entry in entries)
+    return [root for root in roots if _names_in(root)]
+
+
+def _major_of_wheel(path: str) -> "int | None":
+    """The CUDA major version of the toolkit wheel that holds `path`, if one does."""
+    for root in wheel_roots():
+        if path.startswith(f"{root}/"):
+            folder = path[len(root) + 1 :].partition("/")[0]
+            is_numbered = folder.startswith("cu") and folder[2:].isdecimal()
+            return int(folder[2:]) if is_numbered else _LAST_MAJOR_WITH_SEPARATE_FOLDERS
+    return None
+
+
+def wheel_prefixes() -> list[str]:
+    """The folders of the toolkit wheels of the bindings' major version."""
+    folders = (f"{root}/{name}" for root in wheel_roots() for name in _names_in(root))
+    return [folder for folder in folders if _major_of_wheel(folder) == toolkit_major]
+
+
+def prefixes_named_by(*variables: str) -> list[str]:
+    return list(dict.fromkeys(_absolute(environ[name]) for name in variables if environ.get(name)))
+
+
+def library_folders(prefixes: list[str]) -> list[str]:
+    machine = uname().machine
+    targets = [f"{machine}-linux", *(["sbsa-linux"] if machine == "aarch64" else [])]
+    names = ["lib64", "lib", "nvvm/lib64", *(f"targets/{target}/lib" for target in targets)]
+    return [f"{prefix}/{name}" for prefix in prefixes for name in names]
+
+
+def _files(prefixes: list[str], *names: str) -> "Iterator[str]":
+    paths = (f"{folder}/{name}" for folder in library_folders(prefixes) for name in names)
+    return (path for path in paths if access(path, R_OK))
+
+
+def _ask_pathfinder(soname: str, finder: str, reason: OSError) -> int:
+    try:
+        import ctypes
+        import os
+        import warnings
+
         from cuda.pathfinder import load_nvidia_dynamic_lib
 
         found = load_nvidia_dynamic_lib(finder).abs_path
@@ -45,26 +87,25 @@ def _ask_pathfinder(soname: str, finder: str, reason: OSError) -> ctypes.CDLL:
     except OSError:
         raise OSError(f"the search found only {found}, which is another major version") from None
     # Some sonames are the same in several major versions.
-    major = _places.major_of_wheel(Path(found or ""))
+    major = _major_of_wheel(found or "")
     if major not in (None, toolkit_major):
         message = f"These bindings are for CUDA {toolkit_major}, but {found} is of {major}."
         warnings.warn(message, RuntimeWarning, stacklevel=4)
-    return library
+    return library._handle
 
 
-def _open(soname: str, finder: str) -> ctypes.CDLL:
+def _open(open_library: "Open", soname: str, finder: str) -> int:
     # A wheel holds no links, so its one file may have the name without a version.
-    unversioned = soname.rpartition(".")[0]
-    for path in _files(_places.wheel_prefixes(toolkit_major), soname, unversioned):
-        return _open_file(path)
-    for path in _files(_places.conda_prefixes(), soname):
-        return _open_file(path)
+    for path in _files(wheel_prefixes(), soname, soname.rpartition(".")[0]):
+        return open_library(path)
+    for path in _files(prefixes_named_by("CONDA_PREFIX"), soname):
+        return open_library(path)
     try:
-        return ctypes.CDLL(soname)
+        return open_library(soname)
     except OSError as error:
         reason = error
-    for path in _files(_places.toolkit_prefixes(), soname):
-        return _open_file(path)
+    for path in _files(prefixes_named_by("CUDA_HOME", "CUDA_PATH"), soname):
+        return open_library(path)
     return _ask_pathfinder(soname, finder, reason)
 
 
@@ -77,10 +118,10 @@ def _not_found(message: str) -> RuntimeError:
     return error
 
 
-def load(title: str, soname: str, finder: str, install: str) -> int:
+def load(open_library: "Open", title: str, soname: str, finder: str, install: str) -> int:
     """The library's dlopen handle. `finder` is its name in cuda-pathfinder."""
     try:
-        return _open(soname, finder)._handle
+        return _open(open_library, soname, finder)
     except OSError as error:
         message = f"Cannot load the {title} library {soname} ({error}). Install {install}."
         raise _not_found(message) from error.__cause__

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuda.bindings._internal import _places
-from cuda.bindings._version import __version_tuple__
+from cuda.bindings._internal import _search
 
 _ARCHITECTURE = "sm[0-9]{2,3}[a-z]?"
 
@@ -19,12 +18,12 @@ _LIBRARIES = {
 
 
 def _folders(wheel: str | None) -> list[Path]:
-    installed = _places.conda_prefixes() + _places.toolkit_prefixes()
+    installed = _search.prefixes_named_by("CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH")
     if wheel is None:
-        prefixes = _places.wheel_prefixes(__version_tuple__[0]) + installed
+        prefixes = map(Path, _search.wheel_prefixes() + installed)
         return [prefix / "nvvm" / "libdevice" for prefix in prefixes]
-    in_wheels = [root / wheel / "lib" for root in _places.wheel_roots()]
-    return in_wheels + _places.library_folders(installed)
+    in_wheels = [Path(root, wheel, "lib") for root in _search.wheel_roots()]
+    return [*in_wheels, *map(Path, _search.library_folders(installed))]
 
 
 def _files(folder: Path, stem: str) -> dict[str | None, Path]:

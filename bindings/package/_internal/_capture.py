@@ -4,19 +4,23 @@ Such a callback runs at each launch of the graph, or of a copy of it. A CUDA use
 exactly as long as those do, so it holds the callback.
 """
 
-from collections.abc import Callable
-from typing import Any
+# The driver's and the runtime's imports load this module, so it loads no other.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    # Gives a function of the bindings, whatever has become of its module's attribute.
+    Find = Callable[[str], Callable[..., tuple[Any, ...]]]
 
 _CAPTURE_IS_ACTIVE = 1
 _NO_DESTRUCTOR_SYNC = 1
 _MOVE_REFERENCE = 1
 
-_Call = Callable[..., tuple[Any, ...]]
 
-
-def _graph_keeps(
-    stream: int, keepsake: object, capture_info: _Call, create: _Call, retain: _Call, release: _Call
-) -> bool:
+def _graph_keeps(find: "Find", prefix: str, stream: int, keepsake: object) -> bool:
+    names = "StreamGetCaptureInfo UserObjectCreate GraphRetainUserObject UserObjectRelease"
+    capture_info, create, retain, release = (find(prefix + name) for name in names.split())
     status, state, _, graph, *_ = capture_info(stream)
     if status or state != _CAPTURE_IS_ACTIVE:
         return False
@@ -30,29 +34,11 @@ def _graph_keeps(
     return True
 
 
-def driver_graph_keeps(stream: int, keepsake: object) -> bool:
+def driver_graph_keeps(find: "Find", stream: int, keepsake: object) -> bool:
     """Whether a graph is capturing the stream, and now holds `keepsake`."""
-    from cuda.bindings import driver
-
-    return _graph_keeps(
-        stream,
-        keepsake,
-        driver.cuStreamGetCaptureInfo,
-        driver.cuUserObjectCreate,
-        driver.cuGraphRetainUserObject,
-        driver.cuUserObjectRelease,
-    )
+    return _graph_keeps(find, "driver.cu", stream, keepsake)
 
 
-def runtime_graph_keeps(stream: int, keepsake: object) -> bool:
+def runtime_graph_keeps(find: "Find", stream: int, keepsake: object) -> bool:
     """Whether a graph is capturing the stream, and now holds `keepsake`."""
-    from cuda.bindings import runtime
-
-    return _graph_keeps(
-        stream,
-        keepsake,
-        runtime.cudaStreamGetCaptureInfo,
-        runtime.cudaUserObjectCreate,
-        runtime.cudaGraphRetainUserObject,
-        runtime.cudaUserObjectRelease,
-    )
+    return _graph_keeps(find, "runtime.cuda", stream, keepsake)

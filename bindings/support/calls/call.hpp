@@ -2,28 +2,15 @@
 #pragma once
 
 #include <array>
+#include <cerrno>
+#include <optional>
 #include <tuple>
 #include <utility>
 
-#include "calls/exceptions.hpp"
-#include "calls/module.hpp"
+#include "calls/arguments.hpp"
+#include "core/numbers.hpp"
 
 namespace bindings {
-
-// Remembers the argument that was taken last, so that an error can name it.
-class Arguments {
- public:
-  explicit Arguments(PyObject* const* values) : values_(values) {}
-
-  PyObject* operator[](int position) { return values_[current_ = position]; }
-  // For a role that takes no argument, but fails because of one.
-  void blame(int position) { current_ = position; }
-  [[nodiscard]] int current() const { return current_; }
-
- private:
-  PyObject* const* values_;
-  int current_ = -1;
-};
 
 PyObject* dispatch(PyObject* const* values, Py_ssize_t count, PyObject* keyword_names,
                    const Function& function);
@@ -36,11 +23,13 @@ PyObject* entry_point(PyObject* /*module*/, PyObject* const* values, Py_ssize_t 
 }
 
 template <const auto& Functions, size_t... Indices>
-PyObject* create_module(std::index_sequence<Indices...> /*indices*/) {
-  static constexpr std::array<FastFunction, sizeof...(Indices)> kEntries{
-      entry_point<Functions, Indices>...};
-  return create_module(Functions, kEntries);
+constexpr auto entry_points(std::index_sequence<Indices...> /*indices*/) {
+  return std::array<FastFunction, sizeof...(Indices)>{entry_point<Functions, Indices>...};
 }
+
+template <const auto& Functions>
+inline constexpr auto kEntryPoints =
+    entry_points<Functions>(std::make_index_sequence<Functions.size()>());
 
 enum class Gil : bool { Release, Keep };
 
@@ -50,7 +39,7 @@ struct Entry {
   size_t index;
 
   [[nodiscard]] [[gnu::always_inline]] Signature* resolve() const {
-    void* address = Table.find(index);
+    void* address = Table.find_with_gil(index);
     if (address == nullptr) throw PythonError{};
     return reinterpret_cast<Signature*>(address);
   }
@@ -65,6 +54,27 @@ template <Gil Policy = Gil::Release, typename Function, typename... Values>
     const ReleasedGil released;
     return function(values...);
   }
+}
+
+// What a function returns that gives a count, or -1 with errno, or a status with its sign changed.
+struct CountOrError {
+  int64_t count;
+  int error_number;
+
+  // It raises the OSError.
+  [[nodiscard]] int status() const;
+  [[nodiscard]] Ref python() const { return make_int(count, true); }
+};
+
+// Taking the GIL back may change errno.
+template <Gil Policy = Gil::Release, typename Function, typename... Values>
+CountOrError call_for_count(Function entry, Values... values) {
+  auto* function = entry.resolve();
+  std::optional<ReleasedGil> released;
+  if constexpr (Policy == Gil::Release) released.emplace();
+  errno = 0;
+  const int64_t count = function(values...);
+  return {count, errno};
 }
 
 // Asks the library for a size, through a function that takes some arguments and then a pointer.
@@ -85,53 +95,17 @@ class SizeQuery {
   size_t size_;
 };
 
-// What a call with so many results gives when it fails, where functions return their status.
-Ref failure(int status, size_t results);
-
-// (status, results...). It takes the results over, and a null one becomes None.
-Ref status_tuple(int status, std::span<Ref> results);
-
-// The two commonest answers.
-extern Lazy<Ref> bare_success;
-inline Ref success() {
-  return bare_success.get([] { return status_tuple(0, {}); });
-}
-Ref success(Ref result);
-
-// On failure, only a diagnostic has a value.
-template <typename... Roles>
-[[gnu::always_inline]] inline Ref status_and(int status, const Roles&... roles) {
-  if constexpr (sizeof...(Roles) <= 1) {
-    if (status == 0) [[likely]]
-      return success(roles.python()...);
-  }
-  [[maybe_unused]] const auto result = [status](const auto& role) {
-    return status == 0 || requires { role.kIsDiagnostic; }
-    ? role.python() : Ref();
-  };
-  std::array<Ref, sizeof...(Roles)> results{result(roles)...};
-  return status_tuple(status, results);
-}
-
-// None, or a tuple of several.
-Ref plain_results(std::span<Ref> results);
-
-template <typename... Roles>
-[[gnu::always_inline]] inline Ref raise_or(int status, const Roles&... roles) {
-  if (status != 0) [[unlikely]]
-    return raise_status(status);
-  if constexpr (sizeof...(Roles) == 1) {
-    return (roles.python(), ...);
-  } else {
-    std::array<Ref, sizeof...(Roles)> results{roles.python()...};
-    return plain_results(results);
-  }
-}
-
 // Asks the library for a status's text.
 template <auto& Table, typename Status>
 const char* status_text(Entry<Table, const char*(Status)> entry, int status) {
   return call<Gil::Keep>(entry, static_cast<Status>(status));
+}
+
+template <auto& Table, typename Status>
+const char* status_text(Entry<Table, Status(Status, const char**)> entry, int status) {
+  const char* text = nullptr;
+  call<Gil::Keep>(entry, static_cast<Status>(status), &text);
+  return text;
 }
 
 }  // namespace bindings

@@ -12,41 +12,58 @@ namespace {
 
 constexpr Width kStatusWidth{sizeof(int), Sign::Either};
 
-Ref name_of(int status) {
-  const std::span<const Member> members = kModule.status->members;
+// Fills in {name}, {status} and {text}.
+std::string format(std::string pattern, const Enumeration& values, int status,
+                   std::string_view text) {
   const auto found = std::ranges::find(
-      members, status, [](const Member& member) { return static_cast<int>(member.value); });
+      values.members, status, [](const Member& member) { return static_cast<int>(member.value); });
   const std::string number = std::to_string(status);
-  return make_str((found != members.end() ? found->name : "UNLISTED_" + number) + " (" + number +
-                  ")");
+  const auto fill = [&](std::string_view key, std::string_view value) {
+    if (const size_t at = pattern.find(key); at != std::string::npos) {
+      pattern.replace(at, key.size(), value);
+    }
+  };
+  fill("{name}", found != values.members.end() ? found->name : "UNLISTED_" + number);
+  fill("{status}", number);
+  fill("{text}", text);
+  return pattern;
 }
 
-// An exception may be made, or unpickled, on a machine that lacks the library.
-Ref message_of(int status) {
-  const char* text = nullptr;
-  try {
-    if (kModule.describe != nullptr) text = kModule.describe(status);
-  } catch (const PythonError&) {
-    if (PyErr_ExceptionMatches(PyExc_RuntimeError) == 0) throw;
-    PyErr_Clear();
+Ref message_of(int status, int detail) {
+  const std::string_view text = describe_status(status);
+  if (!text.empty() && kModule.message == nullptr && detail == kNoDetail) return make_str(text);
+  const char* pattern = text.empty()                 ? "{name} ({status})"
+                        : kModule.message != nullptr ? kModule.message
+                                                     : "{text}";
+  std::string message = format(pattern, *kModule.status, status, text);
+  if (detail != kNoDetail && kModule.detail.message != nullptr) {
+    message += format(kModule.detail.message, *kModule.detail.values, detail, "");
   }
-  return text != nullptr ? make_str(text) : name_of(status);
+  return make_str(message);
 }
 
-void set_status(PyObject* exception, int status) {
-  static Lazy<Ref> lazy;
-  const Ref& key = lazy.get([] { return Ref::own(PyUnicode_InternFromString("status")); });
-  check(PyObject_GenericSetAttr(exception, key.get(), make_int(int64_t{status}, true).get()));
+void set_status(PyObject* exception, int status, int detail) {
+  static Lazy<PyObject*> key;
+  check(PyObject_GenericSetAttr(exception, key.get([] { return intern("status"); }),
+                                make_int(int64_t{status}, true).get()));
+  if (kModule.detail.attribute == nullptr) return;
+  const Ref second = detail != kNoDetail ? make_int(int64_t{detail}, true) : Ref::none();
+  check(PyObject_SetAttrString(exception, kModule.detail.attribute, second.get()));
 }
 
 PyObject* initialize(PyObject* /*unused*/, PyObject* const* values, Py_ssize_t count,
                      PyObject* names) {
   return guarded([&] {
-    std::array<PyObject*, 2> given{};
-    Signature{"self\0status", 2, 2}.bind(values, count, names, given.data());
+    std::array<PyObject*, 3> given{};
+    const uint16_t most = kModule.detail.attribute != nullptr ? 3 : 2;
+    Signature{kModule.detail.keywords, most, 2}.bind(values, count, names, given.data());
     const auto status = static_cast<int>(to_integer(given[1], kStatusWidth));
-    call_object(attribute(PyExc_Exception, "__init__").get(), {given[0], message_of(status).get()});
-    set_status(given[0], status);
+    const int detail = given[2] != nullptr && given[2] != Py_None
+                           ? static_cast<int>(to_integer(given[2], kStatusWidth))
+                           : kNoDetail;
+    call_object(attribute(PyExc_Exception, "__init__").get(),
+                {given[0], message_of(status, detail).get()});
+    set_status(given[0], status, detail);
     return Ref::none();
   });
 }
@@ -61,9 +78,15 @@ PyObject* reduce(PyObject* /*unused*/, PyObject* self) {
   });
 }
 
+std::string parameters() {
+  if (kModule.detail.attribute == nullptr) return "status";
+  return "status, " + std::string(Signature{kModule.detail.keywords, 3, 2}.name(2)) + "=None";
+}
+
 Ref base_namespace() {
+  static const std::string doc = "__init__(self, " + parameters() + ")\n--\n\n";
   static std::array methods{
-      fast_method("__init__", initialize, "__init__(self, status)\n--\n\n"),
+      fast_method("__init__", initialize, doc.c_str()),
       PyMethodDef{"__reduce__", reduce, METH_O, "__reduce__(self, /)\n--\n\n"}};
   Ref names = Ref::own(PyDict_New());
   for (PyMethodDef& method : methods) {
@@ -76,7 +99,8 @@ Ref base_namespace() {
 
 // inspect finds the signature in the text that the class was made with.
 Ref make_base(const Exception& info) {
-  const std::string signature = std::string(short_name(info.name)) + "(status)\n--\n\n";
+  const std::string signature =
+      std::string(short_name(info.name)) + "(" + parameters() + ")\n--\n\n";
   Ref base = Ref::own(
       PyErr_NewExceptionWithDoc(info.name, signature.c_str(), nullptr, base_namespace().get()));
   check(PyObject_SetAttrString(base.get(), "__doc__", make_str(info.doc).get()));
@@ -96,16 +120,28 @@ const Ref& exception_class(Exception& info) {
 
 Ref make_exception_attribute(void* info) { return exception_class(*static_cast<Exception*>(info)); }
 
-Ref raise_status(int status) {
+// An exception may be made, or unpickled, on a machine that lacks the library.
+std::string_view describe_status(int status) {
+  try {
+    const char* text = kModule.describe != nullptr ? kModule.describe(status) : nullptr;
+    if (text != nullptr) return text;
+  } catch (const PythonError&) {
+    if (PyErr_ExceptionMatches(PyExc_RuntimeError) == 0) throw;
+    PyErr_Clear();
+  }
+  return {};
+}
+
+Ref raise_status(int status, int detail) {
   const auto found = std::ranges::find(kModule.exceptions, status, &Exception::status);
   PyObject* type =
       exception_class(found != kModule.exceptions.end() ? **found : *kModule.exceptions.front())
           .get();
-  const Ref arguments = Ref::own(PyTuple_Pack(1, message_of(status).get()));
+  const Ref arguments = Ref::own(PyTuple_Pack(1, message_of(status, detail).get()));
   const newfunc make = reinterpret_cast<PyTypeObject*>(PyExc_Exception)->tp_new;
   const Ref exception =
       Ref::own(make(reinterpret_cast<PyTypeObject*>(type), arguments.get(), nullptr));
-  set_status(exception.get(), status);
+  set_status(exception.get(), status, detail);
   PyErr_SetObject(type, exception.get());
   return {};
 }

@@ -1,6 +1,8 @@
 // The exceptions of a module whose functions raise. Each holds the C status as `.status`.
 #pragma once
 
+#include <climits>
+
 #include "core/lazy.hpp"
 #include "core/python.hpp"
 
@@ -15,8 +17,13 @@ struct Exception {
 
 Ref make_exception_attribute(void* info);
 
+inline constexpr int kNoDetail = INT_MIN;
+
+// The library's own text, or nothing.
+std::string_view describe_status(int status);
+
 // Sets Python's error, and returns nothing. Unwinding would cost several times the rest.
-Ref raise_status(int status);
+Ref raise_status(int status, int detail = kNoDetail);
 
 // The body of a checker: it returns 0 for success and for `excused`, and raises for the rest.
 Ref check_status(PyObject* status, int excused);

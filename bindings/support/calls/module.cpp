@@ -1,75 +1,37 @@
 #include "calls/module.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
-#include <map>
 
+#include "calls/lazy_module.hpp"
 #include "objects/classes.hpp"
 #include "objects/enums.hpp"
 
 namespace bindings {
 namespace {
 
-std::span<const Function> all_functions;
-
-const Attribute* find_attribute(std::string_view name) {
-  const auto found = std::ranges::find(kModule.attributes, name, &Attribute::name);
-  return found != kModule.attributes.end() ? &*found : nullptr;
-}
-
-void append(const Ref& list, const char* name) {
-  check(PyList_Append(list.get(), make_str(name).get()));
-}
-
-// Without the package that some attributes need, `import *` gives the others.
-Ref public_names() {
-  Ref names = Ref::own(PyList_New(0));
-  for (const Function& function : all_functions) append(names, function.name);
-  for (const Constant& constant : kModule.constants) append(names, constant.name);
-  std::map<std::string_view, bool> is_installed;
-  for (const Attribute& each : kModule.attributes) {
-    if (each.needs != nullptr && !is_installed.contains(each.needs)) {
-      const Ref find =
-          attribute(Ref::own(PyImport_ImportModule("importlib.util")).get(), "find_spec");
-      is_installed[each.needs] =
-          call_object(find.get(), {make_str(each.needs).get()}).get() != Py_None;
+// Never freed, since function objects point into it.
+PyMethodDef* function_table(Surface& surface) {
+  return surface.methods.get([&] {
+    auto* table = new PyMethodDef[surface.functions.size() + 1]{};
+    for (size_t index = 0; index < surface.functions.size(); ++index) {
+      const Function& function = surface.functions[index];
+      table[index] = fast_method(function.name, surface.entries[index], function.doc);
     }
-    if (each.needs == nullptr || is_installed[each.needs]) append(names, each.name);
-  }
-  return names;
-}
-
-PyObject* get_attribute(PyObject* module, PyObject* name) {
-  return guarded([&] {
-    if (!PyUnicode_Check(name)) fail_type("a str", name);
-    const std::string wanted = utf8(name);
-    const Attribute* lazy = find_attribute(wanted);
-    if (lazy == nullptr && wanted != "__all__") {
-      fail(PyExc_AttributeError,
-           "module '" + std::string(kModule.name) + "' has no attribute '" + wanted + "'");
-    }
-    Ref found = lazy != nullptr ? lazy->make(lazy->descriptor) : public_names();
-    check(PyDict_SetItem(PyModule_GetDict(module), name, found.get()));
-    return found;
+    return table;
   });
 }
 
-PyObject* find_class(const char* name) {
+PyObject* find_original(const char* name) {
   return guarded([&] {
-    const Attribute* found = find_attribute(name);
-    if (found == nullptr || found->make != make_class_attribute ||
-        static_cast<Class*>(found->descriptor)->kind >= Class::Kind::Struct) {
-      fail(PyExc_TypeError, std::string(kModule.name) + " has no handle class " + name);
+    if (const Attribute* found = find_attribute(name)) return found->make(found->descriptor);
+    Surface& own = *kModule.surfaces[0];
+    for (PyMethodDef* method = function_table(own); method->ml_name != nullptr; ++method) {
+      if (std::strcmp(method->ml_name, name) == 0)
+        return Ref::own(PyCFunction_New(method, nullptr));
     }
-    return make_class_attribute(found->descriptor);
-  });
-}
-
-PyObject* list_attributes(PyObject* module, PyObject* /*unused*/) {
-  return guarded([&] {
-    const Ref names = Ref::own(PyDict_Keys(PyModule_GetDict(module)));
-    check(PyList_SetSlice(names.get(), 0, 0, public_names().get()));
-    return Ref::own(PySequence_List(Ref::own(PySet_New(names.get())).get()));
+    fail(PyExc_AttributeError, std::string(own.name) + " has no " + name);
   });
 }
 
@@ -79,38 +41,48 @@ Ref constant_value(const char* literal) {
   return Ref::own(PyFloat_FromString(make_str(literal).get()));
 }
 
+void fill(PyObject* module, Surface& surface) {
+  if (surface.error_path != nullptr && surface.error == nullptr) {
+    surface.error = package_attribute(surface.error_path).release();
+  }
+  check(PyModule_SetDocString(module, surface.doc));
+  check(PyModule_AddFunctions(module, function_table(surface)));
+  for (const Constant& constant : kModule.constants) {
+    check(PyModule_AddObjectRef(module, constant.name, constant_value(constant.literal).get()));
+  }
+  make_lazy(module);
+}
+
+PyObject* fill_guest(PyObject* /*host*/, PyObject* module) {
+  return guarded([&] {
+    Surface* surface = PyModule_Check(module) ? surface_of(module) : nullptr;
+    if (surface == nullptr) fail_type("a module that shares this one's classes", module);
+    fill(module, *surface);
+    return Ref::none();
+  });
+}
+
 int execute(PyObject* module) {
   return guarded(-1, [&] {
+    check(kModule.connect());
     load_root_classes();
-    offer_classes(kModule.name, find_class);
-    for (const char* other : kModule.base_modules) Ref::own(PyImport_ImportModule(other));
-    for (const Constant& constant : kModule.constants) {
-      check(PyModule_AddObjectRef(module, constant.name, constant_value(constant.literal).get()));
-    }
+    offer_attributes(kModule.surfaces[0]->name, find_original);
+    for (const char* other : kModule.imports) Ref::own(PyImport_ImportModule(other));
+    static std::array for_guests{
+        PyMethodDef{"_fill", fill_guest, METH_O, "_fill($module, module, /)\n--\n\n"},
+        PyMethodDef{}};
+    if (kModule.surfaces.size() > 1) check(PyModule_AddFunctions(module, for_guests.data()));
+    fill(module, *kModule.surfaces[0]);
     return 0;
   });
 }
 
-// Never freed, since function objects point into it.
-PyMethodDef* function_table(std::span<const FastFunction> entries) {
-  constexpr size_t kOthers = 3;
-  auto* table = new PyMethodDef[all_functions.size() + kOthers]{};
-  PyMethodDef* next = table;
-  for (size_t index = 0; index < all_functions.size(); ++index) {
-    *next++ = fast_method(all_functions[index].name, entries[index], all_functions[index].doc);
-  }
-  *next++ = {"__getattr__", get_attribute, METH_O, "__getattr__($module, name, /)\n--\n\n"};
-  *next = {"__dir__", list_attributes, METH_NOARGS, "__dir__($module, /)\n--\n\n"};
-  return table;
-}
-
 }  // namespace
 
-PyObject* create_module(std::span<const Function> functions,
-                        std::span<const FastFunction> entries) {
-  all_functions = functions;
-  static PyModuleDef definition{PyModuleDef_HEAD_INIT,   kModule.name,         kModule.doc, 0,
-                                function_table(entries), module_slots(execute)};
+PyObject* create_module() {
+  static PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,
+                                .m_name = kModule.surfaces[0]->name,
+                                .m_slots = module_slots(execute)};
   return PyModuleDef_Init(&definition);
 }
 

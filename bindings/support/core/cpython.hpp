@@ -70,8 +70,7 @@ inline constexpr bool kRecycles = kHasGil;
 #endif
 
 // Reads a non-negative int of up to two digits, which covers sizes and addresses, with no call.
-[[gnu::always_inline]] inline bool read_small_int(PyObject* object, int64_t& value) {
-  if (!PyLong_Check(object)) return false;
+[[gnu::always_inline]] inline bool read_digits(PyObject* object, int64_t& value) {
   const auto* number = reinterpret_cast<const PyLongObject*>(object);
 #if PY_VERSION_HEX >= 0x030C0000
   const bool is_negative = (number->long_value.lv_tag & _PyLong_SIGN_MASK) == 2;
@@ -87,10 +86,40 @@ inline constexpr bool kRecycles = kHasGil;
   return true;
 }
 
+// The same for an object that may be no int.
+[[gnu::always_inline]] inline bool read_small_int(PyObject* object, int64_t& value) {
+  return PyLong_Check(object) && read_digits(object, value);
+}
+
 // For a tuple whose item was replaced.
 inline void forget_hash([[maybe_unused]] PyObject* tuple) {
 #if PY_VERSION_HEX >= 0x030E0000
   reinterpret_cast<PyTupleObject*>(tuple)->ob_hash = -1;
+#endif
+}
+
+// An attribute of a class or of its bases, with no error where there is none. It is borrowed.
+inline PyObject* find_on_type(PyObject* object, PyObject* name) {
+  return _PyType_Lookup(Py_TYPE(object), name);
+}
+
+// As PyObject_GetOptionalAttr, which makes no exception only to drop it.
+inline int get_optional_attribute(PyObject* object, PyObject* name, PyObject** found) {
+#if PY_VERSION_HEX >= 0x030D0000
+  return PyObject_GetOptionalAttr(object, name, found);
+#else
+  return _PyObject_LookupAttr(object, name, found);
+#endif
+}
+
+// A new reference, or null where the dict has no such str.
+inline PyObject* find_in_dict(PyObject* dict, PyObject* name) {
+#ifdef Py_GIL_DISABLED
+  PyObject* found = nullptr;
+  PyDict_GetItemRef(dict, name, &found);
+  return found;
+#else
+  return Py_XNewRef(PyDict_GetItemWithError(dict, name));
 #endif
 }
 

@@ -6,6 +6,8 @@
 #include <chrono>
 #include <thread>
 
+#include "core/helpers.hpp"
+
 namespace bindings {
 namespace {
 
@@ -13,20 +15,23 @@ namespace {
 constexpr std::chrono::seconds kPatience{5};
 
 std::atomic<bool> is_open = false;
-std::atomic<bool> is_exiting = false;  // So a daemon thread cannot open the interpreter again.
 std::atomic<int> visitors = 0;
+void (*before_shutdown)() = nullptr;
 
-PyObject* note_exit(PyObject* /*self*/, PyObject* /*sentinel*/) {
-  is_exiting = true;
-  Py_RETURN_NONE;
-}
-
-PyMethodDef note_exit_method{"note_exit", note_exit, METH_O, nullptr};
+Ref watch_for_shutdown(PyObject* at_exit);
+Helper register_at_exit("_internal.register_at_exit", watch_for_shutdown);
 
 // The threads that were visiting do not exist in a forked child.
 [[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { visitors = 0; });
 
+int watch_again(void* /*unused*/) {
+  return guarded(-1, [] { return watch_for_shutdown(register_at_exit.get()) ? 0 : -1; });
+}
+
 void close_interpreter(PyObject* /*capsule*/) {
+  // With Python code running, this is no exit but atexit._clear(), as in a forked child.
+  if (PyEval_GetFrame() != nullptr) return void(Py_AddPendingCall(watch_again, nullptr));
+  if (before_shutdown != nullptr) before_shutdown();
   is_open = false;
   const ReleasedGil released;
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
@@ -35,22 +40,23 @@ void close_interpreter(PyObject* /*capsule*/) {
   }
 }
 
-}  // namespace
-
 // atexit drops its handlers' arguments after the last handler has run, and just before threads
 // lose the interpreter. So a user's own handler can still wait for callbacks.
-void watch_for_shutdown() {
-  if (is_open || is_exiting || is_finalizing()) return;
-  const Ref atexit = Ref::own(PyImport_ImportModule("atexit"));
-  const Ref handler = Ref::own(PyCFunction_New(&note_exit_method, nullptr));
+Ref watch_for_shutdown(PyObject* at_exit) {
   const Ref sentinel = Ref::own(PyCapsule_New(&is_open, nullptr, close_interpreter));
-  call_object(attribute(atexit.get(), "register").get(), {handler.get(), sentinel.get()});
-  is_open = true;
+  auto* does_nothing = reinterpret_cast<PyObject*>(&PyBool_Type);
+  call_object(at_exit, {does_nothing, sentinel.get()});
+  is_open = !is_finalizing();
+  return Ref::share(at_exit);
 }
+
+}  // namespace
+
+void call_before_shutdown(void (*last_chance)()) noexcept { before_shutdown = last_chance; }
 
 InterpreterVisit::InterpreterVisit() {
   ++visitors;
-  entered_ = is_open;
+  entered_ = is_open && !is_finalizing();
   if (entered_) state_ = PyGILState_Ensure();
 }
 

@@ -5,8 +5,8 @@
 
 namespace bindings {
 
-// Call with the GIL, before handing CUDA anything that may call back.
-void watch_for_shutdown();
+// Has `last_chance` called, with the GIL, after the program's own exit handlers.
+void call_before_shutdown(void (*last_chance)()) noexcept;
 
 class InterpreterVisit : Pinned {
  public:

@@ -13,11 +13,6 @@ namespace {
 
 constexpr const char* kAddressForms = "an address, a contiguous buffer or None";
 
-bool has_length(PyObject* object) {
-  const PyMappingMethods* methods = Py_TYPE(object)->tp_as_mapping;
-  return methods != nullptr && methods->mp_length != nullptr;
-}
-
 void require_contiguous(const Py_buffer& view) {
   if (PyBuffer_IsContiguous(&view, 'A') == 0) {
     fail(PyExc_ValueError, "expected a contiguous buffer, got one with gaps between its items");
@@ -57,7 +52,7 @@ std::optional<void*> address_in(PyObject* object) {
   // A NumPy integer is a buffer too, but it means its value. An array, even of rank 0, does not.
   const bool is_scalar = PyIndex_Check(object) != 0 && !has_length(object);
   if (!is_scalar && PyObject_CheckBuffer(object) != 0) return std::nullopt;
-  if (PyFloat_Check(object)) fail_type(kAddressForms, object);
+  if (PyFloat_Check(object) || has_length(object)) fail_type(kAddressForms, object);
   return reinterpret_cast<void*>(convert_integer(object, kWidthOf<uintptr_t>, kAddressForms));
 }
 

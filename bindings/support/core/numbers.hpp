@@ -30,6 +30,17 @@ inline constexpr Width kWidthOf{sizeof(Integer),
 // Whether `object` has __index__ or __int__.
 bool is_int_like(PyObject* object);
 
+// Whether `object` has __len__. Such a one is no number, though a tensor of one item has __index__.
+inline bool has_length(PyObject* object) {
+  const PyMappingMethods* methods = Py_TYPE(object)->tp_as_mapping;
+  return methods != nullptr && methods->mp_length != nullptr;
+}
+
+// An int, or what stands for one: no float, and no tensor.
+inline bool is_number(PyObject* object) {
+  return is_int_like(object) && !has_length(object) && !PyFloat_Check(object);
+}
+
 // Each returns the value's two's complement.
 uint64_t convert_integer(PyObject* object, Width width, const char* wanted = "an int");
 uint64_t convert_enum(PyObject* object, size_t size);

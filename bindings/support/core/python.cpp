@@ -8,10 +8,12 @@
 #include <cstring>
 #include <new>
 
-#include "core/lazy.hpp"
+#include "core/helpers.hpp"
 
 namespace bindings {
 namespace {
+
+Helper size_error_class("_internal.utils.SizeError");
 
 // Python's own conversions, such as int() of a NaN, cannot know whose argument they were given.
 // An exception that the user's code raised has a traceback, and stays as it is.
@@ -41,10 +43,7 @@ void fail_type(const std::string& wanted, PyObject* value) {
   fail(PyExc_TypeError, "expected " + wanted + ", got " + type_name(value));
 }
 
-PyObject* size_error() {
-  static Lazy<Ref> lazy;
-  return lazy.get([] { return package_attribute("_internal.utils.SizeError"); }).get();
-}
+PyObject* size_error() { return size_error_class.get(); }
 
 void raise_current(const std::string& place) {
   try {
@@ -72,10 +71,9 @@ Ref attribute(PyObject* object, const char* name) {
 }
 
 Ref optional_attribute(PyObject* object, const char* name) {
-  if (PyObject* found = PyObject_GetAttrString(object, name)) return Ref::own(found);
-  if (PyErr_ExceptionMatches(PyExc_AttributeError) == 0) throw PythonError{};
-  PyErr_Clear();
-  return {};
+  PyObject* found = nullptr;
+  check(get_optional_attribute(object, Ref::own(PyUnicode_InternFromString(name)).get(), &found));
+  return found != nullptr ? Ref::own(found) : Ref();
 }
 
 Ref call_object(PyObject* callable, std::initializer_list<PyObject*> arguments) {
@@ -87,6 +85,8 @@ Ref make_str(std::string_view text) {
   return Ref::own(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
+PyObject* intern(const char* text) { return Ref::own(PyUnicode_InternFromString(text)).release(); }
+
 std::string utf8(PyObject* text) {
   const Ref bytes = Ref::own(PyUnicode_AsEncodedString(text, "utf-8", "backslashreplace"));
   return {PyBytes_AS_STRING(bytes.get()), static_cast<size_t>(PyBytes_GET_SIZE(bytes.get()))};
@@ -94,13 +94,6 @@ std::string utf8(PyObject* text) {
 
 const char* type_name(PyObject* object) {
   return object == Py_None ? "None" : Py_TYPE(object)->tp_name;
-}
-
-Ref package_attribute(const std::string& path) {
-  const size_t dot = path.rfind('.');
-  const Ref module =
-      Ref::own(PyImport_ImportModule((BINDINGS_PACKAGE "." + path.substr(0, dot)).c_str()));
-  return attribute(module.get(), path.c_str() + dot + 1);
 }
 
 }  // namespace bindings

@@ -86,11 +86,11 @@ Ref attribute(PyObject* object, const char* name);
 Ref optional_attribute(PyObject* object, const char* name);
 Ref call_object(PyObject* callable, std::initializer_list<PyObject*> arguments);
 Ref make_str(std::string_view text);
+// An interned str, which is never freed.
+PyObject* intern(const char* text);
+inline Ref make_bool(bool value) { return Ref::share(value ? Py_True : Py_False); }
 std::string utf8(PyObject* text);
 const char* type_name(PyObject* object);
-
-// An attribute of a module of this package, as in "_internal.utils.SizeError".
-Ref package_attribute(const std::string& path);
 
 [[noreturn]] void sleep_for_ever();
 

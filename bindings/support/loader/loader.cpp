@@ -7,12 +7,18 @@
 #include <string>
 #include <string_view>
 
+#include "core/helpers.hpp"
 #include "core/lazy.hpp"
 #include "core/numbers.hpp"
+#include "loader/files.hpp"
 #include "loader/interface.hpp"
 
 namespace bindings {
 namespace {
+
+Helper search(kLibrary.finder != nullptr ? "_internal._search.load" : nullptr);
+Helper per_thread_default_stream("_internal._loading.per_thread_default_stream");
+Helper not_found_error("_internal.utils.FunctionNotFoundError");
 
 // The name that a loaded library gives itself, which may be empty.
 std::string_view own_soname(const link_map& map) {
@@ -47,14 +53,14 @@ void* open_library() {
   }
   if (kLibrary.finder != nullptr) {
     const Ref handle =
-        call_object(package_attribute("_internal._search.load").get(),
-                    {make_str(kLibrary.title).get(), make_str(kLibrary.soname).get(),
-                     make_str(kLibrary.finder).get(), make_str(kLibrary.install).get()});
+        call_object(search.get(), {make_opener().get(), make_str(kLibrary.title).get(),
+                                   make_str(kLibrary.soname).get(), make_str(kLibrary.finder).get(),
+                                   make_str(kLibrary.install).get()});
     void* address = PyLong_AsVoidPtr(handle.get());
     check(address != nullptr ? 0 : -1);
     return refuse_other_major(address);
   }
-  if (void* handle = dlopen(kLibrary.soname, RTLD_NOW)) return refuse_other_major(handle);
+  if (void* handle = dlopen(kLibrary.soname, kOpenFlags)) return refuse_other_major(handle);
   const std::string reason = dlerror();
   fail(PyExc_RuntimeError, "Cannot load the " + std::string(kLibrary.title) + " library " +
                                kLibrary.soname + " (" + reason + "). Install " + kLibrary.install +
@@ -64,15 +70,17 @@ void* open_library() {
 // A failure is not remembered: the next call tries again.
 void* library() {
   static Lazy<void*> lazy;
-  return lazy.get(open_library);
+  return lazy.get([] {
+    void* handle = open_library();
+    if (kLibrary.companion != nullptr) open_companion(handle, kLibrary.companion);
+    return handle;
+  });
 }
 
 const char* chosen_name(const Symbol& symbol) {
   static Lazy<bool> lazy;
-  const bool per_thread = lazy.get([] {
-    const Ref ask = package_attribute("_internal._loading.per_thread_default_stream");
-    return call_object(ask.get(), {}).get() == Py_True;
-  });
+  const bool per_thread =
+      lazy.get([] { return call_object(per_thread_default_stream.get(), {}).get() == Py_True; });
   return per_thread && symbol.per_thread_name != nullptr ? symbol.per_thread_name : symbol.name;
 }
 
@@ -99,7 +107,7 @@ void* resolve_symbol(size_t index, Entries entries) {
       fill(entries, symbol);
       return address;
     }
-    fail(package_attribute("_internal.utils.FunctionNotFoundError").get(),
+    fail(not_found_error.get(),
          "The " + std::string(kLibrary.title) + " library in use has no function " +
              chosen_name(symbol) + ". These bindings are for CUDA " + kLibrary.toolkit +
              ": for that release or a later one, install " + kLibrary.install + ".");
@@ -130,6 +138,7 @@ PyObject* inspect_one(PyObject* /*module*/, PyObject* name) {
 
 int execute(PyObject* module) {
   return guarded(-1, [&] {
+    Helper::load_all();
     const Resolve function = resolve_symbol;
     const Ref capsule =
         Ref::own(PyCapsule_New(reinterpret_cast<void*>(function), kResolveCapsule, nullptr));

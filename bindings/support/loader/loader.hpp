@@ -21,8 +21,9 @@ struct LibraryInfo {
   const char* module;
   const char* title;
   const char* soname;
-  const char* finder;   // Its name in cuda-pathfinder, if any.
-  const char* install;  // What to install when it is missing.
+  const char* finder;     // Its name in cuda-pathfinder, if any.
+  const char* companion;  // A pattern for the files beside it that it opens by name, if any.
+  const char* install;    // What to install when it is missing.
   const char* toolkit;
   std::span<const Symbol> symbols;
 };

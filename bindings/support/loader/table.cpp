@@ -1,20 +1,21 @@
 #include "loader/table.hpp"
 
-#include "core/python.hpp"
-#include "loader/interface.hpp"
+#include "core/helpers.hpp"
 
 namespace bindings {
 
-void* resolve(const char* library, size_t index, std::atomic<void*>* entries,
-              size_t count) noexcept {
+Resolve find_loader(const char* library) noexcept {
+  return guarded<Resolve>(nullptr, [&] {
+    Helper::load_all();
+    const Ref capsule = package_attribute("_internal." + std::string(library) + "._resolve");
+    return reinterpret_cast<Resolve>(PyCapsule_GetPointer(capsule.get(), kResolveCapsule));
+  });
+}
+
+void* resolve_from_any_thread(Resolve resolve, size_t index, Entries entries) noexcept {
   if (Py_IsInitialized() == 0 && PyGILState_GetThisThreadState() == nullptr) return nullptr;
   const PyGILState_STATE state = PyGILState_Ensure();
-  void* entry = guarded<void*>(nullptr, [&] {
-    const Ref capsule = package_attribute("_internal." + std::string(library) + "._resolve");
-    void* function = PyCapsule_GetPointer(capsule.get(), kResolveCapsule);
-    return function != nullptr ? reinterpret_cast<Resolve>(function)(index, {entries, count})
-                               : nullptr;
-  });
+  void* entry = resolve(index, entries);
   PyGILState_Release(state);
   return entry;
 }

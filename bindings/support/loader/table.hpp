@@ -6,28 +6,41 @@
 #include <atomic>
 #include <cstddef>
 
+#include "loader/interface.hpp"
+
 namespace bindings {
 
-// Asks the loader `cuda.bindings._internal.<library>`, taking the GIL if this thread lacks it.
-// Null on failure, with Python's error set if there is still an interpreter.
-void* resolve(const char* library, size_t index, std::atomic<void*>* entries,
-              size_t count) noexcept;
+// Imports the loader `cuda.bindings._internal.<library>`. Null on failure, with Python's error set.
+Resolve find_loader(const char* library) noexcept;
+// Takes the GIL if this thread lacks it.
+void* resolve_from_any_thread(Resolve resolve, size_t index, Entries entries) noexcept;
 
 template <size_t Count>
 class FunctionTable {
  public:
   explicit constexpr FunctionTable(const char* library) : library_(library) {}
 
+  // Called when the module is imported. It returns -1 on failure.
+  int connect() noexcept { return (resolve_ = find_loader(library_)) != nullptr ? 0 : -1; }
+
+  // Null on failure, with Python's error set if there is still an interpreter.
   void* find(size_t index) noexcept {
+    void* entry = entries_[index].load(std::memory_order_acquire);
+    return entry != nullptr ? entry : resolve_from_any_thread(resolve_, index, entries_);
+  }
+
+  // The same for a thread that holds the GIL, which may be that of a subinterpreter.
+  void* find_with_gil(size_t index) noexcept {
     void* entry = entries_[index].load(std::memory_order_acquire);
     return entry != nullptr ? entry : fill(index);
   }
 
  private:
   [[gnu::noinline, gnu::cold]] void* fill(size_t index) noexcept {
-    return resolve(library_, index, entries_.data(), Count);
+    return resolve_(index, entries_);
   }
 
+  Resolve resolve_ = nullptr;
   std::array<std::atomic<void*>, Count> entries_{};
   const char* library_;
 };

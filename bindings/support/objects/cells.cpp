@@ -47,7 +47,13 @@ const PyMethodDef kStreamProtocol{
 uint64_t convert_cell(PyObject* object, Width width) {
   int64_t value = 0;
   if (read_small_int(object, value) && width.holds(value)) return value;
-  return object == Py_None ? 0 : convert_integer(object, width, "a handle, an int or None");
+  if (object == Py_None) return 0;
+  constexpr const char* kForms = "a handle, an int or None";
+  // A tensor's one item is not its address. An array on the host may well hold a handle.
+  if (width.size == sizeof(void*) && has_length(object) && PyObject_CheckBuffer(object) == 0) {
+    fail_type(kForms, object);
+  }
+  return convert_integer(object, width, kForms);
 }
 
 PyObject* call_cell_class(PyObject* type, PyObject* const* values, size_t count, PyObject* names) {

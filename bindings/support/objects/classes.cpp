@@ -53,12 +53,14 @@ Ref make_root_classes() {
 }
 
 Ref foreign_class(const std::string& path) {
-  const size_t dot = path.rfind('.');
-  const std::string module = BINDINGS_PACKAGE "." + path.substr(0, dot);
-  PyObject* capsule = PyDict_GetItemString(root_classes.finders, module.c_str());
-  if (capsule == nullptr) fail(PyExc_TypeError, module + " has no handle classes to derive from");
-  const auto find = reinterpret_cast<ClassFinder>(PyCapsule_GetPointer(capsule, nullptr));
-  return Ref::own(find(path.c_str() + dot + 1));
+  Ref found = original_attribute(path);
+  const Class* info = PyType_Check(found.get())
+                          ? descriptor_of(reinterpret_cast<PyTypeObject*>(found.get()))
+                          : nullptr;
+  if (info == nullptr || info->kind >= Class::Kind::Struct) {
+    fail(PyExc_TypeError, path + " is no handle class");
+  }
+  return found;
 }
 
 Ref base_class(const Class& info) {
@@ -90,7 +92,16 @@ void load_root_classes() {
   root_classes.deallocate = root_classes.cell->tp_dealloc;
 }
 
-void offer_classes(const char* module, ClassFinder finder) {
+Ref original_attribute(const std::string& path) {
+  const size_t dot = path.rfind('.');
+  const std::string module = BINDINGS_PACKAGE "." + path.substr(0, dot);
+  PyObject* capsule = PyDict_GetItemString(root_classes.finders, module.c_str());
+  if (capsule == nullptr) fail(PyExc_TypeError, module + " is no module of classes and functions");
+  const auto find = reinterpret_cast<Finder>(PyCapsule_GetPointer(capsule, nullptr));
+  return Ref::own(find(path.c_str() + dot + 1));
+}
+
+void offer_attributes(const char* module, Finder finder) {
   const Ref capsule = Ref::own(PyCapsule_New(reinterpret_cast<void*>(finder), nullptr, nullptr));
   if (PyDict_SetDefault(root_classes.finders, make_str(module).get(), capsule.get()) == nullptr)
     throw PythonError{};

@@ -12,15 +12,18 @@ struct RootClasses {
   PyTypeObject* record = nullptr;
   destructor deallocate = nullptr;
   SpareInstances* spares = nullptr;
-  PyObject* finders = nullptr;  // By module, a capsule of its ClassFinder.
+  PyObject* finders = nullptr;  // By module, a capsule of its Finder.
 };
 extern RootClasses root_classes;
 
-// Gives another module a class of this one, whatever has become of the module's attributes.
-using ClassFinder = PyObject* (*)(const char* name);
+// Gives another module a class, an enum or a function of this one, whatever has become of the
+// module's attributes.
+using Finder = PyObject* (*)(const char* name);
 
 void load_root_classes();
-void offer_classes(const char* module, ClassFinder finder);
+void offer_attributes(const char* module, Finder finder);
+// One of a module that has been imported, as in "driver.CUstream".
+Ref original_attribute(const std::string& path);
 
 template <typename Target>
 PyType_Slot slot(int id, Target* target) {

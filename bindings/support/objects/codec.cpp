@@ -25,9 +25,11 @@ Ref decode(const Codec& codec, const void* source) {
           *codec.enumeration,
           static_cast<int64_t>(load_integer(source, codec.size, codec.enumeration->is_signed)));
     case Kind::Text:
+    case Kind::Bytes:
     case Kind::Str: {
       const char* text = load<const char*>(source);
-      if (text == nullptr) return Ref::none();
+      if (text == nullptr && codec.kind == Kind::Text) return Ref::none();
+      if (text == nullptr) text = "";
       return codec.kind == Kind::Str ? make_str(text) : Ref::own(PyBytes_FromString(text));
     }
     case Kind::Cell: return make_cell(*codec.cls, load_integer(source, codec.size, false));
@@ -91,6 +93,7 @@ void encode(const Codec& codec, PyObject* value, std::byte* target, size_t offse
       return store(place, kept.address);
     }
     case Kind::Text:
+    case Kind::Bytes:
     case Kind::Str:
       holdings.push_back({offset, to_text(value)});
       return store(place, PyBytes_AS_STRING(holdings.back().object.get()));

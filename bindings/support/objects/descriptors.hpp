@@ -27,7 +27,8 @@ struct Codec {
     Struct,
     Record,
     Address,
-    Text,
+    Text,   // NULL is None,
+    Bytes,  // and for these two it is empty.
     Str
   };
 
@@ -46,10 +47,12 @@ struct Member {
 struct Enumeration {
   const char* name;  // With its module.
   bool is_signed;
-  bool shows_name;  // In str() and format().
+  bool shows_name;    // In str() and format().
+  uint32_t identity;  // Equal for all names of one C enum.
   std::span<const Member> members;
   const char* doc;
   Lazy<EnumClass> made{};
+  std::atomic<PyTypeObject*> type = nullptr;  // That of `made`, for a quick look.
 };
 
 struct Field {
@@ -106,12 +109,16 @@ struct InitialValue {
 struct Class {
   // The first three are cells: classes that hold one number.
   enum class Kind : uint8_t { Handle, Signed, Unsigned, Struct, Record, RecordArray };
+  // What else may stand for a cell where arguments are checked.
+  enum class Holds : uint8_t { Own, Number, Stream, DeviceMemory };
 
   const char* name;  // With its module.
   Kind kind;
   uint32_t size;
   uint32_t alignment;
   const char* doc;
+  uint32_t identity = 0;  // Equal for the cells that stand for one kind of thing, in any module.
+  Holds holds = Holds::Own;
   const Family* family = nullptr;
   Class* base = nullptr;
   const char* foreign_base = nullptr;  // A class of another module, as in "module.Class".

@@ -1,8 +1,9 @@
 #include "objects/enums.hpp"
 
 #include <array>
+#include <cstring>
 
-#include "core/items.hpp"
+#include "core/helpers.hpp"
 #include "core/numbers.hpp"
 
 namespace bindings {
@@ -10,64 +11,153 @@ namespace {
 
 constexpr int64_t kSmallValues = 1024;
 
-struct Metaclass {
-  Ref type;
-  Ref standard_call;
-  Ref table_name;
+// The attributes that Python's enum module keeps.
+struct Keys {
+  PyObject* names = intern("_member_names_");
+  PyObject* by_name = intern("_member_map_");
+  PyObject* by_value = intern("_value2member_map_");
+  PyObject* values = intern("_hashable_values_");
+  PyObject* name = intern("_name_");
+  PyObject* value = intern("_value_");
+  PyObject* owner = intern("__objclass__");
+  PyObject* order = intern("_sort_order_");
+  PyObject* doc = intern("__doc__");
+  PyObject* module = intern("__module__");
 };
 
-const Metaclass& metaclass();
+const Keys& keys() {
+  static Lazy<Keys> lazy;
+  return lazy.get([] { return Keys(); });
+}
 
 // Calling an enum class runs several Python frames. A listed int needs only one look-up.
+PyObject* call_enum_class(PyObject* cls, PyObject* arguments, PyObject* keywords);
+
+// The first module to be imported gives the metaclass. _enums.prototypes describes the result.
+Ref load_prototypes(PyObject* make) {
+  const Ref standard = package_attribute("_internal._fast_enum.FastEnumMetaclass");
+  // Up to Python 3.11 the standard metaclass has a __getattr__, which slows every look-up.
+  std::array slots{PyType_Slot{Py_tp_call, reinterpret_cast<void*>(call_enum_class)},
+                   PyType_Slot{Py_tp_getattro, reinterpret_cast<void*>(PyType_Type.tp_getattro)},
+                   PyType_Slot{}};
+  PyType_Spec spec{BINDINGS_PACKAGE "._internal.EnumType", 0, 0,
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};
+  return call_object(make, {Ref::own(PyType_FromSpecWithBases(&spec, standard.get())).get()});
+}
+
+Helper prototypes("_internal._enums.prototypes", load_prototypes);
+Helper standard_call("_internal._enums.standard_call");
+Helper any_member("_internal._enums.any_member");
+
+PyTypeObject* metaclass() {
+  return reinterpret_cast<PyTypeObject*>(PyTuple_GET_ITEM(prototypes.get(), 0));
+}
+
 PyObject* call_enum_class(PyObject* cls, PyObject* arguments, PyObject* keywords) {
   return guarded([&] {
     if (keywords == nullptr && PyTuple_GET_SIZE(arguments) == 1 &&
         PyLong_CheckExact(PyTuple_GET_ITEM(arguments, 0))) {
-      PyObject* table = PyDict_GetItemWithError(reinterpret_cast<PyTypeObject*>(cls)->tp_dict,
-                                                metaclass().table_name.get());
+      PyObject* table =
+          PyDict_GetItemWithError(reinterpret_cast<PyTypeObject*>(cls)->tp_dict, keys().by_value);
       PyObject* member = table != nullptr && PyDict_CheckExact(table)
                              ? PyDict_GetItemWithError(table, PyTuple_GET_ITEM(arguments, 0))
                              : nullptr;
       if (member != nullptr) return Ref::share(member);
     }
-    const Ref bound = Ref::own(PyMethod_New(metaclass().standard_call.get(), cls));
+    const Ref bound = Ref::own(PyMethod_New(standard_call.get(), cls));
     return Ref::own(PyObject_Call(bound.get(), arguments, keywords));
   });
 }
 
-const Metaclass& metaclass() {
-  static Lazy<Metaclass> lazy;
-  return lazy.get([] {
-    const Ref standard = package_attribute("_internal._fast_enum.FastEnumMetaclass");
-    // Up to Python 3.11 the standard metaclass has a __getattr__, which slows every look-up.
-    std::array slots{PyType_Slot{Py_tp_call, reinterpret_cast<void*>(call_enum_class)},
-                     PyType_Slot{Py_tp_getattro, reinterpret_cast<void*>(PyType_Type.tp_getattro)},
-                     PyType_Slot{}};
-    PyType_Spec spec{BINDINGS_PACKAGE "._internal.EnumType", 0, 0,
-                     Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};
-    return Metaclass{Ref::own(PyType_FromSpecWithBases(&spec, standard.get())),
-                     attribute(standard.get(), "__call__"),
-                     Ref::own(PyUnicode_InternFromString("_value2member_map_"))};
-  });
+void set(PyObject* dict, PyObject* key, const Ref& value) {
+  check(PyDict_SetItem(dict, key, value.get()));
+}
+
+// The standard metaclass takes ten times as long, so this copies a class that it made.
+Ref make_empty_class(const Enumeration& info) {
+  PyObject* prototype = PyTuple_GET_ITEM(prototypes.get(), info.shows_name ? 2 : 1);
+  PyObject* attributes = PyTuple_GET_ITEM(prototype, 1);
+  const Ref own = Ref::own(PyDict_Copy(attributes));
+  PyObject* key = nullptr;
+  PyObject* value = nullptr;
+  for (Py_ssize_t position = 0; PyDict_Next(attributes, &position, &key, &value) != 0;) {
+    if (PyList_Check(value)) set(own.get(), key, Ref::own(PyList_New(0)));
+    if (PyDict_Check(value)) set(own.get(), key, Ref::own(PyDict_New()));
+  }
+  const char* name = short_name(info.name);
+  set(own.get(), keys().module, make_str({info.name, name - 1}));
+  set(own.get(), keys().doc, make_str(info.doc));
+  const Ref arguments =
+      Ref::own(Py_BuildValue("sOO", name, PyTuple_GET_ITEM(prototype, 0), own.get()));
+  return Ref::own(PyType_Type.tp_new(metaclass(), arguments.get(), nullptr));
+}
+
+class MemberAdder {
+ public:
+  explicit MemberAdder(const Ref& type) : type_(reinterpret_cast<PyTypeObject*>(type.get())) {}
+
+  // The first name of a value wins, and later ones are its aliases.
+  Ref add(const Member& info, bool is_signed) {
+    const Ref name = Ref::own(PyUnicode_InternFromString(info.name));
+    const Ref value = make_int(info.value, is_signed);
+    Ref member = Ref::share(PyDict_GetItemWithError(by_value_, value.get()));
+    if (!member) member = make(name, value, info.doc);
+    set(by_name_, name.get(), member);
+    // Each member has these two itself, and Python's descriptors serve both meanings.
+    if (std::strcmp(info.name, "name") != 0 && std::strcmp(info.name, "value") != 0) {
+      set(type_->tp_dict, name.get(), member);
+    }
+    return member;
+  }
+
+ private:
+  Ref make(const Ref& name, const Ref& value, const char* doc) {
+    const Ref arguments = Ref::own(PyTuple_Pack(1, value.get()));
+    Ref member = Ref::own(PyLong_Type.tp_new(type_, arguments.get(), nullptr));
+    const Ref own = Ref::own(PyObject_GenericGetDict(member.get(), nullptr));
+    set(own.get(), keys_.value, value);
+    set(own.get(), keys_.name, name);
+    set(own.get(), keys_.owner, Ref::share(reinterpret_cast<PyObject*>(type_)));
+    set(own.get(), keys_.order, make_int(PyList_GET_SIZE(names_)));
+    set(own.get(), keys_.doc, make_str(doc));
+    set(by_value_, value.get(), member);
+    check(PyList_Append(names_, name.get()));
+    if (values_ != nullptr) check(PyList_Append(values_, value.get()));
+    return member;
+  }
+
+  const Keys& keys_ = keys();
+  PyTypeObject* type_;
+  PyObject* names_ = PyDict_GetItem(type_->tp_dict, keys_.names);
+  PyObject* by_name_ = PyDict_GetItem(type_->tp_dict, keys_.by_name);
+  PyObject* by_value_ = PyDict_GetItem(type_->tp_dict, keys_.by_value);
+  PyObject* values_ = PyDict_GetItem(type_->tp_dict, keys_.values);  // From Python 3.13 on.
+};
+
+EnumClass make_enum_class(const Enumeration& info) {
+  EnumClass made{make_empty_class(info)};
+  MemberAdder members(made.type);
+  for (const Member& each : info.members) {
+    Ref member = members.add(each, info.is_signed);
+    if (each.value < 0 || each.value >= kSmallValues) continue;
+    const auto index = static_cast<size_t>(each.value);
+    if (index >= made.by_small_value.size()) made.by_small_value.resize(index + 1);
+    made.by_small_value[index] = std::move(member);
+  }
+  PyType_Modified(reinterpret_cast<PyTypeObject*>(made.type.get()));
+  return made;
 }
 
 }  // namespace
 
-EnumClass make_enum_class(const Enumeration& info) {
-  const Ref members = make_list(info.members.size(), [&](size_t index) {
-    const Member& member = info.members[index];
-    const Ref value = make_int(member.value, info.is_signed);
-    return Ref::own(Py_BuildValue("sOs", member.name, value.get(), member.doc));
-  });
-  EnumClass made{
-      call_object(package_attribute("_internal._enums.make_enum").get(),
-                  {metaclass().type.get(), make_str(info.name).get(), make_str(info.doc).get(),
-                   members.get(), info.shows_name ? Py_True : Py_False})};
-  for (const Member& member : info.members) {
-    if (member.value < 0 || member.value >= kSmallValues) continue;
-    const auto index = static_cast<size_t>(member.value);
-    if (index >= made.by_small_value.size()) made.by_small_value.resize(index + 1);
-    made.by_small_value[index] = call_object(made.type.get(), {make_int(index).get()});
+bool is_enum_member(PyObject* object) {
+  return Py_IS_TYPE(reinterpret_cast<PyObject*>(Py_TYPE(object)), metaclass());
+}
+
+const EnumClass& enum_class(Enumeration& info) {
+  const EnumClass& made = info.made.get([&] { return make_enum_class(info); });
+  if (info.type.load(std::memory_order_relaxed) == nullptr) [[unlikely]] {
+    info.type = reinterpret_cast<PyTypeObject*>(made.type.get());
   }
   return made;
 }
@@ -78,9 +168,7 @@ Ref enum_member(Enumeration& info, int64_t value) {
   if (index < made.by_small_value.size() && made.by_small_value[index]) [[likely]] {
     return made.by_small_value[index];
   }
-  static Lazy<Ref> any_member;
-  const Ref& find = any_member.get([] { return package_attribute("_internal._enums.any_member"); });
-  return call_object(find.get(), {made.type.get(), make_int(value, true).get()});
+  return call_object(any_member.get(), {made.type.get(), make_int(value, true).get()});
 }
 
 }  // namespace bindings

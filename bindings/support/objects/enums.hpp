@@ -12,11 +12,10 @@ struct EnumClass {
   std::vector<Ref> by_small_value;
 };
 
-EnumClass make_enum_class(const Enumeration& info);
+// Whether the object is a member of an enum of this package, in whichever module.
+bool is_enum_member(PyObject* object);
 
-inline const EnumClass& enum_class(Enumeration& info) {
-  return info.made.get([&] { return make_enum_class(info); });
-}
+const EnumClass& enum_class(Enumeration& info);
 
 // Also for a value that the header lacks, which a newer library may return.
 Ref enum_member(Enumeration& info, int64_t value);

@@ -106,9 +106,13 @@ void encode_text(const Field& field, PyObject* value, std::byte* target) {
 
 // A list of an iterator's first items.
 Ref drain(PyObject* iterator, size_t limit) {
-  const Ref slice = attribute(Ref::own(PyImport_ImportModule("itertools")).get(), "islice");
-  const Ref first = call_object(slice.get(), {iterator, make_int(limit).get()});
-  return Ref::own(without_unwinding([&] { return PySequence_List(first.get()); }));
+  Ref list = Ref::own(PyList_New(0));
+  for (size_t count = 0; count < limit; ++count) {
+    PyObject* next = without_unwinding([&] { return PyIter_Next(iterator); });
+    if (next == nullptr && PyErr_Occurred() == nullptr) break;
+    check(PyList_Append(list.get(), Ref::own(next).get()));
+  }
+  return list;
 }
 
 // Points the field at `block`, and makes the struct hold it.

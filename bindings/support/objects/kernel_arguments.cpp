@@ -1,7 +1,9 @@
 #include "objects/kernel_arguments.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "core/helpers.hpp"
 #include "core/items.hpp"
 #include "core/memory.hpp"
 #include "objects/classes.hpp"
@@ -12,66 +14,65 @@ namespace {
 enum class Form : uint8_t { Integer, Pointer, Float, Double, Bool, Character };
 
 struct Scalar {
-  const char* name;
+  char code;  // ctypes' own.
   Form form;
   size_t size;
 };
 
-// The commonest come first. ctypes' other integer names are aliases of these.
+// The commonest come first.
 constexpr std::array kScalars{
-    Scalar{"c_void_p", Form::Pointer, sizeof(void*)},
-    Scalar{"c_int", Form::Integer, sizeof(int)},
-    Scalar{"c_float", Form::Float, sizeof(float)},
-    Scalar{"c_ulong", Form::Integer, sizeof(long)},
-    Scalar{"c_long", Form::Integer, sizeof(long)},
-    Scalar{"c_uint", Form::Integer, sizeof(int)},
-    Scalar{"c_double", Form::Double, sizeof(double)},
-    Scalar{"c_bool", Form::Bool, sizeof(bool)},
-    Scalar{"c_short", Form::Integer, sizeof(short)},
-    Scalar{"c_ushort", Form::Integer, sizeof(short)},
-    Scalar{"c_byte", Form::Integer, 1},
-    Scalar{"c_ubyte", Form::Integer, 1},
-    Scalar{"c_longlong", Form::Integer, sizeof(long long)},
-    Scalar{"c_ulonglong", Form::Integer, sizeof(long long)},
-    Scalar{"c_char", Form::Character, 1},
-    Scalar{"c_wchar", Form::Character, sizeof(wchar_t)},
+    Scalar{'P', Form::Pointer, sizeof(void*)},
+    Scalar{'i', Form::Integer, sizeof(int)},
+    Scalar{'f', Form::Float, sizeof(float)},
+    Scalar{'L', Form::Integer, sizeof(long)},
+    Scalar{'l', Form::Integer, sizeof(long)},
+    Scalar{'I', Form::Integer, sizeof(int)},
+    Scalar{'d', Form::Double, sizeof(double)},
+    Scalar{'?', Form::Bool, sizeof(bool)},
+    Scalar{'h', Form::Integer, sizeof(short)},
+    Scalar{'H', Form::Integer, sizeof(short)},
+    Scalar{'b', Form::Integer, 1},
+    Scalar{'B', Form::Integer, 1},
+    Scalar{'q', Form::Integer, sizeof(long long)},
+    Scalar{'Q', Form::Integer, sizeof(long long)},
+    Scalar{'c', Form::Character, 1},
+    Scalar{'u', Form::Character, sizeof(wchar_t)},
 };
 
-struct Ctypes {
-  std::array<Ref, kScalars.size()> scalars;
-  Ref scalar_base;
-  Ref aggregates;
-  Ref enum_base;
-};
+// The class that was first seen for each. They are never freed.
+std::array<std::atomic<PyObject*>, kScalars.size()> scalar_types;
 
-const Ctypes& ctypes() {
-  static Lazy<Ctypes> lazy;
-  return lazy.get([] {
-    const Ref module = Ref::own(PyImport_ImportModule("ctypes"));
-    const auto get = [&](const char* name) { return attribute(module.get(), name); };
-    Ctypes found;
-    for (size_t index = 0; index < kScalars.size(); ++index) {
-      found.scalars[index] = get(kScalars[index].name);
-    }
-    found.scalar_base = get("_SimpleCData");
-    found.aggregates = Ref::own(PyTuple_Pack(2, get("Structure").get(), get("Union").get()));
-    found.enum_base = attribute(Ref::own(PyImport_ImportModule("enum")).get(), "Enum");
-    return found;
-  });
+Helper enum_base("_internal._enums.Enum");
+
+// ctypes is known by its classes, so that it is never imported here.
+constexpr const char* kScalarBase = "_ctypes._SimpleCData";
+
+bool derives_from(const PyTypeObject* type, const char* base) {
+  while (type != nullptr && std::strcmp(type->tp_name, base) != 0) type = type->tp_base;
+  return type != nullptr;
 }
 
-bool is_instance(PyObject* object, const Ref& types) {
-  const int found = PyObject_IsInstance(object, types.get());
-  check(found);
-  return found != 0;
-}
-
-const Scalar& scalar_for(const Ctypes& known, PyObject* type) {
-  for (size_t index = 0; index < kScalars.size(); ++index) {
-    if (known.scalars[index].get() == type) return kScalars[index];
+[[gnu::noinline]] const Scalar& learn_scalar(PyObject* type) {
+  const auto* cls = PyType_Check(type) ? reinterpret_cast<PyTypeObject*>(type) : nullptr;
+  const bool is_scalar = cls != nullptr && cls->tp_base != nullptr &&
+                         std::strcmp(cls->tp_base->tp_name, kScalarBase) == 0 &&
+                         !std::string_view(cls->tp_name).ends_with("_be");
+  const char code = is_scalar ? utf8(attribute(type, "_type_").get())[0] : '\0';
+  const auto* found = std::ranges::find(kScalars, code, &Scalar::code);
+  if (found == kScalars.end()) {
+    fail(PyExc_TypeError, "expected None or one of ctypes' number types as its type, got " +
+                              utf8(Ref::own(PyObject_Repr(type)).get()));
   }
-  fail(PyExc_TypeError, "expected None or one of ctypes' number types as its type, got " +
-                            utf8(Ref::own(PyObject_Repr(type)).get()));
+  PyObject* none = nullptr;
+  if (scalar_types[found - kScalars.begin()].compare_exchange_strong(none, type)) Py_INCREF(type);
+  return *found;
+}
+
+const Scalar& scalar_for(PyObject* type) {
+  for (size_t index = 0; index < kScalars.size(); ++index) {
+    if (scalar_types[index].load(std::memory_order_relaxed) == type) return kScalars[index];
+  }
+  return learn_scalar(type);
 }
 
 // The result of the value's getPtr(), where it has one.
@@ -117,8 +118,8 @@ uint64_t to_pointer(PyObject* value) {
   }
 }
 
-void pack_scalar(const Ctypes& known, PyObject* type, PyObject* value, std::byte* cell) {
-  const Scalar& scalar = scalar_for(known, type);
+void pack_scalar(PyObject* type, PyObject* value, std::byte* cell) {
+  const Scalar& scalar = scalar_for(type);
   if (PyLong_CheckExact(value) || PyFloat_CheckExact(value)) [[likely]] {
     return pack_plain(scalar, value, cell);
   }
@@ -126,7 +127,7 @@ void pack_scalar(const Ctypes& known, PyObject* type, PyObject* value, std::byte
     Buffer buffer;
     buffer.acquire(value);
     std::memcpy(cell, buffer.data(), scalar.size);
-  } else if (PyObject_TypeCheck(value, reinterpret_cast<PyTypeObject*>(known.scalar_base.get()))) {
+  } else if (derives_from(Py_TYPE(value), kScalarBase)) {
     pack_plain(scalar, attribute(value, "value").get(), cell);
   } else {
     pack_plain(scalar, value, cell);
@@ -134,10 +135,13 @@ void pack_scalar(const Ctypes& known, PyObject* type, PyObject* value, std::byte
 }
 
 // A value with no type is passed as the bytes that it stores.
-void* pack_untyped(const Ctypes& known, PyObject* value, std::byte* cell) {
+void* pack_untyped(PyObject* value, std::byte* cell) {
   if (const std::optional<void*> storage = storage_of(value)) return *storage;
-  if (is_instance(value, known.aggregates)) return keep_address(value).address;
-  if (!is_instance(value, known.enum_base)) {
+  if (derives_from(Py_TYPE(value), "_ctypes.Structure") ||
+      derives_from(Py_TYPE(value), "_ctypes.Union")) {
+    return keep_address(value).address;
+  }
+  if (PyObject_TypeCheck(value, reinterpret_cast<PyTypeObject*>(enum_base.get())) == 0) {
     fail_type("a handle, a struct or an enum member where the type is None", value);
   }
   store(cell, static_cast<int>(to_enum(value, sizeof(int))));
@@ -170,7 +174,6 @@ KernelArgumentList::KernelArgumentList(PyObject* pair) {
 
 void KernelArgumentList::pack(std::byte* target) const {
   if (size() == 0) return;
-  const Ctypes& known = ctypes();
   std::byte* cells = target + size() * sizeof(void*);
   size_t index = 0;
   try {
@@ -178,9 +181,8 @@ void KernelArgumentList::pack(std::byte* target) const {
       PyObject* value = PyTuple_GET_ITEM(values_.get(), index);
       PyObject* type = PyTuple_GET_ITEM(types_.get(), index);
       std::byte* cell = cells + index * sizeof(uint64_t);
-      if (type != Py_None) pack_scalar(known, type, value, cell);
-      store(target + index * sizeof(void*),
-            type != Py_None ? cell : pack_untyped(known, value, cell));
+      if (type != Py_None) pack_scalar(type, value, cell);
+      store(target + index * sizeof(void*), type != Py_None ? cell : pack_untyped(value, cell));
     }
   } catch (Error& error) {
     error.message = "kernel argument " + std::to_string(index) + ": " + error.message;

@@ -31,8 +31,12 @@ Ref read_foreign_text(const char* text) {
 }
 
 Ref read_items(Record& holder, const Codec& codec, std::byte* first, size_t count) {
-  if (codec.cls != nullptr) return record_view(*codec.cls, holder, first, count);
-  return numbers_as_array(holder, codec, first, count);
+  if (codec.cls == nullptr) return numbers_as_array(holder, codec, first, count);
+  if (codec.cls->kind == Class::Kind::RecordArray)
+    return record_view(*codec.cls, holder, first, count);
+  return make_list(count, [&](size_t index) {
+    return record_view(*codec.cls, holder, first + index * codec.size);
+  });
 }
 
 // Copies text or bytes, and leaves the rest of the field zero. It returns their length.

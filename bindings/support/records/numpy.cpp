@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/foreign_thread.hpp"
+#include "core/helpers.hpp"
 #include "core/items.hpp"
 #include "objects/codec.hpp"
 
@@ -31,6 +33,15 @@ const NumPy& numpy() {
         attribute(module.get(), "record"),   package_attribute("_internal._arrays.RecordArray")};
   });
 }
+
+// A finalizer that runs at exit can import nothing.
+void load_numpy_if_imported() {
+  if (PyDict_GetItemString(PyImport_GetModuleDict(), "numpy") == nullptr) return;
+  if (!guarded(false, [] { return static_cast<bool>(numpy().dtype); })) PyErr_Clear();
+}
+
+[[maybe_unused]] const bool kLoadsBeforeShutdown =
+    (call_before_shutdown(load_numpy_if_imported), true);
 
 // What one element of the field is in memory.
 Codec element_of(const Field& field) {

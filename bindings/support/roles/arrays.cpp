@@ -2,39 +2,115 @@
 
 #include <algorithm>
 
+#include "core/memory.hpp"
+#include "core/text.hpp"
 #include "objects/block.hpp"
-#include "objects/classes.hpp"
+#include "roles/checks.hpp"
 
 namespace bindings {
 
+struct UntypedArray::Extras {
+  Scratch<256> converted;
+  Holdings holdings;
+  std::vector<std::pair<size_t, size_t>> rooms;  // The bytes behind an item, by its index.
+};
+
+// Most arrays are a few ints or handles. Reading those runs no Python code, and keeps nothing.
+template <typename Bits>
+[[gnu::always_inline]] inline bool UntypedArray::copy_plain(PyObject* sequence,
+                                                            const Codec& codec) {
+  const auto size = static_cast<size_t>(Py_SIZE(sequence));
+  if (size == 0 || size != count_.value() || size > few_.size() / sizeof(Bits)) return false;
+  PyObject** items = PySequence_Fast_ITEMS(sequence);
+  for (size_t index = 0; index < size; ++index) {
+    PyObject* item = items[index];
+    int64_t value = 0;
+    if (codec.cls != nullptr && is_cell_like(item, *codec.cls)) {
+      value = load<Bits>(as_instance(item).data);
+    } else if (!PyLong_CheckExact(item) || !read_digits(item, value) ||
+               !kWidthOf<Bits>.holds(value)) {
+      return false;
+    }
+    store(&few_[index * sizeof(Bits)], static_cast<Bits>(value));
+  }
+  items_ = few_.data();
+  copied_size_ = size * sizeof(Bits);
+  return true;
+}
+
 UntypedArray::UntypedArray(PyObject* object, const Codec& codec, const Count& count,
-                           const ArrayOptions& options)
+                           ArrayOptions options)
     : count_(count), item_size_(codec.size) {
+  using enum Codec::Kind;
+  const bool is_integer = codec.kind == Cell || codec.kind == Signed || codec.kind == Unsigned;
+  if (is_integer && (PyTuple_CheckExact(object) || (kHasGil && PyList_CheckExact(object)))) {
+    if (codec.size == sizeof(int64_t) && copy_plain<int64_t>(object, codec)) return;
+    if (codec.size == sizeof(int32_t) && copy_plain<int32_t>(object, codec)) return;
+  }
+  extras_ = new Extras;
+  try {
+    convert(object, codec, options);
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+void UntypedArray::release() { delete extras_; }
+
+[[gnu::noinline]] void UntypedArray::convert(PyObject* object, const Codec& codec,
+                                             ArrayOptions options) {
   if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {
+    if (options.checks && is_cell(object)) ClassCheck(object, codec);
     if (pass_in_place(object, codec)) return;
     if (options.accepts_address && PyLong_Check(object)) {
       items_ = reinterpret_cast<std::byte*>(to_integer(object, kWidthOf<uintptr_t>));
-      if (items_ == nullptr) count.require_at_most(0, "item");
+      if (items_ == nullptr) count_.require_at_most(0, "item");
       return;
     }
   }
   const Items items(object);
-  if (items.size() != 0 || !options.optional) count.require_at_most(items.size(), "item");
-  if (items.size() == 0 && !options.never_null) return;
-  items_ = converted_.allocate((items.size() + (options.never_null ? 1 : 0)) * codec.size);
-  if (options.accepts_address && codec.kind == Codec::Kind::Text) {
-    items.for_each([&](size_t index, PyObject* item) {
-      const Codec address{Codec::Kind::Address, codec.size};
-      encode(PyLong_Check(item) ? address : codec, item, items_, index * codec.size, holdings_);
-    });
-    return;
+  if (items.size() != 0 || !options.optional) {
+    if (options.exact) count_.require_exactly(items.size());
+    count_.require_at_most(items.size(), "item");
   }
-  encode_items(codec, items, items_, holdings_);
+  if (items.size() == 0 && !options.never_null) return;
+  items_ = extras_->converted.allocate((items.size() + (options.never_null ? 1 : 0)) * codec.size);
+  items.for_each([&](size_t index, PyObject* item) { convert_item(item, index, codec, options); });
   copied_size_ = items.size() * codec.size;
-  for (const Held& held : holdings_) check_count(copies(), held.offset, held.object.get());
+  for (const Held& held : extras_->holdings) check_count(copies(), held.offset, held.object.get());
 }
 
-UntypedArray::~UntypedArray() = default;
+void UntypedArray::convert_item(PyObject* item, size_t index, const Codec& codec,
+                                ArrayOptions options) {
+  using enum Codec::Kind;
+  const size_t offset = index * codec.size;
+  std::byte* place = items_ + offset;
+  const auto tensor = !options.checks         ? std::nullopt
+                      : codec.kind == Cell    ? tensor_for(item, *codec.cls)
+                      : codec.kind == Address ? tensor_unless_buffer(item)
+                                              : std::nullopt;
+  if (tensor) {
+    extras_->rooms.emplace_back(index, tensor->room(Rows::Dense));
+    return store(place, codec.kind == Cell ? tensor->device_address() : tensor->address);
+  }
+  if (codec.kind == Cell) {
+    return store_integer(place, codec.size, to_handle(item, *codec.cls, options.checks));
+  }
+  if (codec.kind == Enum) {
+    return store_integer(place, codec.size,
+                         to_member(item, *codec.enumeration, codec.size, options.checks));
+  }
+  const bool is_text = codec.kind == Text || codec.kind == Bytes || codec.kind == Str;
+  if (codec.kind != Address && !(is_text && options.accepts_address && PyLong_Check(item))) {
+    return encode(codec, item, items_, offset, extras_->holdings);
+  }
+  KeptAddress kept = keep_address(item);
+  store(place, kept.address);
+  if (!kept.keeper) return;
+  extras_->rooms.emplace_back(index, kept.size);
+  extras_->holdings.push_back({offset, std::move(kept.keeper)});
+}
 
 // One instance is an array of one. A view of the user's own memory may have more behind it.
 bool UntypedArray::pass_in_place(PyObject* object, const Codec& codec) {
@@ -45,9 +121,18 @@ bool UntypedArray::pass_in_place(PyObject* object, const Codec& codec) {
   if (!fits) return false;
   Instance& instance = as_instance(object);
   if (!instance.is_foreign()) count_.require_at_most(1, "item");
-  holdings_.push_back({0, pin_and_check(instance)});
+  extras_->holdings.push_back({0, pin_and_check(instance)});
   items_ = instance.data;
   return true;
+}
+
+void UntypedArray::require_room(const UntypedArray& sizes) const {
+  if (extras_ == nullptr) return;
+  for (const auto& [index, room] : extras_->rooms) {
+    if (index >= sizes.count().value() || sizes.bits(index) <= room) continue;
+    fail(size_error(),
+         text("item ", index, ": expected at least ", sizes.bits(index), " bytes, got ", room));
+  }
 }
 
 WriteBack::WriteBack(PyObject* object, const Class& info, const UntypedArray& array)

@@ -8,16 +8,20 @@
 namespace bindings {
 
 struct ArrayOptions {
+  bool checks = false;           // The classes of its items.
+  bool exact = false;            // Its count is another list's length, so more items are a mistake.
   bool optional = false;         // It may be empty, whatever its count.
   bool never_null = false;       // The library refuses NULL even for no items.
   bool accepts_address = false;  // An int is the address of a C array.
 };
 
-class UntypedArray {
+class UntypedArray : Pinned {
  public:
-  UntypedArray(PyObject* object, const Codec& codec, const Count& count,
-               const ArrayOptions& options = {});
-  ~UntypedArray();
+  UntypedArray(PyObject* object, const Codec& codec, const Count& count, ArrayOptions options);
+  ~UntypedArray() {
+    if (extras_ != nullptr) [[unlikely]]
+      release();
+  }
 
   [[nodiscard]] const Count& count() const { return count_; }
   // The items that were copied: none, where the caller's own memory is passed.
@@ -26,15 +30,25 @@ class UntypedArray {
   [[nodiscard]] uint64_t bits(size_t index) const {
     return load_integer(items_ + index * item_size_, item_size_, false);
   }
+  // Of an array of pointers: refuses a buffer or a tensor that has fewer bytes than its size.
+  void require_room(const UntypedArray& sizes) const;
 
  protected:
   std::byte* items_ = nullptr;
 
  private:
-  bool pass_in_place(PyObject* object, const Codec& codec);
+  // What only some arrays need.
+  struct Extras;
 
-  Scratch<64> converted_;
-  Holdings holdings_;
+  template <typename Bits>
+  bool copy_plain(PyObject* sequence, const Codec& codec);
+  void convert(PyObject* object, const Codec& codec, ArrayOptions options);
+  void convert_item(PyObject* item, size_t index, const Codec& codec, ArrayOptions options);
+  bool pass_in_place(PyObject* object, const Codec& codec);
+  void release();
+
+  alignas(std::max_align_t) std::array<std::byte, 64> few_;
+  Extras* extras_ = nullptr;
   Count count_;
   size_t item_size_;
   size_t copied_size_ = 0;

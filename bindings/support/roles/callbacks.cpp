@@ -96,8 +96,14 @@ bool graph_keeps(const CallbackType& type, uint64_t stream, const std::shared_pt
   auto share = std::make_unique<std::shared_ptr<Ticket>>(ticket);
   const Ref capsule = Ref::own(PyCapsule_New(share.get(), nullptr, drop));
   std::ignore = share.release();
-  const Ref keeper = package_attribute(type.keeper);
-  return call_object(keeper.get(), {make_int(stream).get(), capsule.get()}).get() == Py_True;
+  static PyMethodDef original{"original",
+                              [](PyObject* /*self*/, PyObject* path) {
+                                return guarded([&] { return original_attribute(utf8(path)); });
+                              },
+                              METH_O, nullptr};
+  const Ref find = Ref::own(PyCFunction_New(&original, nullptr));
+  return call_object(type.keeper->get(), {find.get(), make_int(stream).get(), capsule.get()})
+             .get() == Py_True;
 }
 
 }  // namespace
@@ -126,7 +132,6 @@ void* UntypedCallback::prepare(PyObject* user_data) {
     buffer_ = target->user_data = data.keeper;
     if (!type_.holds_gil || function_ == nullptr) return data.address;
   }
-  watch_for_shutdown();
   ticket_ = std::make_shared<Ticket>(target);
   target->runs_once = type_.lifetime == Lifetime::once ||
                       (type_.lifetime == Lifetime::stream && !graph_keeps(type_, stream_, ticket_));

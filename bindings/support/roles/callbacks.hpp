@@ -9,6 +9,7 @@
 #include <span>
 
 #include "core/foreign_thread.hpp"
+#include "core/helpers.hpp"
 #include "objects/descriptors.hpp"
 #include "roles/keeping.hpp"
 
@@ -30,8 +31,8 @@ struct CallbackType {
 
   Lifetime lifetime;
   bool holds_gil;  // A C function runs with the GIL too.
-  const char*
-      keeper;  // keeper(stream, object) ties the object to the graph being captured, if any.
+  // keeper(original_attribute, stream, object) ties the object to the graph being captured, if any.
+  const Helper* keeper;
   std::span<const CallbackArgument> arguments;
   std::optional<Codec> result;
 };

@@ -13,6 +13,12 @@ void Count::refuse_absurd() const {
               true};
 }
 
+void Count::require_exactly(size_t items) const {
+  if (items == value_) return;
+  fail(size_error(), "expected " + std::to_string(value_) + (value_ == 1 ? " item (" : " items (") +
+                         text_ + "), got " + std::to_string(items));
+}
+
 void Count::refuse_excess(size_t available, const char* unit) const {
   const bool is_literal = text_[0] >= '0' && text_[0] <= '9';
   fail(size_error(), "expected at least " + std::to_string(value_) + " " + unit +

@@ -68,6 +68,8 @@ class Count {
       refuse_excess(available, unit);
   }
 
+  void require_exactly(size_t items) const;
+
   // For memory that the call allocates.
   [[nodiscard]] size_t allocatable() const {
     if (value_ > kMaxItems) [[unlikely]]

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/helpers.hpp"
 #include "core/memory.hpp"
 #include "objects/classes.hpp"
 
@@ -12,14 +13,11 @@ using Shape = ValueType::Shape;
 
 // An int that the library wrote, which remembers the one that it replaced. A program that passes
 // the same list again therefore still offers its whole log buffer.
-PyTypeObject* written_int_class() {
-  static Lazy<Ref> lazy;
-  return reinterpret_cast<PyTypeObject*>(
-      lazy.get([] { return package_attribute("_internal._options.WrittenInt"); }).get());
-}
+Helper written_int("_internal._options.WrittenInt");
 
 Ref as_given(PyObject* value) {
-  if (PyLong_CheckExact(value) || !Py_IS_TYPE(value, written_int_class())) return Ref::share(value);
+  if (!Py_IS_TYPE(value, reinterpret_cast<PyTypeObject*>(written_int.get())))
+    return Ref::share(value);
   return attribute(value, "given");
 }
 
@@ -103,8 +101,7 @@ class OptionValues::Storage : public Keepsake {
     const auto position = static_cast<Py_ssize_t>(index);
     Ref value = decode(option.type->codec, &slots_[index]);
     if (PyLong_CheckExact(value.get())) {
-      value = call_object(reinterpret_cast<PyObject*>(written_int_class()),
-                          {value.get(), option.given.get()});
+      value = call_object(written_int.get(), {value.get(), option.given.get()});
     }
     if (position >= PyList_Size(list_.get())) return;
     const Ref current = Ref::own(PySequence_GetItem(list_.get(), position));

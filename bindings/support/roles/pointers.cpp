@@ -15,31 +15,39 @@ bool holds_value_to_copy(PyObject* object, const Count& size) {
 
 }  // namespace
 
-void* UntypedAddress::convert(PyObject* object) {
-  if (is_generated_cell(object)) {
-    return reinterpret_cast<void*>(to_cell(object, kWidthOf<uintptr_t>));
-  }
+void* UntypedAddress::convert(PyObject* object, AddressOptions options, const Count* size) {
+  const auto require = [size](size_t room) {
+    if (size != nullptr) size->require_at_most(room, "byte");
+  };
   if (!is_byte_string(object)) {
-    if (const std::optional<void*> address = address_in(object)) return *address;
+    if (is_generated_cell(object))
+      return reinterpret_cast<void*>(to_cell(object, kWidthOf<uintptr_t>));
+    if (PyObject_TypeCheck(object, root_classes.record) != 0) {
+      Instance& instance = as_instance(object);
+      if (!instance.is_foreign()) require(instance.info->size);
+      return instance.data;
+    }
+    if (object == Py_None && options.refuses_null) require(0);
+    if (const auto tensor = options.takes_tensor ? tensor_unless_buffer(object) : std::nullopt) {
+      if (size != nullptr) require(tensor->room(options.rows));
+      return reinterpret_cast<void*>(tensor->address);
+    }
+    if (size == nullptr || options.is_written || !holds_value_to_copy(object, *size)) {
+      if (const std::optional<void*> address = address_in(object)) return *address;
+    }
   }
   buffer_.acquire(object);
+  require(buffer_.size());
+  if (options.is_written && size != nullptr && size->value() > 0 && is_shared_bytes(object)) {
+    fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
+  }
   return buffer_.data();
 }
 
-void* UntypedAddress::convert(PyObject* object, const Count& size, bool is_written, Null null) {
-  if (object == Py_None && null == Null::OnlyIfEmpty) size.require_at_most(0, "byte");
-  if (!is_written && !is_byte_string(object) && holds_value_to_copy(object, size)) {
-    buffer_.acquire(object);
-    return buffer_.data();
-  }
-  void* address = convert(object);
-  if (!buffer_.is_held()) return address;
-  size.require_at_most(buffer_.size(), "byte");
-  if (is_written && size.value() > 0 && is_shared_bytes(object)) {
-    fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
-  }
-  return address;
-}
+TextOrAddress::TextOrAddress(PyObject* object)
+    : bytes_(PyIndex_Check(object) != 0 ? Ref() : to_text(object)),
+      text_(bytes_ ? PyBytes_AS_STRING(bytes_.get())
+                   : reinterpret_cast<const char*>(to_integer(object, kWidthOf<uintptr_t>))) {}
 
 UntypedStructPointer::UntypedStructPointer(PyObject* object, const Class& info) {
   if (object == Py_None) return;

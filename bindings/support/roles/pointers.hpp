@@ -4,34 +4,31 @@
 #include "core/memory.hpp"
 #include "core/scratch.hpp"
 #include "objects/block.hpp"
-#include "objects/cells.hpp"
+#include "objects/codec.hpp"
 #include "objects/kernel_arguments.hpp"
-#include "roles/count.hpp"
+#include "roles/checks.hpp"
 
 namespace bindings {
 
-// When None may stand for a buffer. Some libraries do not check for NULL.
-enum class Null : bool { Always, OnlyIfEmpty };
+struct AddressOptions {
+  bool takes_tensor = false;
+  bool refuses_null = false;  // Unless its size is zero. Some libraries do not check for NULL.
+  Rows rows = Rows::Dense;
+  bool is_written = false;
+};
 
 class UntypedAddress {
  public:
-  [[gnu::always_inline]] explicit UntypedAddress(PyObject* object) {
+  [[gnu::always_inline]] explicit UntypedAddress(PyObject* object, AddressOptions options = {},
+                                                 const Count* size = nullptr) {
     int64_t value = 0;
-    address_ = read_small_int(object, value) ? reinterpret_cast<void*>(value) : convert(object);
+    address_ = read_small_int(object, value) ? reinterpret_cast<void*>(value)
+                                             : convert(object, options, size);
   }
   [[nodiscard]] void* address() const { return address_; }
 
- protected:
-  [[gnu::always_inline]] UntypedAddress(PyObject* object, const Count& size, bool is_written,
-                                        Null null) {
-    int64_t value = 0;
-    address_ = read_small_int(object, value) ? reinterpret_cast<void*>(value)
-                                             : convert(object, size, is_written, null);
-  }
-
  private:
-  void* convert(PyObject* object);
-  void* convert(PyObject* object, const Count& size, bool is_written, Null null);
+  void* convert(PyObject* object, AddressOptions options, const Count* size);
 
   Buffer buffer_;
   void* address_;
@@ -40,10 +37,17 @@ class UntypedAddress {
 template <typename Pointer>
 class Address : public UntypedAddress {
  public:
-  using UntypedAddress::UntypedAddress;
-  Address(PyObject* object, const Count& size, Null null = Null::Always)
-      : UntypedAddress(object, size, !std::is_const_v<std::remove_pointer_t<Pointer>>, null) {}
+  [[gnu::always_inline]] Address(PyObject* object, AddressOptions options)
+      : UntypedAddress(object, options) {}
+  [[gnu::always_inline]] Address(PyObject* object, const Count& size, AddressOptions options)
+      : UntypedAddress(object, with_direction(options), &size) {}
   [[nodiscard]] Pointer get() const { return reinterpret_cast<Pointer>(address()); }
+
+ private:
+  static constexpr AddressOptions with_direction(AddressOptions options) {
+    options.is_written = !std::is_const_v<std::remove_pointer_t<Pointer>>;
+    return options;
+  }
 };
 
 class Text {
@@ -53,6 +57,16 @@ class Text {
 
  private:
   Ref bytes_;
+};
+
+class TextOrAddress {
+ public:
+  explicit TextOrAddress(PyObject* object);
+  [[nodiscard]] const char* get() const { return text_; }
+
+ private:
+  Ref bytes_;
+  const char* text_;
 };
 
 class UntypedStructPointer {
@@ -108,7 +122,25 @@ class ByValue {
   Value value_{};
 };
 
-// The same for a number or an enum, which `Role` converts.
+// A pointer to one handle: an instance stands for its own storage, and anything else for a copy.
+template <typename Value>
+class HandleInPlace {
+ public:
+  HandleInPlace(PyObject* object, const Class& info, bool checks)
+      : bits_(to_handle(object, info, checks)), place_(&value_) {
+    store_integer(&value_, sizeof(Value), bits_);
+    if (is_cell_like(object, info)) place_ = reinterpret_cast<Value*>(as_instance(object).data);
+  }
+  [[nodiscard]] Value* get() const { return place_; }
+  [[nodiscard]] uint64_t bits() const { return bits_; }
+
+ private:
+  uint64_t bits_;
+  Value value_{};
+  Value* place_;
+};
+
+// A pointer to one number or enum, which `Role` converts.
 template <typename Role>
 class Pointee {
  public:
@@ -159,6 +191,21 @@ class OutputBuffer : public UntypedOutputBuffer {
  public:
   using UntypedOutputBuffer::UntypedOutputBuffer;
   [[nodiscard]] Pointer get() const { return static_cast<Pointer>(address_); }
+};
+
+// The same memory, where the binding supplies it and it is the result.
+template <typename Pointer>
+class Fetched {
+ public:
+  Fetched(size_t size, Pack pack) : size_(size), pack_(pack), data_(storage_.allocate(size + 1)) {}
+  [[nodiscard]] Pointer get() const { return reinterpret_cast<Pointer>(data_); }
+  [[nodiscard]] Ref python() const { return pack_({}, data_, size_); }
+
+ private:
+  Scratch<1> storage_;
+  size_t size_;
+  Pack pack_;
+  std::byte* data_;
 };
 
 }  // namespace bindings

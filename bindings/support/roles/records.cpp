@@ -46,6 +46,7 @@ UntypedRecordPointer::UntypedRecordPointer(PyObject* object, const Class& info, 
     return;
   }
   Record& given = to_record(object, info, ", an address or None");
+  if (!given.is_contiguous()) fail(PyExc_ValueError, "its items have gaps between them");
   record_ = given.read_only ? copy_record(given) : Ref::share(object);
   pins_ = prepare_for_call(as_record(record_));
   address_ = as_record(record_).item(0);
@@ -104,7 +105,13 @@ void* UntypedRequest::grow_to(size_t size) {
 }
 
 UntypedBatch::UntypedBatch(PyObject* object, Class& info, const Count& count,
-                           std::initializer_list<size_t> takes) {
+                           std::initializer_list<size_t> takes, bool accepts_address) {
+  if (accepts_address && PyIndex_Check(object) != 0 && !has_length(object)) {
+    items_ = reinterpret_cast<void*>(to_integer(object, kWidthOf<uintptr_t>));
+    if (items_ == nullptr) count.require_at_most(0, "item");
+    size_ = count.value();
+    return;
+  }
   if (Record* given = find_record(object, info)) {
     records_ =
         given->is_contiguous() && !given->read_only ? Ref::share(object) : copy_record(*given);
@@ -117,7 +124,9 @@ UntypedBatch::UntypedBatch(PyObject* object, Class& info, const Count& count,
       fill_item(records, records.item(index), value, takes);
     });
   }
-  count.require_at_most(size(), "item");
+  size_ = as_record(records_).size();
+  count.require_at_most(size_, "item");
+  if (size_ != 0) items_ = as_record(records_).item(0);
   pins_ = prepare_for_call(as_record(records_));
 }
 

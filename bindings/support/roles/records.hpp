@@ -99,14 +99,16 @@ class GrowingRecord : public UntypedRequest {
 class UntypedBatch {
  public:
   UntypedBatch(PyObject* object, Class& info, const Count& count,
-               std::initializer_list<size_t> takes);
-  [[nodiscard]] size_t size() const { return as_record(records_).size(); }
-  [[nodiscard]] Ref python() const { return records_; }
+               std::initializer_list<size_t> takes, bool accepts_address);
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] Ref python() const { return records_ ? records_ : Ref::none(); }
 
  protected:
-  Ref records_;
+  void* items_ = nullptr;
 
  private:
+  size_t size_ = 0;
+  Ref records_;
   Ref pins_;
 };
 
@@ -114,9 +116,7 @@ template <typename Item>
 class Batch : public UntypedBatch {
  public:
   using UntypedBatch::UntypedBatch;
-  [[nodiscard]] Item* get() const {
-    return size() != 0 ? reinterpret_cast<Item*>(as_record(records_).item(0)) : nullptr;
-  }
+  [[nodiscard]] Item* get() const { return static_cast<Item*>(items_); }
 };
 
 }  // namespace bindings

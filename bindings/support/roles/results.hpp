@@ -50,8 +50,8 @@ requires(std::is_class_v<Value> || std::is_union_v<Value>) class Result<Value> {
 // A result that is returned even when the call fails, because it says why.
 template <typename Role>
 struct Diagnostic : Role {
-  using Role::Role;
-  static constexpr bool kIsDiagnostic = true;
+  Diagnostic(const char* name, const Codec& codec) : Role(codec), diagnostic_name(name) {}
+  const char* diagnostic_name;
 };
 
 // An argument that comes back as a result. For a handle None means NULL, and an instance changes

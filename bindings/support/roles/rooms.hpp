@@ -18,6 +18,18 @@ class Length {
   Value value_;
 };
 
+// A count that a rule gives, or that another function tells.
+template <typename Value>
+class Told {
+ public:
+  explicit Told(Value value) : value_(value) {}
+  [[nodiscard]] Value* place() { return &value_; }
+  [[nodiscard]] Value get() const { return value_; }
+
+ private:
+  Value value_;
+};
+
 // How many items a call makes room for. The first call has none, and so asks for the count. The
 // list may grow before the next, so the call is repeated until the room is enough.
 class UntypedRoom {

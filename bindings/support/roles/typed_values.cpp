@@ -95,4 +95,27 @@ Ref TypedResults::python() const {
   return make_list(results_.size(), [&](size_t index) { return results_[index].python(); });
 }
 
+UntypedUnionResult::UntypedUnionResult(const ValueTable& table, uint64_t key, size_t size)
+    : type_(table.at(key)) {
+  value_ = storage_.allocate(std::max<size_t>(size, type_.codec.size) + kSpare);
+  if (type_.shape == Shape::Pointer && type_.count_key) {
+    counter_ = &table.at(*type_.count_key);
+  } else if (type_.shape != Shape::Scalar) {
+    fail(PyExc_TypeError, std::string(type_.name) + " is neither one value nor counted structs");
+  }
+}
+
+bool UntypedUnionResult::wants_more(int status) {
+  if (status != 0 || counter_ == nullptr) return false;
+  const size_t width = std::exchange(counter_, nullptr)->codec.size;
+  count_ = Count({load_integer(value_, width, false)}, "the library's count").allocatable();
+  items_ = room_.allocate(count_ * type_.codec.size);
+  store(value_, items_);
+  return count_ != 0;
+}
+
+Ref UntypedUnionResult::python() const {
+  return items_ != nullptr ? decode_list(type_.codec, items_, count_) : decode(type_.codec, value_);
+}
+
 }  // namespace bindings

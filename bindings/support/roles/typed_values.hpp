@@ -70,6 +70,36 @@ class TypedResults {
   std::vector<void*> pointers_;
 };
 
+// A union whose member an attribute selects. Where that is a pointer, the library is first asked
+// for the attribute that counts its items, and they get room.
+class UntypedUnionResult {
+ public:
+  UntypedUnionResult(const ValueTable& table, uint64_t key, size_t size);
+  // The attribute to ask for next.
+  [[nodiscard]] int64_t key() const { return (counter_ != nullptr ? *counter_ : type_).key; }
+  bool wants_more(int status);
+  [[nodiscard]] Ref python() const;
+
+ protected:
+  std::byte* value_;
+
+ private:
+  const ValueType& type_;
+  const ValueType* counter_ = nullptr;
+  Scratch<64> storage_;
+  Scratch<1> room_;
+  std::byte* items_ = nullptr;
+  size_t count_ = 0;
+};
+
+template <typename Union>
+class UnionResult : public UntypedUnionResult {
+ public:
+  UnionResult(const ValueTable& table, uint64_t key)
+      : UntypedUnionResult(table, key, sizeof(Union)) {}
+  [[nodiscard]] Union* get() const { return reinterpret_cast<Union*>(value_); }
+};
+
 // The size of a typed value, which the library reads and then overwrites.
 template <typename Size>
 class ValueSize {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "objects/block.hpp"
-#include "objects/cells.hpp"
+#include "roles/checks.hpp"
 
 namespace bindings {
 
@@ -43,6 +43,14 @@ template <typename Value>
 class Enum {
  public:
   [[gnu::always_inline]] explicit Enum(PyObject* object) : bits_(to_enum(object, sizeof(Value))) {}
+  [[gnu::always_inline]] Enum(PyObject* object, Enumeration& info, bool checks) {
+    const bool fits =
+        Py_IS_TYPE(object, info.type.load(std::memory_order_relaxed)) || PyLong_CheckExact(object);
+    int64_t value = 0;
+    const bool is_plain =
+        fits && read_digits(object, value) && Width{sizeof(Value), Sign::Either}.holds(value);
+    bits_ = is_plain ? value : to_member(object, info, sizeof(Value), checks);
+  }
   [[nodiscard]] Value get() const { return static_cast<Value>(bits_); }
   [[nodiscard]] uint64_t bits() const { return bits_; }
 
@@ -57,6 +65,21 @@ class Handle {
     int64_t value = 0;
     const bool is_plain = read_small_int(object, value) && kWidthOf<Value>.holds(value);
     bits_ = is_plain ? value : to_cell(object, kWidthOf<Value>);
+  }
+
+  // For a handle that has a class. `more` are the further arguments of to_handle.
+  template <typename... More>
+  [[gnu::always_inline]] Handle(PyObject* object, const Class& info, bool checks,
+                                const More&... more) {
+    int64_t value = 0;
+    if (is_cell_like(object, info)) [[likely]] {
+      bits_ = load_integer(as_instance(object).data, sizeof(Value), std::is_signed_v<Value>);
+    } else if (PyLong_CheckExact(object) && read_digits(object, value) &&
+               kWidthOf<Value>.holds(value)) {
+      bits_ = value;
+    } else {
+      bits_ = to_handle(object, info, checks, more...);
+    }
   }
 
   [[nodiscard]] Value get() const {

@@ -81,12 +81,15 @@ struct Parameter {
   std::vector<std::string> takes;  // The fields of its struct that the library reads,
   std::vector<std::string> gives;  // and those that it writes.
   int64_t value = 0;               // Of a constant.
+  std::string item_sizes;          // The array of how many bytes each of its items points at.
 
   bool optional = false;
   bool never_null = false;
   bool diagnostic = false;
   bool accepts_address = false;
   bool returned = false;
+  bool pitched = false;  // Its count spans rows that have gaps between them.
+  bool is_text = false;  // Of what the library writes.
 
   [[nodiscard]] bool is_counted_by(const std::string& other) const {
     return count.size() == 1 && count[0].kind == Term::Kind::Parameter && count[0].text == other;
@@ -114,7 +117,10 @@ struct Function {
   bool deprecated = false;
   enum class State { Bound, Undecided, Skipped } state = State::Bound;
   std::string reason;  // Why it is skipped.
-  enum class Returns { Status, Value, Bare, Nothing } returns = Returns::Status;
+  enum class Returns { Status, Value, Bare, Nothing, Count } returns = Returns::Status;
+  std::optional<int64_t> denial;  // The status that means "no", and is no failure.
+  bool status_is_value = false;
+  std::string explained_by;
   std::vector<Parameter> parameters;
   std::vector<size_t> order;  // Parameters, each after those that it depends on.
   std::vector<Kept> kept;
@@ -174,8 +180,16 @@ struct Finding {
   std::optional<bindgen::Parameter> parameter;
 };
 
+// The second code in a status that is a struct.
+struct StatusDetail {
+  Type type;
+  int64_t when = 0;
+};
+
 struct Api {
-  Type status;
+  Type status;    // An enum,
+  Type returned;  // and what functions return it in: itself, or a struct.
+  std::optional<StatusDetail> detail;
   std::optional<int64_t> too_small;
   std::map<std::string, std::vector<Field>> fields;  // By record.
   std::vector<Layout> layouts;

@@ -33,6 +33,15 @@ Type with_byte_for_bool(Type type) {
   return type;
 }
 
+// Behind a pointer, bint would have the wrong size. The .pxd declares c_bool as C's own.
+Type with_c_bool(Type type, bool by_value_too) {
+  if (type.is(Kind::Bool) && by_value_too) {
+    return {.kind = Kind::Integer, .name = "c_bool", .is_const = type.is_const};
+  }
+  if (type.is(Kind::Pointer)) type.parts[0] = with_c_bool(type.parts[0], true);
+  return type;
+}
+
 class CythonPlanner {
  public:
   explicit CythonPlanner(const Context& context)
@@ -41,6 +50,16 @@ class CythonPlanner {
   std::vector<CythonType> unions;  // Those that the last struct needs before it.
 
   [[nodiscard]] std::optional<CythonType> declare(const Type& type) {
+    std::optional<CythonType> declared = declare_here(type);
+    const auto import =
+        library_.cython_imports.find(file_name(model_.declaration(type).location.file));
+    if (declared && import != library_.cython_imports.end()) {
+      declared->imported_from = import->second;
+    }
+    return declared;
+  }
+
+  [[nodiscard]] std::optional<CythonType> declare_here(const Type& type) {
     if (type.is(Kind::Typedef)) return declare_typedef(model_.typedefs.at(type.name));
     if (type.is(Kind::Enum)) return declare_enum(model_.enums.at(type.name));
     return declare_record(model_.records.at(type.name));
@@ -60,7 +79,8 @@ class CythonPlanner {
       Type type = is_bare ? pointer_to({}) : parameter.type;
       if (std::ranges::count(plan.const_in_cython, parameter.name) != 0)
         type.parts[0].is_const = true;
-      type = sink_const(type);
+      type = with_c_bool(sink_const(type), library_.exact_signatures);
+      type.is_const = parameter.is_const && library_.exact_signatures;
       tagged_types.push_back(with_keywords(type));
       declared.arguments.push_back(cython_identifier(parameter.name));
       parameters.push_back(spell(type, declared.arguments.back()));
@@ -73,7 +93,12 @@ class CythonPlanner {
     const Type result = model_.resolve(function.result);
     if (plan.compiled_in) return declared;
     if (result.is(Kind::Pointer)) declared.sentinel = "NULL";
-    if (result.name == status_enum()) declared.sentinel = sentinel_name();
+    if (result.name != status_enum()) return declared;
+    if (library_.status_parts) {
+      declared.failure = spell(function.result);
+    } else {
+      declared.sentinel = sentinel_name();
+    }
     return declared;
   }
 
@@ -145,8 +170,9 @@ class CythonPlanner {
     // The numbers in made-up names would clash with those of another module.
     const std::string name =
         declaration.has_made_up_name ? declaration.name : with_c_name(declaration.name);
-    return {declaration.name, header,
-            (is_typedef ? "ctypedef " : "cdef ") + keyword + " " + name + ":"};
+    return {.name = declaration.name,
+            .header = header,
+            .head = (is_typedef ? "ctypedef " : "cdef ") + keyword + " " + name + ":"};
   }
 
   [[nodiscard]] std::optional<CythonType> declare_enum(const Enum& enumeration) {
@@ -202,7 +228,7 @@ class CythonPlanner {
     if (previous == nullptr) {
       const std::string member = "union" + std::to_string(unions.size());
       const std::string name = owner.name + "_" + member;
-      unions.push_back({name, "", "cdef union " + name + ":"});
+      unions.push_back({.name = name, .head = "cdef union " + name + ":"});
       owner.body.push_back(name + " " + member);
     }
     unions.back().body.push_back(line);

@@ -10,6 +10,7 @@ struct CythonType {
   std::string name;
   // The one that it is declared extern from, if any, or "*" for an opaque struct.
   std::string header;
+  std::string imported_from;  // The Cython module that declares it, if that is another.
   std::string head;
   std::vector<std::string> body;
   std::string target;                         // The type that a typedef names.
@@ -29,6 +30,7 @@ struct CythonFunction {
   std::string signature;  // Its C type, with the keyword of each type that has only a tag.
   std::vector<std::string> arguments;
   std::string sentinel;  // Empty where the function cannot fail to load.
+  std::string failure;   // A struct, all of whose fields are -1 after a failure to load.
   bool returns_value = true;
 };
 

@@ -24,7 +24,9 @@ bool fits(const Context& context, FieldRole role, const Type& declared) {
       if (context.category(declared) == Category::Address) return true;
       [[fallthrough]];
     case FieldRole::List:
-    case FieldRole::LentList: return type.is(Kind::Pointer) && context.is_value(type.target());
+    case FieldRole::LentList:
+      return type.is(Kind::Pointer) && (context.is_value(type.target()) ||
+                                        context.category(type.target()) == Category::Pointer);
     case FieldRole::Hidden: break;
   }
   return true;

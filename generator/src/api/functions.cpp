@@ -47,7 +47,7 @@ class FunctionPlanner {
   [[nodiscard]] Function::Returns what_it_returns(bool bare) const {
     using enum Function::Returns;
     const Model& model = context_.model;
-    if (model.resolve(function_.result).name == model.resolve(api_.status).name) return Status;
+    if (model.resolve(function_.result).name == model.resolve(api_.returned).name) return Status;
     if (function_.result.is(Kind::Void)) return Nothing;
     return bare ? Bare : Value;
   }
@@ -57,6 +57,7 @@ class FunctionPlanner {
     plan_.reason = rule.skip;
     if (!rule.skip.empty()) plan_.state = State::Skipped;
     if (!rule.per_thread_symbol.empty()) plan_.per_thread_symbol = rule.per_thread_symbol;
+    describe_outcome(rule);
     plan_.const_in_cython = rule.const_in_cython;
     for (const std::string& name : rule.const_in_cython) {
       try {
@@ -66,6 +67,25 @@ class FunctionPlanner {
         throw Error(rule.location, "'" + name + "' cannot gain a const: " + misfit.reason);
       }
     }
+  }
+
+  void describe_outcome(const FunctionRule& rule) {
+    const auto require = [&](bool condition, const std::string& problem) {
+      if (!condition) throw Error(rule.location, function_.name + " " + problem);
+    };
+    if (rule.returns_count) {
+      require(context_.is_integer(function_.result) &&
+                  context_.model.resolve(function_.result).is_signed,
+              "returns no signed integer");
+      plan_.returns = Function::Returns::Count;
+    }
+    if (rule.answer.empty() && rule.explained_by.empty()) return;
+    require(plan_.returns == Function::Returns::Status, "returns no status");
+    plan_.explained_by = rule.explained_by;
+    plan_.status_is_value = rule.answer == "*";
+    if (rule.answer.empty() || plan_.status_is_value) return;
+    plan_.denial = context_.find_integer(rule.answer);
+    require(plan_.denial.has_value(), "cannot answer '" + rule.answer + "', which is no status");
   }
 
   void add_parameter(size_t index) {

@@ -37,6 +37,9 @@ class ParameterPlanner {
     plan_.diagnostic = rule_.diagnostic;
     plan_.accepts_address = rule_.accepts_address;
     plan_.returned = rule_.returned;
+    plan_.pitched = rule_.pitched;
+    plan_.item_sizes = rule_.item_sizes;
+    plan_.is_text = rule_.holds.empty() ? rule_.role == Role::TextResult : rule_.holds == "text";
     if (const auto doc = function_.doc.parameters.find(plan_.name);
         doc != function_.doc.parameters.end()) {
       plan_.doc = doc->second.text;
@@ -75,6 +78,7 @@ class ParameterPlanner {
       case Role::TypedResult: return typed(false);
       case Role::OptionValues:
       case Role::TypedResults: return typed(true);
+      case Role::UnionResult: one_struct(); return find_selector(false);
       case Role::OutputBuffer:
         require(plan_.size_query.has_value(), "it needs a 'size_function'");
         return untyped();
@@ -182,13 +186,20 @@ class ParameterPlanner {
     plan_.depends_on = std::exchange(plan_.count, {})[0].text;
   }
 
-  // The key is the nearest parameter whose enum has a value table.
   void typed(bool is_plural) {
     untyped();
     const Type* value = type_.is(Kind::Pointer) ? &type_.target() : &type_;
     if (is_plural && value->is(Kind::Pointer)) value = &value->target();
     require(value->is(Kind::Void) && (value == &type_.target()) != is_plural,
             is_plural ? "it is no void**" : "it is no void*");
+    find_selector(is_plural);
+    if (rule_.role == Role::TypedResults && !plan_.count.empty()) {
+      plan_.depends_on = std::exchange(plan_.count, {})[0].text;
+    }
+  }
+
+  // The key is the nearest parameter whose enum has a value table.
+  void find_selector(bool is_plural) {
     size_t nearest = function_.parameters.size();
     for (size_t other = 0; other < function_.parameters.size(); ++other) {
       const bindgen::Parameter& candidate = function_.parameters[other];
@@ -203,9 +214,6 @@ class ParameterPlanner {
       plan_.selector = {candidate.name, key.name};
     }
     require(plan_.selector.has_value(), "no [[value]] rule gives the types for its attribute");
-    if (rule_.role == Role::TypedResults && !plan_.count.empty()) {
-      plan_.depends_on = std::exchange(plan_.count, {})[0].text;
-    }
   }
 
   void callback() {
@@ -263,6 +271,7 @@ class ParameterPlanner {
                 context_.is_integer(parameters.back().type.target()) &&
                 sizer.result.name == function_.result.name,
             misfit);
+    require(!api_.detail, "a status that is a struct cannot have a 'size_function'");
     SizeQuery query{sizer.name};
     for (size_t index = 0; index + 1 < parameters.size(); ++index) {
       const bindgen::Parameter& own = function_.parameters[index];

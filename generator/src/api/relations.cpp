@@ -44,7 +44,8 @@ class Relations {
   std::string check(Parameter& parameter) {
     for (const Term& term : parameter.count) {
       if (term.kind == Term::Kind::Parameter &&
-          !has_role(term.text, {Role::Number, Role::Handle, Role::InOut, Role::Constant})) {
+          (!has_role(term.text, {Role::Number, Role::Handle, Role::InOut, Role::Constant}) ||
+           !all_[index_of(term.text)].count.empty())) {
         return "its count '" + term.text + "' is not an argument";
       }
     }
@@ -55,6 +56,9 @@ class Relations {
     }
     if (parameter.selector && !has_role(parameter.selector->key, {Role::Enum, Role::Array})) {
       return "its attribute '" + parameter.selector->key + "' is not an argument";
+    }
+    if (!parameter.item_sizes.empty() && !has_role(parameter.item_sizes, {Role::Array})) {
+      return "its 'item_sizes' must name an array";
     }
     const std::string owner = parameter.lifetime ? parameter.lifetime->owner : "";
     if (!owner.empty() && !has_role(owner, {Role::Handle, Role::Result})) {

@@ -85,6 +85,8 @@ std::vector<Location> find_unused_rules(const Context& context) {
   review(rules.functions, [&](const auto& rule) { return functions.check(rule.name); });
   review(rules.parameters,
          [&](const auto& rule) { return functions.check(rule.function, rule.name); });
+  review(rules.arguments,
+         [&](const auto& rule) { return functions.check(rule.function, rule.name); });
   review(rules.fields, [&](const auto& rule) { return records.check(rule.record, rule.name); });
   review(rules.values, [&](const auto& rule) { return enums.check(rule.enumeration, rule.name); });
   review(rules.classes, [&](const auto& rule) { return typedefs.check(rule.name); });

@@ -99,6 +99,7 @@ struct Typedef : Declaration {
 struct Parameter {
   std::string name;
   Type type;
+  bool is_const = false;  // The parameter itself, which is no part of the function's type.
 };
 
 // `name` is what C source writes; `symbol` is what the header's macros make of it.

@@ -32,17 +32,19 @@ namespace bindgen {
 
 static void to_json(nlohmann::json& out, Role role) { out = name_of(role); }
 
+BINDGEN_JSON_ENUM(ClassRule::Holds, "Own Number Stream DeviceMemory")
+
 BINDGEN_JSON(Location, file, line)
 BINDGEN_JSON(Unbound, name, location, reason)
 BINDGEN_JSON(Header, file, cython, optional)
 BINDGEN_JSON(Package, name, version, module)
-BINDGEN_JSON(Library, package, name, title, soname, finder, install, static_archive,
-             fallback_symbol, version_macro, status, since, newest_wheel, preamble, headers, wheels,
-             aliases)
-BINDGEN_JSON(CythonType, name, header, head, body, target, fields)
+BINDGEN_JSON(Library, package, name, title, soname, finder, companion, install, static_archive,
+             fallback_symbol, version_macro, status, since, newest_wheel, toolkit_extra, machine,
+             cython_imports, preamble, headers, wheels, aliases)
+BINDGEN_JSON(CythonType, name, header, imported_from, head, body, target, fields)
 BINDGEN_JSON(CythonConstant, name, value, wide_type)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,
-             returns_value)
+             failure, returns_value)
 BINDGEN_JSON(CythonPlan, main_header, types, constants, functions)
 
 namespace api {
@@ -51,7 +53,7 @@ BINDGEN_JSON_ENUM(Term::Kind, "parameter integer operator")
 BINDGEN_JSON_ENUM(Lifetime::Kind, "call once stream until")
 BINDGEN_JSON_ENUM(CallbackArgument::Form, "Value Pointee SizedText UserData")
 BINDGEN_JSON_ENUM(Function::State, "bound undecided skipped")
-BINDGEN_JSON_ENUM(Function::Returns, "status value bare nothing")
+BINDGEN_JSON_ENUM(Function::Returns, "status value bare nothing count")
 BINDGEN_JSON_ENUM(Value::Shape, "Scalar List Text Buffer Pointer")
 
 BINDGEN_JSON(Source, rule, evidence)
@@ -63,11 +65,11 @@ BINDGEN_JSON(CallbackArgument, form)
 BINDGEN_JSON(Callback, arguments, holds_gil, user_data)
 BINDGEN_JSON(Parameter, name, c_type, role, source, doc, element_size, count, size_query, selector,
              lifetime, callback, depends_on, takes, gives, value, optional, never_null, diagnostic,
-             accepts_address, returned)
+             accepts_address, returned, item_sizes)
 BINDGEN_JSON(Kept, until, parameter, releases)
 BINDGEN_JSON(Function, name, symbol, per_thread_symbol, c_type, result_size, compiled_in,
-             from_shared, is_hidden, keep_gil, deprecated, state, reason, returns, parameters,
-             order, kept)
+             from_shared, is_hidden, keep_gil, deprecated, state, reason, returns, denial,
+             status_is_value, parameters, order, kept)
 BINDGEN_JSON(Value, enumerator, key, shape, capacity, count_key, written)
 BINDGEN_JSON(Layout, name, c_type, parent, parent_field, size, alignment, offsets)
 BINDGEN_JSON(Finding, location, subject, problem, rule)
@@ -86,19 +88,19 @@ BINDGEN_JSON_ENUM(Class::Kind, "Handle Signed Unsigned Struct Record RecordArray
 
 BINDGEN_JSON(Convert, type, variable, arguments)
 BINDGEN_JSON(Invoke, variable, method, arguments, condition)
-BINDGEN_JSON(Call, function, arguments, keeps_gil, gives_status, value_codec, condition, again)
+BINDGEN_JSON(Call, expression, gives_status, status, condition, again)
 BINDGEN_JSON(Return, function, arguments, condition)
 BINDGEN_JSON(Member, name, value, bits, doc)
-BINDGEN_JSON(Enumeration, name, doc, is_signed, shows_name, members)
+BINDGEN_JSON(Enumeration, name, doc, is_signed, shows_name, identity, members)
 BINDGEN_JSON(Bits, width, first, is_signed)
 BINDGEN_JSON(Field, bits, name, python_name, role, offset, length, codec, count, count_offset,
              count_size, accepts, returns, doc)
 BINDGEN_JSON(InitialValue, offset, size, value)
 BINDGEN_JSON(Setter, name, fields)
 BINDGEN_JSON(Class, name, c_name, cython_name, kind, family, base, base_module, stub_base,
-             stub_constructor, is_cell, has_index, has_own_layout, constructor, dtype, size,
-             alignment, is_function_pointer, borrowed, stream_protocol, deprecated, fields, initial,
-             presets, setters, doc)
+             stub_constructor, identity, holds, is_cell, has_index, has_own_layout, constructor,
+             dtype, size, alignment, is_function_pointer, borrowed, stream_protocol, deprecated,
+             fields, initial, presets, setters, doc)
 BINDGEN_JSON(Constant, name, value)
 BINDGEN_JSON(Value, c, codec)
 BINDGEN_JSON(ValueTable, name, enumeration, values)
@@ -108,11 +110,12 @@ BINDGEN_JSON(Exception, name, base, status, doc)
 BINDGEN_JSON(Argument, name, aliases, parameter, field, owner, accepts, default_value, codec, doc)
 BINDGEN_JSON(Result, name, parameter, returns, doc)
 BINDGEN_JSON(Function, name, python_name, aliases, deprecated, arguments, results, annotation,
-             raises, summary, details, steps)
+             raises, summary, details, wrapper, steps)
 BINDGEN_JSON(Attribute, name, maker, descriptor, alias_of, needs)
-BINDGEN_JSON(Surface, module, style, status_enum, describe, enums, classes, constants, value_tables,
-             callback_types, exceptions, functions, attributes, exports, stub_bases, base_modules,
-             native_handles)
+BINDGEN_JSON(Raising, package_class, message, detail, detail_keyword, detail_enum, detail_message)
+BINDGEN_JSON(Surface, module, style, status_enum, describe, raising, checks_arguments, guests,
+             shared_names, enums, classes, constants, value_tables, callback_types, exceptions,
+             functions, attributes, exports, stub_bases, base_modules, native_handles)
 
 }  // namespace surface
 

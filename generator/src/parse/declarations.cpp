@@ -52,7 +52,7 @@ Type read_builtin(CXType type, CXCursor user) {
 
 // Cython knows these names too. Others of the C library are spelled as what they stand for.
 bool is_standard_number(const std::string& name) {
-  return is_any_of(name, {"size_t", "ptrdiff_t"}) || name.starts_with("int") ||
+  return is_any_of(name, {"size_t", "ptrdiff_t", "ssize_t", "off_t"}) || name.starts_with("int") ||
          name.starts_with("uint");
 }
 
@@ -318,9 +318,11 @@ Function DeclarationReader::read_function(CXCursor cursor) {
   const Type signature = read_signature(clang_getCursorType(cursor), cursor);
   function.result = signature.target();
   for (size_t index = 1; index < signature.parts.size(); ++index) {
-    const std::string name = checked_name(clang_Cursor_getArgument(cursor, index - 1));
-    function.parameters.push_back(
-        {name.empty() ? "arg" + std::to_string(index - 1) : name, signature.parts[index]});
+    const CXCursor argument = clang_Cursor_getArgument(cursor, index - 1);
+    const std::string name = checked_name(argument);
+    function.parameters.push_back({name.empty() ? "arg" + std::to_string(index - 1) : name,
+                                   signature.parts[index],
+                                   clang_isConstQualifiedType(clang_getCursorType(argument)) != 0});
   }
   return function;
 }

@@ -23,6 +23,8 @@ void read_choice(Table& table, const std::string& key, const std::vector<std::st
 SurfaceRule read_main_surface(Table& table);
 Library read_library(Table& table);
 Package read_package(Table table);
+// A style may start from an earlier one.
+void read(Table& table, Style& style, const std::vector<Style>& earlier);
 
 void read(Table& table, Wording& wording);
 void read(Table& table, FunctionRule& rule);
@@ -31,9 +33,9 @@ void read(Table& table, FieldRule& rule);
 void read(Table& table, ClassRule& rule);
 void read(Table& table, ConstantRule& rule);
 void read(Table& table, ValueRule& rule);
-void read(Table& table, Style& style);
 void read(Table& table, SurfaceRule& rule);
 void read(Table& table, RenameRule& rule);
 void read(Table& table, EnumRule& rule);
+void read(Table& table, ArgumentRule& rule);
 
 }  // namespace bindgen

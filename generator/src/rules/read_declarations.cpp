@@ -33,6 +33,9 @@ void read(Table& table, FunctionRule& rule) {
   rule.skip = table.string("skip");
   rule.keep_gil = table.flag("keep_gil");
   rule.bare = table.flag("bare");
+  rule.returns_count = table.flag("returns_count");
+  rule.answer = table.string("answer");
+  rule.explained_by = table.string("explained_by", Form::Identifier);
   rule.declared_with = table.string("declared_with", Form::Identifier);
   rule.per_thread_symbol = table.string("per_thread_symbol", Form::Identifier);
   rule.const_in_cython = table.strings("const_in_cython", Form::Identifier);
@@ -66,6 +69,9 @@ void read(Table& table, ParameterRule& rule) {
   rule.until = table.string("until", Form::Identifier);
   rule.keeper = table.string("keeper", Form::DottedName);
   rule.value = table.literal("value", Form::Text);
+  rule.item_sizes = table.string("item_sizes", Form::Identifier);
+  rule.holds = table.choice("holds", {"text", "bytes"});
+  rule.pitched = table.flag("pitched");
   rule.takes = read_patterns(table, "takes");
   rule.gives = read_patterns(table, "gives");
   rule.returned = table.flag("returned");
@@ -102,7 +108,8 @@ void read(Table& table, ClassRule& rule) {
   rule.base = table.string("base", Form::DottedName);
   rule.borrowed_type = table.string("borrowed_type");
   rule.stream_protocol = table.flag("stream_protocol");
-  rule.array_like = table.flag("array_like");
+  if (const bool flag = table.flag("array_like"); table.has("array_like")) rule.array_like = flag;
+  read_choice(table, "holds", {"own", "number", "stream", "device_memory"}, rule.holds);
   table.finish({"name"});
   if (table.has("borrowed_type")) {
     table.string("name", Form::Identifier);

@@ -23,6 +23,14 @@ Header read_header(Table& table) {
   return header;
 }
 
+StatusParts read_status_parts(Table table) {
+  StatusParts parts{table.string("code", Form::Identifier),
+                    table.string("detail", Form::Identifier),
+                    table.string("when", Form::Identifier)};
+  table.finish({"code", "detail", "when"});
+  return parts;
+}
+
 }  // namespace
 
 Library read_library(Table& table) {
@@ -31,16 +39,24 @@ Library read_library(Table& table) {
   library.title = table.string("title");
   library.soname = table.string("soname", Form::FileName);
   library.finder = table.string("finder", Form::Identifier);
+  library.companion = table.string("companion");
   library.install = table.string("install");
   library.static_archive = table.string("static_archive", Form::FileName);
   library.fallback_symbol = table.string("fallback_symbol", Form::FileName);
   library.per_thread_macro = table.string("per_thread_macro", Form::Identifier);
   library.version_macro = table.string("version_macro", Form::Identifier);
   library.status = table.string("status", Form::Identifier);
+  if (const Table parts = table.table("status_parts"); table.has("status_parts")) {
+    library.status_parts = read_status_parts(parts);
+  }
   library.sentinel = table.literal("sentinel", Form::Identifier);
   library.too_small = table.string("too_small", Form::Identifier);
   library.describe = table.string("describe", Form::Identifier);
   library.newest_wheel = table.string("newest_wheel", Form::FileName);
+  library.toolkit_extra = table.string("toolkit_extra", Form::Identifier);
+  library.machine = table.string("machine", Form::Identifier);
+  library.exact_signatures = table.flag("exact_signatures");
+  library.cython_imports = read_names(table.table("cython_imports"), Form::FileName);
   library.by_symbol = table.flag("by_symbol");
   library.since = table.string("since");
   if (table.has("since")) check_release(table, "since", library.since);
@@ -54,7 +70,7 @@ Library read_library(Table& table) {
   library.aliases = read_names(table.table("aliases"), Form::DottedName);
   library.from_shared = read_names(table.table("from_shared"), Form::Identifier);
   table.finish({"name", "title", table.has("static_archive") ? "static_archive" : "soname",
-                "status", "sentinel", "headers"});
+                "status", library.status_parts ? "status_parts" : "sentinel", "headers"});
   return library;
 }
 

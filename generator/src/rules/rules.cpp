@@ -73,7 +73,11 @@ class Reader {
     for (Table& table : tables) {
       const bool applies = is_for_release(table, release_);
       Kind rule{{table.location(), must_match}};
-      read(table, rule);
+      if constexpr (std::is_same_v<Kind, Style>) {
+        read(table, rule, into);
+      } else {
+        read(table, rule);
+      }
       if (applies) {
         into.push_back(std::move(rule));
       } else {
@@ -125,6 +129,7 @@ class Reader {
     read_all(file.tables("surface"), must_match, rules.surfaces);
     read_all(file.tables("rename"), must_match, rules.renames);
     read_all(file.tables("enum"), must_match, rules.enums);
+    read_all(file.tables("argument"), must_match, rules.arguments);
     file.finish();
     if (rules.library.name.empty() && depth == 0) {
       file.fail("format", "a rule file needs a [library], or a line such as extends = \"driver\"");

@@ -28,23 +28,36 @@ struct Package {
   std::string module;
 };
 
+// The fields of a status that is a struct.
+struct StatusParts {
+  std::string code;
+  std::string detail;  // A second code,
+  std::string when;    // which counts where the first is this.
+};
+
 struct Library : Rule {
   std::string name;
   std::string title;
   std::string soname;
   std::string finder;
+  std::string companion;
   std::string install;
   std::string static_archive;
   std::string fallback_symbol;
   std::string per_thread_macro;
   std::string version_macro;
   std::string status;
+  std::optional<StatusParts> status_parts;
   std::string sentinel;
   std::string too_small;  // The status that asks for more room.
   std::string describe;   // The function that gives a status's text.
   std::string since;      // The first release whose package has this library.
   std::string newest_wheel;
+  std::string toolkit_extra;
+  std::string machine;  // The only one for which there is a wheel.
   bool by_symbol = false;
+  bool exact_signatures = false;
+  std::map<std::string, std::string> cython_imports;  // The module that has a header's types.
   std::vector<std::string> preamble;
   std::vector<Header> headers;
   std::map<std::string, std::vector<std::string>> wheels;  // By the toolkit's major version.
@@ -60,6 +73,9 @@ struct FunctionRule : Rule {
   std::string skip;
   bool keep_gil = false;
   bool bare = false;
+  bool returns_count = false;
+  std::string answer;  // The status that means "no", or "*" where any is the function's value.
+  std::string explained_by;   // The function that gives the log of a failure.
   std::string parameters;     // In C, for a function that the headers lack.
   std::string declared_with;  // The headers hide the function unless this macro is defined.
   std::string per_thread_symbol;
@@ -79,6 +95,8 @@ struct ParameterRule : Rule {
   std::string until;
   std::string keeper;
   std::string value;
+  std::string item_sizes;
+  std::string holds;
   Patterns takes;
   Patterns gives;
   bool returned = false;
@@ -87,6 +105,7 @@ struct ParameterRule : Rule {
   bool diagnostic = false;
   bool accepts_address = false;
   bool holds_gil = false;
+  bool pitched = false;
 };
 
 struct FieldRule : Rule {
@@ -106,7 +125,8 @@ struct ClassRule : Rule {
   std::string base;
   std::string borrowed_type;  // The headers lack this integer typedef, and `base` is its class.
   bool stream_protocol = false;
-  bool array_like = false;
+  std::optional<bool> array_like;
+  enum class Holds { Own, Number, Stream, DeviceMemory } holds{};
 };
 
 struct ConstantRule : Rule {
@@ -150,6 +170,7 @@ struct Rules {
   std::vector<SurfaceRule> surfaces;  // The first has the library's own name.
   std::vector<RenameRule> renames;
   std::vector<EnumRule> enums;
+  std::vector<ArgumentRule> arguments;
   std::vector<Location> for_other_releases;
   std::vector<std::string> files;
 };

@@ -20,6 +20,7 @@ struct Choices {
   enum class Arrays { List, Memoryview } arrays{};
   enum class Structs { Views, Records } structs{};
   enum class Buffers { Lenient, Strict } buffers{};
+  enum class Arguments { Lenient, Checked } arguments{};
 };
 
 enum class NameKind { Function, Parameter, Class, Field, Member, Constant };
@@ -49,6 +50,18 @@ struct EnumRule : Rule {
   bool shows_name = false;
 };
 
+// How Python passes one parameter, where the style alone does not say.
+struct ArgumentRule : Rule {
+  Patterns surface;
+  Patterns function;
+  Patterns name;
+  bool optional = false;
+  bool shown = false;   // A count stays an argument.
+  std::string value;    // It is no argument, but this number,
+  std::string told_by;  // or the one that this function tells.
+  std::string also_takes;
+};
+
 // One Python module over the library.
 struct SurfaceRule : Rule {
   std::string module;
@@ -58,6 +71,10 @@ struct SurfaceRule : Rule {
   std::string exception;
   std::string checker;
   std::string size_checker;
+  std::string message;
+  std::string detail;  // The exception's attribute for the status's second code.
+  std::string detail_message;
+  bool shares_types = false;
 };
 
 }  // namespace bindgen

@@ -1,7 +1,6 @@
 // Plans the classes of handles, integer typedefs and structs.
 
 #include <algorithm>
-#include <set>
 
 #include "base/identifiers.hpp"
 #include "surface/parts.hpp"
@@ -11,52 +10,37 @@ namespace {
 
 using Kind = Class::Kind;
 
-// The records of which some parameter or field holds several.
-std::set<std::string> find_array_items(const View& view) {
-  std::set<std::string> items;
-  for (const api::Function& function : view.api.functions) {
-    for (const api::Parameter& parameter : function.parameters) {
-      const bool is_array = parameter.role == Role::Array || parameter.role == Role::Batch ||
-                            parameter.role == Role::ArrayResult;
-      if (is_array) items.insert(view.model.resolve(*parameter.element).name);
-    }
-  }
-  for (const auto& [record, fields] : view.api.fields) {
-    for (const api::Field& field : fields) {
-      using enum FieldRole;
-      if (field.role != Array && field.role != List && field.role != FilledList &&
-          field.role != LentList) {
-        continue;
-      }
-      items.insert(view.model.resolve(view.model.resolve(field.declaration->type).target()).name);
-    }
-  }
-  return items;
+// A handle is known by the struct that it points at, and all else by its name without a version.
+uint32_t cell_identity(const Type& resolved, const std::string& name) {
+  const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  const bool has_tag = resolved.is(Type::Kind::Pointer) && resolved.target().is(Type::Kind::Record);
+  return identity_of(has_tag                ? resolved.target().name
+                     : stem.ends_with("_v") ? stem.substr(0, stem.size() - 2)
+                                            : name);
 }
 
 class ClassPlanner {
  public:
-  explicit ClassPlanner(View& view) : view_(view), array_items_(find_array_items(view)) {}
+  explicit ClassPlanner(View& view) : view_(view) {}
 
   void add(const Type& type) {
     const Type resolved = view_.model.resolve(type);
     const Names names = view_.class_names(type);
     const bool is_record = view_.has_records() && resolved.is(Type::Kind::Record);
     Class plan{.name = names[0],
-               .c_name = is_record ? view_.context.typedef_name(type.name) : type.name,
+               .c_name = view_.c_name(type),
                .size = resolved.size,
                .alignment = resolved.size,
                .is_function_pointer = view_.context.is_function_pointer(type),
                .borrowed = type.is(Type::Kind::Integer)};
-    const ClassRule* rule = view_.context.last_match(
-        view_.context.rules.classes,
-        [&](const ClassRule& rule) { return rule.name.match(plan.c_name); });
+    const ClassRule* rule = view_.class_rule(type);
     if (!resolved.is(Type::Kind::Record)) {
       describe_cell(resolved, rule, plan);
-    } else if (rule != nullptr && (!rule->base.empty() || rule->stream_protocol)) {
+    } else if (rule != nullptr && (!rule->base.empty() || rule->stream_protocol ||
+                                   rule->holds != ClassRule::Holds::Own)) {
       throw Error(rule->location, "'" + plan.c_name + "' is not a handle");
     } else if (is_record) {
-      describe_record(type, rule != nullptr && rule->array_like, plan);
+      describe_record(type, plan);
     } else {
       describe_struct(type, plan);
     }
@@ -75,6 +59,7 @@ class ClassPlanner {
                 : resolved.is_signed             ? Kind::Signed
                                                  : Kind::Unsigned;
     plan.is_cell = true;
+    plan.identity = cell_identity(resolved, plan.c_name);
     plan.cython_name = cython_identifier(plan.c_name);
     plan.has_index = plan.kind == Kind::Handle && (rule == nullptr || rule->base.empty());
     plan.stub_base = "_Cell";
@@ -87,6 +72,7 @@ class ClassPlanner {
     if (rule == nullptr) return;
     if (rule->array_like) throw Error(rule->location, "'" + plan.c_name + "' is not a struct");
     plan.stream_protocol = rule->stream_protocol;
+    plan.holds = rule->holds;
     const size_t dot = rule->base.rfind('.');
     if (dot == std::string::npos) return;
     plan.base_module = rule->base.substr(0, dot);
@@ -112,9 +98,9 @@ class ClassPlanner {
     plan_fields(view_, record, plan);
   }
 
-  void describe_record(const Type& type, bool is_array_like, Class& plan) {
+  void describe_record(const Type& type, Class& plan) {
     const Record& record = view_.model.records.at(type.name);
-    const bool is_array = is_array_like || array_items_.contains(record.name);
+    const bool is_array = view_.is_array_like(type);
     plan.kind = is_array ? Kind::RecordArray : Kind::Record;
     plan.alignment = record.alignment;
     plan.stub_base = is_array ? "_RecordArray" : "_Record";
@@ -128,7 +114,6 @@ class ClassPlanner {
   }
 
   View& view_;
-  std::set<std::string> array_items_;
 };
 
 bool has_class(const View& view, const Type& type) {

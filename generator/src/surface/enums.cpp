@@ -40,6 +40,10 @@ size_t droppable(const std::string& prefix, const Candidates& members) {
   return 0;
 }
 
+std::string in_capitals(const std::string& name) {
+  return name == upper_case(name) ? name : upper_case(join(words(name), "_"));
+}
+
 // The rules without `members` add up, so that one can speak of all enums and another of a few.
 EnumRule options_for(View& view, const std::string& name) {
   EnumRule options;
@@ -50,6 +54,7 @@ EnumRule options_for(View& view, const std::string& name) {
     }
     view.context.note(rule);
     options.shows_name |= rule.shows_name;
+    if (!rule.drop.empty()) options.drop = rule.drop;
     if (!rule.also_drop.empty()) options.also_drop = rule.also_drop;
   }
   return options;
@@ -85,16 +90,20 @@ void plan_declared(View& view, const Type& type) {
   const Names names = view.class_names(type);
   const EnumRule options = options_for(view, names[0]);
   Enumeration plan{names[0], view.doc_of(type), enumeration.underlying.is_signed,
-                   options.shows_name};
+                   options.shows_name, identity_of(enumeration.name)};
   const Candidates candidates = members_of(enumeration);
   size_t dropped = 0;
-  if (view.choices.names == Choices::Names::SnakeCase && !candidates.empty()) {
+  if (!options.drop.empty()) {
+    dropped = droppable(options.drop, candidates);
+  } else if (view.choices.names == Choices::Names::SnakeCase && !candidates.empty()) {
     const std::string& first = candidates[0].declaration->name;
     dropped = droppable(first.substr(0, first.rfind('_') + 1), candidates);
   }
   Members members(plan);
   for (const Candidate& each : candidates) {
-    members.add(view.names.member(plan.name, each.declaration->name.substr(dropped)), each);
+    const std::string rest = each.declaration->name.substr(dropped);
+    members.add(view.names.member(plan.name, options.drop.empty() ? rest : in_capitals(rest)),
+                each);
   }
   for (const Candidate& each : candidates) {
     const std::string& name = each.declaration->name;
@@ -137,9 +146,7 @@ void plan_group(View& view, const EnumRule& rule) {
   const size_t dropped = droppable(prefix, candidates);
   Members members(plan);
   for (const Candidate& each : candidates) {
-    std::string rest = each.declaration->name.substr(dropped);
-    if (rest != upper_case(rest)) rest = upper_case(join(words(rest), "_"));
-    members.add(view.names.member(name, rest), each);
+    members.add(view.names.member(name, in_capitals(each.declaration->name.substr(dropped))), each);
   }
   view.publish({name}, pattern, rule.location, "enum", "enum_" + name);
   view.plan.enums.push_back(std::move(plan));

@@ -23,7 +23,10 @@ Code PartPlanner::count() const {
   for (const Term& term : c_.count) {
     value += extent(term);
     const bool is_name = term.kind == Term::Kind::Parameter;
-    written.push_back(is_name ? view_.names.parameter(wrapper_.c.name, term.text)[0] : term.text);
+    const api::Parameter* list = is_name ? wrapper_.measured_list(other(term.text)) : nullptr;
+    const std::string& name = list != nullptr ? list->name : term.text;
+    const std::string own = is_name ? view_.names.parameter(wrapper_.c.name, name)[0] : name;
+    written.push_back(list != nullptr ? "len(" + own + ")" : own);
   }
   return "Count(" + value + ", \"" +
          replace_all(replace_all(join(written, " "), "( ", "("), " )", ")") + "\")";
@@ -37,16 +40,57 @@ std::optional<Code> PartPlanner::room() const {
   return variable_of(counter.name);
 }
 
+// Whether its count follows from the lengths of lists alone.
+bool PartPlanner::is_measured() const {
+  const auto is_length = [&](const Term& term) {
+    return term.kind == Term::Kind::Parameter &&
+           wrapper_.measured_list(other(term.text)) != nullptr;
+  };
+  return std::ranges::any_of(c_.count, is_length);
+}
+
 void PartPlanner::hidden_count() {
+  const ArgumentRule& rule = wrapper_.rule_of(c_);
+  if (!rule.value.empty() || !rule.told_by.empty()) return told_count(rule);
   if (c_.role == Role::InOut) {
     part_.again = own_ + ".wants_more(status)";
     return convert(of("Room"), {too_small()});
   }
-  const auto list = std::ranges::find_if(wrapper_.c.parameters, [&](const api::Parameter& each) {
-    return each.is_counted_by(c_.name) && (each.role == Role::Array || each.role == Role::Batch) &&
-           !each.optional && !each.accepts_address;
-  });
-  convert(of("const Length"), {argument_of(*list)});
+  convert(of("const Length"), {wrapper_.argument_of(*wrapper_.measured_list(c_))});
+}
+
+// The function that tells takes a pointer to the count, and some of this function's handles.
+void PartPlanner::told_count(const ArgumentRule& rule) {
+  const auto require = [&](bool condition, const std::string& problem) {
+    if (!condition) throw Error(rule.location, "'" + c_.name + "' of " + wrapper_.c.name + problem);
+  };
+  require(c_.role == Role::Number && view_.context.is_integer(c_.type), " is no integer");
+  const std::optional<int64_t> value =
+      rule.value.empty() ? 0 : view_.context.find_integer(rule.value);
+  require(value.has_value(), " cannot be '" + rule.value + "', which is no macro or enumerator");
+  convert(of("Told"), {std::to_string(*value)});
+  if (rule.told_by.empty()) return;
+
+  const auto teller = std::ranges::find(view_.api.functions, rule.told_by, &api::Function::name);
+  const std::string misfit = " cannot be told by '" + rule.told_by + "'";
+  require(teller != view_.api.functions.end() && teller->returns == wrapper_.c.returns, misfit);
+  std::vector<Code> arguments;
+  for (const api::Parameter& wanted : teller->parameters) {
+    const auto same = std::ranges::find_if(wrapper_.c.parameters, [&](const api::Parameter& each) {
+      return each.role == Role::Handle && each.c_type == wanted.c_type;
+    });
+    const bool is_count = wanted.c_type == c_.c_type + "*";
+    require(is_count || same != wrapper_.c.parameters.end(), misfit);
+    arguments.push_back(is_count ? own_ + ".place()" : variable_of(same->name) + ".get()");
+  }
+  const std::string status = own_ + "status";
+  part_.convert.emplace_back(Convert{"const int", status, {wrapper_.call_of(*teller, arguments)}});
+  stop_unless(status);
+  part_.condition = own_ + ".get() != 0";
+}
+
+void PartPlanner::stop_unless(const Code& status) {
+  part_.convert.emplace_back(Return{"args.fail", {status}, status + " != 0"});
 }
 
 void PartPlanner::ask_for_size() {
@@ -56,9 +100,7 @@ void PartPlanner::ask_for_size() {
     arguments.push_back(name.empty() ? "nullptr" : variable_of(name) + ".get()");
   }
   part_.convert.emplace_back(Convert{"SizeQuery", size(), arguments});
-  const Code status = size() + ".status()";
-  part_.convert.emplace_back(
-      Return{view_.raises() ? "raise_status" : "failure", {status}, status + " != 0"});
+  stop_unless(size() + ".status()");
   if (!room()) return;
   invoke(*room(), "start_at", {count()});
   part_.condition = size() + ".value() != 0";

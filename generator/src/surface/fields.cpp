@@ -72,11 +72,16 @@ bool describe_in_view(const View& view, FieldRole role, Field& plan) {
   return false;
 }
 
-bool describe_in_record(FieldRole role, bool is_in_array, Field& plan) {
-  const bool has_records = plan.codec.kind == Codec::Kind::Record;
-  const std::string items = has_records ? plan.codec.name : "NDArray";
-  const std::string given =
-      (has_records ? items : "Buffer") + " | Sequence[" + plan.codec.accepts + "]";
+// What several items of a record's field read as.
+std::string items_in_record(const View& view, const api::Field& field, const Codec& codec) {
+  if (codec.kind != Codec::Kind::Record || field.role == Value) return "NDArray";
+  const Type item = view.model.resolve(field.declaration->type).target();
+  return view.is_array_like(item) ? codec.name : "list[" + codec.name + "]";
+}
+
+bool describe_in_record(FieldRole role, const std::string& items, bool is_in_array, Field& plan) {
+  const std::string given = (plan.codec.kind == Codec::Kind::Record ? plan.codec.name : "Buffer") +
+                            " | Sequence[" + plan.codec.accepts + "]";
   plan.role = name_of(role);
   switch (role) {
     case Value: set_types(plan, plan.codec.accepts, plan.codec.returns); break;
@@ -138,9 +143,10 @@ void plan_fields(const View& view, const Record& record, Class& plan) {
     const FieldRole role = lay_out(view, field, own);
     if (declaration.bits != 0)
       own.bits = {declaration.bits, declaration.first_bit, is_signed(view.model, declaration.type)};
-    const bool is_counted =
-        view.has_records() ? describe_in_record(role, plan.kind == Class::Kind::RecordArray, own)
-                           : describe_in_view(view, role, own);
+    const bool is_counted = view.has_records()
+                                ? describe_in_record(role, items_in_record(view, field, own.codec),
+                                                     plan.kind == Class::Kind::RecordArray, own)
+                                : describe_in_view(view, role, own);
     if (is_counted && field.count != nullptr) {
       own.count = view.names.field(plan.name, field.count->name);
       own.count_offset = field.count->offset;

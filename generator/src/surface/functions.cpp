@@ -15,9 +15,14 @@ void append(Steps& steps, const Steps& more) {
   steps.insert(steps.end(), more.begin(), more.end());
 }
 
+std::string wrapper_name(const View& view, const std::string& function) {
+  const std::string guest = view.rule.shares_types ? replace_all(view.rule.module, ".", "_") : "";
+  return "wrap" + guest + "_" + function;
+}
+
 class FunctionPlanner {
  public:
-  FunctionPlanner(View& view, const api::Function& c) : wrapper_{view, c}, view_(view), c_(c) {}
+  FunctionPlanner(View& view, const api::Function& c) : wrapper_(view, c), view_(view), c_(c) {}
 
   Function run() && {
     const bindgen::Function& declaration = *c_.declaration;
@@ -27,10 +32,11 @@ class FunctionPlanner {
               .python_name = names[0],
               .aliases = {names.begin() + 1, names.end()},
               .deprecated = c_.deprecated,
-              .raises = c_.returns == Returns::Status ? view_.rule.exception : "",
+              .raises = can_fail() ? split(view_.rule.exception, '.').back() : "",
               .summary = declaration.doc.summary,
-              .details = declaration.doc.details};
-    plan_call();
+              .details = declaration.doc.details,
+              .wrapper = wrapper_name(view_, c_.name)};
+    plan_value();
     for (const api::Parameter& parameter : c_.parameters)
       parts_.push_back(plan_part(wrapper_, parameter));
     check_arguments();
@@ -45,16 +51,19 @@ class FunctionPlanner {
     return !view_.raises() && c_.returns != Returns::Bare;
   }
 
-  void plan_call() {
-    call_ = {c_.name, {}, c_.keep_gil, c_.returns == Returns::Status};
-    if (c_.returns != Returns::Value && c_.returns != Returns::Bare) return;
-    Codec codec = view_.codec(c_.declaration->result);
-    if (codec.kind == Codec::Kind::Text && view_.choices.text == Choices::Text::ReturnedStr) {
-      codec.kind = Codec::Kind::Str;
-      codec.returns = "str";
+  [[nodiscard]] bool can_fail() const {
+    return view_.raises() && !c_.status_is_value &&
+           (c_.returns == Returns::Status || c_.returns == Returns::Count);
+  }
+
+  void plan_value() {
+    if (c_.returns == Returns::Status || c_.returns == Returns::Nothing) return;
+    value_ = view_.codec(c_.declaration->result);
+    if (value_->kind == Codec::Kind::Bytes && view_.choices.text == Choices::Text::ReturnedStr) {
+      value_->kind = Codec::Kind::Str;
+      value_->returns = "str";
     }
-    call_.value_codec = codec.code();
-    plan().results.push_back({"result", "", codec.returns});
+    plan().results.push_back({"result", "", value_->returns});
   }
 
   [[noreturn]] void refuse(const std::string& problem) const {
@@ -83,12 +92,20 @@ class FunctionPlanner {
 
   void join_parts() {
     Steps& steps = plan().steps;
-    for (const size_t index : c_.order) append(steps, parts_[index].convert);
+    std::vector<size_t> order = c_.order;
+    // A function that tells a count takes the handles.
+    if (std::ranges::any_of(c_.parameters, [&](const api::Parameter& each) {
+          return !wrapper_.rule_of(each).told_by.empty();
+        })) {
+      std::ranges::stable_partition(order, [&](size_t index) {
+        return c_.parameters[index].role == Role::Handle && c_.parameters[index].count.empty();
+      });
+    }
+    for (const size_t index : order) append(steps, parts_[index].convert);
     // Only now is it known how many results a failure lacks.
     for (Step& step : steps) {
       auto* early = std::get_if<Return>(&step);
-      if (early != nullptr && !view_.raises())
-        early->arguments.push_back(std::to_string(plan().results.size()));
+      if (early != nullptr) early->arguments.push_back(std::to_string(plan().results.size()));
     }
     add_all(&Part::prepare);
     for (size_t index = 0; index < c_.kept.size(); ++index) {
@@ -104,27 +121,66 @@ class FunctionPlanner {
       steps.emplace_back(c_.kept[index].releases ? Invoke{variable, "release_if", {"status == 0"}}
                                                  : Invoke{variable, "refresh"});
     }
-    Return last{returns_status() ? "status_and" : "raise_or", {"status"}};
-    if (!call_.value_codec.empty()) last.arguments.emplace_back("value");
+    if (view_.raises()) add_outcomes();
+    Return last{"args.answer", {"status"}};
+    if (c_.returns == Returns::Bare) last = {"bare_answer"};
+    if (value_) last.arguments.emplace_back("value");
     for (const Part& part : parts_)
       std::ranges::copy(part.results, std::back_inserter(last.arguments));
-    steps.emplace_back(std::move(last));
+    if (!c_.status_is_value || !view_.raises()) steps.emplace_back(std::move(last));
+  }
+
+  // The statuses that are not simply raised.
+  void add_outcomes() {
+    if (!c_.explained_by.empty() && !view_.plan.raising->package_class.empty()) add_explanation();
+    if (!c_.denial && !c_.status_is_value) return;
+    if (!plan().results.empty()) refuse("has results, so its status cannot be its answer");
+    if (c_.denial) {
+      plan().results.push_back({"result", "", "bool"});
+      plan().steps.emplace_back(Return{
+          "make_bool", {"status == 0"}, "status == 0 || status == " + std::to_string(*c_.denial)});
+    } else {
+      const Codec codec = view_.codec(view_.api.status);
+      plan().results.push_back({"status", "", codec.returns});
+      plan().steps.emplace_back(Return{"decode", {codec.code(), "&status"}});
+    }
+  }
+
+  void add_explanation() {
+    const auto found =
+        std::ranges::find(view_.api.functions, c_.explained_by, &api::Function::name);
+    if (found == view_.api.functions.end() || found->parameters.size() != 2 ||
+        c_.parameters.empty() || found->parameters[0].c_type != c_.parameters[0].c_type ||
+        !Wrapper(view_, *found).is_fetched(found->parameters[1])) {
+      refuse("cannot be explained by '" + c_.explained_by +
+             "', which must take its first parameter and return a log");
+    }
+    plan().steps.emplace_back(Return{
+        "args.fail_with_log", {"status", wrapper_name(view_, c_.explained_by)}, "status != 0"});
   }
 
   void add_call() {
+    std::vector<Code> arguments;
     std::vector<Code> conditions;
     std::vector<Code> agains;
     for (const Part& part : parts_) {
-      call_.arguments.push_back(part.pass);
+      arguments.push_back(part.pass);
       if (!part.condition.empty()) conditions.push_back(part.condition);
       if (!part.again.empty()) agains.push_back(part.again);
     }
-    if (!call_.gives_status && (!conditions.empty() || !agains.empty())) {
+    Call call{wrapper_.call_of(c_, arguments), c_.returns == Returns::Status};
+    if (!call.gives_status && (!conditions.empty() || !agains.empty())) {
       refuse("returns no status, so it cannot be asked how much room it needs");
     }
-    call_.condition = join(conditions, " && ");
-    call_.again = join(agains, " | ");  // Each must see the answer.
-    plan().steps.emplace_back(call_);
+    if (c_.returns == Returns::Count && view_.raises()) {
+      call.expression = "const CountOrError value = " + call.expression;
+      call.status = "value.status()";
+    } else if (value_) {
+      call.expression = "const Result value(" + value_->code() + ", " + call.expression + ")";
+    }
+    call.condition = join(conditions, " && ");
+    call.again = join(agains, " | ");  // Each must see the answer.
+    plan().steps.emplace_back(std::move(call));
   }
 
   void annotate() {
@@ -149,7 +205,7 @@ class FunctionPlanner {
   View& view_;
   const api::Function& c_;
   std::vector<Part> parts_;
-  Call call_;
+  std::optional<Codec> value_;  // Of what the function returns, where that is no status.
 };
 
 // A function of the module that calls no library.
@@ -161,6 +217,7 @@ void add_helper(View& view, const std::string& name, Argument argument, const st
                                  .arguments = {std::move(argument)},
                                  .annotation = "int",
                                  .summary = summary,
+                                 .wrapper = wrapper_name(view, name),
                                  .steps = {std::move(body)}});
 }
 
@@ -172,7 +229,9 @@ void add_helpers(View& view) {
   }
   const auto add_checker = [&](const std::string& name, const std::string& unless,
                                int64_t excused) {
-    if (!view.raises()) throw Error(view.rule.location, "'" + name + "' needs a style that raises");
+    if (view.plan.exceptions.empty()) {
+      throw Error(view.rule.location, "'" + name + "' needs a style that raises");
+    }
     add_helper(view, name, {.name = "status", .accepts = "Integer"},
                "Raises the exception for a status, unless that is " + unless + ". Returns 0.",
                {"check_status", {"args[0]", std::to_string(excused)}});
@@ -185,29 +244,6 @@ void add_helpers(View& view) {
 }
 
 }  // namespace
-
-bool Wrapper::is_hidden_count(const api::Parameter& parameter) const {
-  if (!view.hides_counts()) return false;
-  return std::ranges::any_of(c.parameters, [&](const api::Parameter& other) {
-    if (!other.is_counted_by(parameter.name)) return false;
-    if (parameter.role == Role::Number) {
-      return (other.role == Role::Array || other.role == Role::Batch) && !other.optional &&
-             !other.accepts_address;
-    }
-    return parameter.role == Role::InOut &&
-           (other.role == Role::ArrayResult || other.role == Role::TextResult ||
-            other.role == Role::Result);
-  });
-}
-
-size_t Wrapper::position_of(const api::Parameter& parameter) const {
-  size_t position = 0;
-  for (const api::Parameter* other = c.parameters.data(); other != &parameter; ++other) {
-    const bool is_whole = info_of(other->role).supplier == Supplier::Caller;
-    position += is_whole ? (is_hidden_count(*other) ? 0 : 1) : other->takes.size();
-  }
-  return position;
-}
 
 void plan_functions(View& view) {
   for (const api::Function& function : view.api.functions) {

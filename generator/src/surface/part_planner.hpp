@@ -22,9 +22,15 @@ class PartPlanner {
   using CodecKind = Codec::Kind;
   using Term = api::Term;
 
+  // Known only at run time, so that surfaces which differ in this alone share a wrapper.
+  static constexpr const char* kChecks = "args.checks()";
+
   // One method for each role that needs more than a line: roles.cpp.
   void plan_role();
+  void enumerator();
+  void handle();
   void address();
+  void output_buffer();
   void struct_pointer();
   void reference();
   void by_value();
@@ -36,12 +42,16 @@ class PartPlanner {
   void array_result();
   void lent_array();
   void typed_result();
+  void union_result();
 
   // How many items an array has: extents.cpp.
   [[nodiscard]] Code extent(const Term& term) const;
   [[nodiscard]] Code count() const;
   [[nodiscard]] std::optional<Code> room() const;
+  [[nodiscard]] bool is_measured() const;
   void hidden_count();
+  void told_count(const ArgumentRule& rule);
+  void stop_unless(const Code& status);
   void ask_for_size();
 
   // Records whose fields stand for arguments and results: record_roles.cpp.
@@ -68,15 +78,24 @@ class PartPlanner {
   [[nodiscard]] const api::Parameter& other(const std::string& name) const {
     return wrapper_.c.parameter(name);
   }
-  [[nodiscard]] Code argument_of(const api::Parameter& parameter) const {
-    return "args[" + std::to_string(wrapper_.position_of(parameter)) + "]";
+  // Designated initializers, of those that are given.
+  static Code options(std::initializer_list<std::pair<const char*, Code>> values) {
+    Names given;
+    for (const auto& [name, value] : values) {
+      if (!value.empty()) given.push_back("." + std::string(name) + " = " + value);
+    }
+    return "{" + join(given, ", ") + "}";
   }
+  static Code flag(bool is_set) { return is_set ? "true" : ""; }
 
   void convert(std::string type, std::vector<Code> arguments) {
     part_.convert.emplace_back(Convert{std::move(type), own_, std::move(arguments)});
   }
   void invoke(const std::string& variable, std::string method, std::vector<Code> arguments) {
     part_.convert.emplace_back(Invoke{variable, std::move(method), std::move(arguments)});
+  }
+  void blame(const api::Parameter& parameter, Steps& steps) const {
+    steps.emplace_back(Invoke{"args", "blame", {std::to_string(wrapper_.position_of(parameter))}});
   }
   void finish() { part_.finish.emplace_back(Invoke{own_, "finish", {"status == 0"}}); }
 
@@ -92,8 +111,10 @@ class PartPlanner {
   }
 
   Code take(const std::optional<Codec>& codec, const std::string& accepts = "") {
-    add_argument(c_.name, accepts.empty() ? codec->accepts : accepts, c_.doc).codec = codec;
-    return argument_of(c_);
+    Argument& argument = add_argument(c_.name, accepts.empty() ? codec->accepts : accepts, c_.doc);
+    argument.codec = codec;
+    argument.default_value = wrapper_.default_of(c_);
+    return wrapper_.argument_of(c_);
   }
 
   void give(const std::string& returns) {

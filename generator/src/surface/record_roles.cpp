@@ -70,8 +70,11 @@ void PartPlanner::batch() {
   Names taken;
   for (const std::string& name : c_.takes) taken.push_back(index_of(name));
   const std::string item = codec_.name + (taken.empty() ? "" : " | Integer | Sequence[Integer]");
-  convert(of("const Batch"), {take(codec_, codec_.name + " | Sequence[" + item + "] | None"),
-                              descriptor(), count(), "{" + join(taken, ", ") + "}"});
+  const bool takes_address = c_.accepts_address && !is_measured();
+  const std::string accepts =
+      codec_.name + " | Sequence[" + item + (takes_address ? "] | int | None" : "] | None");
+  convert(of("const Batch"), {take(codec_, accepts), descriptor(), count(),
+                              "{" + join(taken, ", ") + "}", takes_address ? "true" : "false"});
   if (c_.role == Role::Batch) part_.condition = own_ + ".size() != 0";
   if (c_.returned) give(codec_.name);
 }

@@ -32,12 +32,14 @@ void PartPlanner::plan_role() {
   switch (c_.role) {
     case Role::Number: return convert(of("const Number"), {take(codec_)});
     case Role::Bits: return convert(of("const Bits"), {take(codec_)});
-    case Role::Enum: return convert(of("const Enum"), {take(codec_)});
-    case Role::Handle: return convert(of("const Handle"), {take(codec_)});
+    case Role::Enum: return enumerator();
+    case Role::Handle: return handle();
     case Role::Struct:
       return convert(of(is_record() ? "const RecordValue" : "const Struct"),
                      {take(codec_), descriptor()});
-    case Role::Text: return convert("const Text", {take(codec_)});
+    case Role::Text:
+      if (c_.accepts_address) return convert("const TextOrAddress", {take(codec_, "Text | int")});
+      return convert("const Text", {take(codec_)});
     case Role::Callback: return callback();
     case Role::Address:
     case Role::Undecided: return address();
@@ -55,11 +57,7 @@ void PartPlanner::plan_role() {
     case Role::OptionValues:
       convert("const OptionValues", {take({}, "Sequence[Any] | None"), table(), key()});
       return finish();
-    case Role::OutputBuffer:
-      convert("OutputBuffer<" + c_.c_type + ">",
-              {take({}, "Buffer | int"), size() + ".value()",
-               is_strict() ? "/*may_fill_bytes=*/false" : "/*may_fill_bytes=*/true"});
-      return finish();
+    case Role::OutputBuffer: return output_buffer();
     case Role::InOut: return in_out();
     case Role::Result: return result();
     case Role::Request: return request();
@@ -68,6 +66,7 @@ void PartPlanner::plan_role() {
     case Role::LentArray: return lent_array();
     case Role::TypedResult:
     case Role::TypedResults: return typed_result();
+    case Role::UnionResult: return union_result();
     case Role::ValueSize: return convert(of("ValueSize"), {variable_of(c_.depends_on) + ".size()"});
     case Role::Constant:
       if (c_.element) return convert(of("ValueSize"), {std::to_string(c_.value)});
@@ -77,11 +76,57 @@ void PartPlanner::plan_role() {
 
 // What the caller supplies.
 
+void PartPlanner::enumerator() {
+  std::vector<Code> arguments{take(codec_)};
+  if (codec_.kind == CodecKind::Enum)
+    arguments.insert(arguments.end(), {"enum_" + codec_.name, kChecks});
+  convert(of("const Enum"), arguments);
+  for (const api::Parameter& each : wrapper_.c.parameters) {
+    if (each.role != Role::UnionResult || each.selector->key != c_.name) continue;
+    part_.pass = of("static_cast") + "(" + variable_of(each.name) + ".key())";
+  }
+}
+
+void PartPlanner::handle() {
+  if (codec_.kind != CodecKind::Cell) return convert(of("const Handle"), {take(codec_)});
+  const ArgumentRule& rule = wrapper_.rule_of(c_);
+  std::string accepts = codec_.accepts;
+  std::vector<Code> more;
+  if (view_.checks() && !rule.also_takes.empty()) {
+    const std::optional<Type> type = view_.context.find_type(rule.also_takes);
+    if (!type || view_.context.category(*type) != Category::Cell) {
+      throw Error(rule.location, "there is no handle '" + rule.also_takes + "'");
+    }
+    accepts = view_.class_name(*type) + " | " + accepts;
+    more = {"class_" + view_.class_name(*type)};
+  } else if (view_.checks() && !c_.count.empty()) {
+    more = {count(), c_.pitched ? "Rows::Pitched" : "Rows::Dense"};
+  }
+  std::vector<Code> arguments{take(codec_, accepts), descriptor(), kChecks};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  convert(of("const Handle"), arguments);
+}
+
 void PartPlanner::address() {
-  std::vector<Code> arguments{take({}, "Address")};
+  std::vector<Code> arguments{take({}, view_.codec(pointer_to({})).accepts)};
   if (!c_.count.empty()) arguments.push_back(count());
-  if (!c_.count.empty() && is_strict()) arguments.emplace_back("Null::OnlyIfEmpty");
+  arguments.push_back(options({{"takes_tensor", kChecks},
+                               {"refuses_null", flag(!c_.count.empty() && is_strict())},
+                               {"rows", c_.pitched ? "Rows::Pitched" : ""}}));
   convert(of("const Address"), arguments);
+}
+
+void PartPlanner::output_buffer() {
+  if (wrapper_.is_fetched(c_)) {
+    const bool is_str = c_.is_text && view_.choices.text == Choices::Text::Str;
+    convert("const Fetched<" + c_.c_type + ">",
+            {size() + ".value()", is_str ? "pack_str" : "pack_bytes"});
+    return give(is_str ? "str" : "bytes");
+  }
+  convert("OutputBuffer<" + c_.c_type + ">",
+          {take({}, "Buffer | int"), size() + ".value()",
+           is_strict() ? "/*may_fill_bytes=*/false" : "/*may_fill_bytes=*/true"});
+  finish();
 }
 
 void PartPlanner::struct_pointer() {
@@ -91,12 +136,14 @@ void PartPlanner::struct_pointer() {
           {given, descriptor()});
 }
 
-// The rule was written for the library's main module. Where another has no class for the handle,
-// an int is the handle, and not its address.
+// The rule was written for the library's main module. In any other, an int is the handle, and not
+// its address.
 void PartPlanner::reference() {
-  const bool is_main = view_.rule.module == view_.context.rules.library.name;
-  if (!is_main && view_.choices.handles == Choices::Handles::Int) return by_value();
-  convert(of("const Reference"), {take(codec_)});
+  if (view_.rule.module == view_.context.rules.library.name) {
+    return convert(of("const Reference"), {take(codec_)});
+  }
+  if (codec_.kind != CodecKind::Cell) return by_value();
+  convert(of("HandleInPlace"), {take(codec_), descriptor(), kChecks});
 }
 
 void PartPlanner::by_value() {
@@ -107,16 +154,20 @@ void PartPlanner::by_value() {
 
 void PartPlanner::array() {
   const bool has_instances = codec_.kind == CodecKind::Struct || codec_.kind == CodecKind::Cell;
+  const bool takes_address = c_.accepts_address && !is_measured();
   const Code items =
       take(codec_, "Sequence[" + codec_.accepts + "]" + (has_instances ? " | " + codec_.name : "") +
-                       (c_.accepts_address ? " | int" : "") + " | None");
-  std::vector<Code> arguments{items, codec_.code(), count()};
-  Names options;
-  if (c_.optional) options.emplace_back(".optional = true");
-  if (c_.never_null) options.emplace_back(".never_null = true");
-  if (c_.accepts_address) options.emplace_back(".accepts_address = true");
-  if (!options.empty()) arguments.push_back("{" + join(options, ", ") + "}");
-  convert(of("const Array"), arguments);
+                       (takes_address ? " | int" : "") + " | None");
+  convert(of("const Array"), {items, codec_.code(), count(),
+                              options({{"checks", kChecks},
+                                       {"exact", flag(is_measured())},
+                                       {"optional", flag(c_.optional)},
+                                       {"never_null", flag(c_.never_null)},
+                                       {"accepts_address", flag(takes_address)}})});
+  if (!c_.item_sizes.empty()) {
+    blame(c_, part_.prepare);
+    part_.prepare.emplace_back(Invoke{own_, "require_room", {variable_of(c_.item_sizes)}});
+  }
   if (codec_.kind != CodecKind::Struct || c_.type.target().is_const) return;
   part_.prepare.emplace_back(
       Convert{"const WriteBack", c_.name + "_update", {items, descriptor(), own_}});
@@ -150,7 +201,11 @@ void PartPlanner::callback() {
 
 // A capacity that comes last may be left out, which asks the library for the count alone.
 void PartPlanner::in_out() {
-  convert(of("InOut"), {take(codec_), codec_.code()});
+  const Code given = take(codec_);
+  if (view_.checks() && !codec_.name.empty()) {
+    part_.convert.emplace_back(Convert{"const ClassCheck", own_ + "check", {given, codec_.code()}});
+  }
+  convert(of("InOut"), {given, codec_.code()});
   give(codec_.returns);
   const std::vector<api::Parameter>& all = wrapper_.c.parameters;
   const bool is_last =
@@ -168,14 +223,16 @@ void PartPlanner::in_out() {
 void PartPlanner::result() {
   if (is_record() || !c_.takes.empty() || !c_.count.empty()) {
     open_record();
+  } else if (c_.diagnostic) {
+    convert("Diagnostic<" + of("Result") + ">", {'"' + c_.name + '"', codec_.code()});
   } else {
-    convert(c_.diagnostic ? "Diagnostic<" + of("Result") + ">" : of("Result"), {codec_.code()});
+    convert(of("Result"), {codec_.code()});
   }
   give(codec_.returns);
 }
 
 void PartPlanner::text_result() {
-  const bool is_str = view_.choices.text == Choices::Text::Str;
+  const bool is_str = c_.is_text && view_.choices.text == Choices::Text::Str;
   if (room()) {
     convert(of("GrowingArray"), {codec_.code(), *room(), is_str ? "pack_str" : "pack_bytes"});
   } else {
@@ -201,13 +258,20 @@ void PartPlanner::lent_array() {
 }
 
 void PartPlanner::typed_result() {
-  invoke("args", "blame", {std::to_string(wrapper_.position_of(other(c_.selector->key)))});
+  blame(other(c_.selector->key), part_.convert);
   const bool is_plural = c_.role == Role::TypedResults;
   std::vector<Code> arguments{table(), is_plural ? key() : key() + ".bits()"};
   if (!c_.count.empty()) arguments.push_back(count());
   if (!c_.depends_on.empty()) arguments.push_back("&" + variable_of(c_.depends_on));
   convert(is_plural ? "TypedResults" : "const TypedResult", arguments);
   give(is_plural ? "list[Any]" : "Any");
+}
+
+void PartPlanner::union_result() {
+  blame(other(c_.selector->key), part_.convert);
+  convert(of("UnionResult"), {table(), key() + ".bits()"});
+  part_.again = own_ + ".wants_more(status)";
+  give("Any");
 }
 
 Part plan_part(Wrapper& wrapper, const api::Parameter& parameter) {

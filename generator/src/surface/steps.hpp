@@ -14,6 +14,8 @@ struct Convert {
   std::string type;
   std::string variable;
   std::vector<Code> arguments;
+
+  bool operator==(const Convert&) const = default;
 };
 
 // Calls a method of such a variable: before the call to fill it, or afterwards to finish.
@@ -22,23 +24,28 @@ struct Invoke {
   std::string method;
   std::vector<Code> arguments;
   Code condition;
+
+  bool operator==(const Invoke&) const = default;
 };
 
 // Calls the library, and declares `status`.
 struct Call {
-  std::string function;
-  std::vector<Code> arguments;
-  bool keeps_gil = false;
+  Code expression;
+  // Where that is no status: what the call is part of, and the status that follows.
   bool gives_status = true;
-  Code value_codec;  // Where the function returns something else, which becomes `value`.
-  Code condition;    // Without it, the call counts as a success.
-  Code again;        // The call is repeated while this holds.
+  Code status = "0";
+  Code condition;  // Without it, the call counts as a success.
+  Code again;      // The call is repeated while this holds.
+
+  bool operator==(const Call&) const = default;
 };
 
 struct Return {
   std::string function;
   std::vector<Code> arguments;
   Code condition;
+
+  bool operator==(const Return&) const = default;
 };
 
 using Step = std::variant<Convert, Invoke, Call, Return>;

@@ -44,22 +44,55 @@ void plan_value_tables(View& view) {
   }
 }
 
+Surface plan_surface(Context& context, const api::Api& api, const SurfaceRule& rule) {
+  View view(context, api, rule, style_of(context, rule));
+  view.plan.checks_arguments = view.checks();
+  plan_constants(view);
+  plan_enums(view);
+  plan_classes(view);
+  plan_value_tables(view);
+  view.plan.shared_names = view.plan.exports;
+  plan_exceptions(view);
+  plan_functions(view);
+  return std::move(view.plan);
+}
+
+// Most of a guest's wrappers take the steps of its host's, and are then the same code.
+void add_guest(Surface& host, Surface guest, const SurfaceRule& rule) {
+  if (guest.shared_names != host.shared_names) {
+    throw Error(rule.location, "'shares_types' needs the names and classes of " + host.module);
+  }
+  if (!guest.exceptions.empty()) {
+    throw Error(rule.location,
+                "'shares_types' needs an 'exception' of the package, with its module");
+  }
+  for (Function& function : guest.functions) {
+    const auto twin = std::ranges::find(host.functions, function.name, &Function::name);
+    function.details.clear();
+    if (twin == host.functions.end() || twin->steps != function.steps) continue;
+    function.wrapper = twin->wrapper;
+    function.steps.clear();
+  }
+  guest.enums.clear();
+  guest.classes.clear();
+  host.guests.push_back(std::move(guest));
+}
+
 }  // namespace
 
 std::vector<Surface> plan_surfaces(Context& context, const api::Api& api) {
   std::vector<Surface> surfaces;
+  std::set<std::string> modules;
   for (const SurfaceRule& rule : context.rules.surfaces) {
-    if (std::ranges::count(surfaces, rule.module, &Surface::module) != 0) {
+    if (!modules.insert(rule.module).second) {
       throw Error(rule.location, "there is already a module '" + rule.module + "'");
     }
-    View view(context, api, rule, style_of(context, rule));
-    plan_constants(view);
-    plan_enums(view);
-    plan_classes(view);
-    plan_value_tables(view);
-    plan_exceptions(view);
-    plan_functions(view);
-    surfaces.push_back(std::move(view.plan));
+    Surface surface = plan_surface(context, api, rule);
+    if (rule.shares_types) {
+      add_guest(surfaces.front(), std::move(surface), rule);
+    } else {
+      surfaces.push_back(std::move(surface));
+    }
   }
   return surfaces;
 }

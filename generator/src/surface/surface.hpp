@@ -14,7 +14,20 @@ using Names = std::vector<std::string>;  // A name, and then its aliases.
 
 // How one C value converts to and from Python.
 struct Codec {
-  enum class Kind { Signed, Unsigned, Float, Bool, Enum, Cell, Struct, Record, Address, Text, Str };
+  enum class Kind {
+    Signed,
+    Unsigned,
+    Float,
+    Bool,
+    Enum,
+    Cell,
+    Struct,
+    Record,
+    Address,
+    Text,
+    Bytes,
+    Str
+  };
   Kind kind = Kind::Unsigned;
   size_t size = 0;
   std::string name;     // Of the Python class, where there is one.
@@ -37,6 +50,7 @@ struct Enumeration {
   std::string doc;
   bool is_signed = false;
   bool shows_name = false;  // In str() and format().
+  uint32_t identity = 0;    // Equal for all names of one C enum.
   std::vector<Member> members;
 };
 
@@ -84,6 +98,8 @@ struct Class {
   std::string family;  // The support library's, for a struct that is no plain instance.
   std::string stub_base;
   std::string stub_constructor;  // Its parameters before the fields, where it has one of its own.
+  uint32_t identity = 0;         // Equal for the cells that stand for one kind of thing.
+  ClassRule::Holds holds{};
   bool is_cell = false;
   bool has_index = false;
   bool has_own_layout = false;  // So no class derives from both this one and another.
@@ -169,6 +185,7 @@ struct Function {
   std::string raises;
   std::string summary;
   std::string details;
+  std::string wrapper;  // Its name in C++. With no steps, it is that of another surface.
   Steps steps;
 };
 
@@ -181,11 +198,23 @@ struct Attribute {
   std::string needs;  // A package that the bindings do not require.
 };
 
+// How a failure is raised.
+struct Raising {
+  std::string package_class;  // A Python class of the package, in place of generated ones.
+  std::string message;
+  std::string detail;  // The attribute for a status's second code,
+  std::string detail_keyword;
+  std::string detail_enum;
+  std::string detail_message;
+};
+
 struct Surface {
   std::string module;
   std::string style;
   std::string status_enum;
   std::string describe;  // The function whose text an exception has.
+  std::optional<Raising> raising;
+  bool checks_arguments = false;
   std::vector<Enumeration> enums;
   std::vector<Class> classes;
   std::vector<Constant> constants;
@@ -198,6 +227,9 @@ struct Surface {
   Names stub_bases;
   Names base_modules;
   Names native_handles;  // The classes that stand for an object of the toolkit's own APIs.
+  // Further modules that have this one's classes, and so live in its extension module.
+  std::vector<Surface> guests;
+  Names shared_names;  // Of a guest, what it exports of its host's.
 };
 
 std::vector<Surface> plan_surfaces(Context& context, const api::Api& api);

@@ -22,11 +22,39 @@ bool fits_an_int(const Enum& enumeration) {
          });
 }
 
+std::set<std::string> find_array_items(const Model& model, const api::Api& api) {
+  std::set<std::string> items;
+  for (const api::Function& function : api.functions) {
+    for (const api::Parameter& parameter : function.parameters) {
+      const bool is_array = parameter.role == Role::Array || parameter.role == Role::Batch ||
+                            parameter.role == Role::ArrayResult;
+      if (is_array) items.insert(model.resolve(*parameter.element).name);
+    }
+  }
+  for (const auto& [record, fields] : api.fields) {
+    for (const api::Field& field : fields) {
+      using enum FieldRole;
+      if (field.role != Array && field.role != List && field.role != FilledList &&
+          field.role != LentList) {
+        continue;
+      }
+      items.insert(model.resolve(model.resolve(field.declaration->type).target()).name);
+    }
+  }
+  return items;
+}
+
 }  // namespace
 
+uint32_t identity_of(std::string_view name) {
+  uint32_t hash = 2166136261;  // FNV-1a.
+  for (const char each : name) hash = (hash ^ static_cast<unsigned char>(each)) * 16777619;
+  return hash | 1;  // Zero is that of structs.
+}
+
 std::string Codec::kind_name() const {
-  static constexpr std::array kNames{"Signed", "Unsigned", "Float",   "Bool", "Enum", "Cell",
-                                     "Struct", "Record",   "Address", "Text", "Str"};
+  static constexpr std::array kNames{"Signed", "Unsigned", "Float",   "Bool", "Enum",  "Cell",
+                                     "Struct", "Record",   "Address", "Text", "Bytes", "Str"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -43,7 +71,39 @@ View::View(Context& context, const api::Api& api, const SurfaceRule& rule, const
       rule(rule),
       choices(style.choices),
       names(context, rule, style),
-      plan{rule.module, style.name} {}
+      plan{rule.module, style.name},
+      array_items_(find_array_items(model, api)) {}
+
+std::string View::c_name(const Type& type) const {
+  const Type resolved = model.resolve(type);
+  if (has_records() && resolved.is(Type::Kind::Record)) return context.typedef_name(resolved.name);
+  return type.is(Type::Kind::Pointer) ? context.usual_name(type) : type.name;
+}
+
+const ClassRule* View::class_rule(const Type& type) const {
+  const std::string name = c_name(type);
+  return context.last_match(context.rules.classes,
+                            [&](const ClassRule& each) { return each.name.match(name); });
+}
+
+bool View::is_array_like(const Type& type) const {
+  const ClassRule* found = class_rule(type);
+  return found != nullptr && found->array_like ? *found->array_like
+                                               : array_items_.contains(model.resolve(type).name);
+}
+
+std::string View::checked_forms(const Type& cell) const {
+  using enum ClassRule::Holds;
+  const ClassRule* found = class_rule(cell);
+  const ClassRule::Holds holds = found != nullptr ? found->holds : Own;
+  const std::string name =
+      found != nullptr && !found->base.empty() ? found->base : class_name(cell);
+  return name +
+         (holds == Stream         ? " | Stream"
+          : holds == DeviceMemory ? " | Tensor"
+                                  : "") +
+         (holds == Number ? " | Integer" : " | PlainInt") + " | None";
+}
 
 // All names of a record are one class.
 Names View::class_names(const Type& type) const {
@@ -61,11 +121,11 @@ Codec View::codec(const Type& type) const {
                                                         : resolved);
     case Category::Text:
       if (choices.text == Choices::Text::Str) return {Kind::Str, size, "", "Text", "str"};
-      return {Kind::Text, size, "", "Text", "bytes"};
+      return {raises() ? Kind::Bytes : Kind::Text, size, "", "Text", "bytes"};
     case Category::Enum: {
       const std::string name = class_name(type);
       if (choices.enums == Choices::Enums::Member) {
-        return {Kind::Enum, size, name, name + " | int", name};
+        return {Kind::Enum, size, name, name + (checks() ? " | PlainInt" : " | int"), name};
       }
       const bool is_signed = fits_an_int(model.enums.at(resolved.name));
       return {is_signed ? Kind::Signed : Kind::Unsigned, size, "", name + " | int", "int"};
@@ -77,11 +137,13 @@ Codec View::codec(const Type& type) const {
     case Category::Cell:
       if (choices.handles == Choices::Handles::Class) {
         const std::string name = class_name(type);
-        return {Kind::Cell, size, name, name + " | Integer | None", name};
+        return {Kind::Cell, size, name, checks() ? checked_forms(type) : name + " | Integer | None",
+                name};
       }
       if (context.is_integer(type)) return number_codec(resolved);
       return {Kind::Address, size, "", "Integer", "int"};
-    default: return {Kind::Address, sizeof(void*), "", "Address", "int"};
+    default:
+      return {Kind::Address, sizeof(void*), "", checks() ? "Address | Tensor" : "Address", "int"};
   }
 }
 

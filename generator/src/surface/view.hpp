@@ -1,6 +1,8 @@
 // A C API as one style sees it: what each part of a surface's planner needs.
 #pragma once
 
+#include <set>
+
 #include "surface/names.hpp"
 
 namespace bindgen::surface {
@@ -20,7 +22,13 @@ class View {
   [[nodiscard]] bool raises() const { return choices.errors != Choices::Errors::Status; }
   [[nodiscard]] bool has_records() const { return choices.structs == Choices::Structs::Records; }
   [[nodiscard]] bool hides_counts() const { return choices.counts == Choices::Counts::Hidden; }
+  [[nodiscard]] bool checks() const { return choices.arguments == Choices::Arguments::Checked; }
 
+  // The name that rules know a class by, and the rule for it, if any.
+  [[nodiscard]] std::string c_name(const Type& type) const;
+  [[nodiscard]] const ClassRule* class_rule(const Type& type) const;
+  // Whether a record's class holds any number of structs.
+  [[nodiscard]] bool is_array_like(const Type& type) const;
   [[nodiscard]] Names class_names(const Type& type) const;
   [[nodiscard]] std::string class_name(const Type& type) const { return class_names(type)[0]; }
   [[nodiscard]] Codec codec(const Type& type) const;
@@ -37,7 +45,13 @@ class View {
                const std::string& needs = "");
 
  private:
+  [[nodiscard]] std::string checked_forms(const Type& cell) const;
+
   Scope scope_;
+  std::set<std::string> array_items_;  // The records of which something holds several.
 };
+
+// A number that tells kinds of C type apart at run time, in whichever module.
+uint32_t identity_of(std::string_view name);
 
 }  // namespace bindgen::surface

@@ -18,16 +18,35 @@ struct Part {
   Code again;
 };
 
-struct Wrapper {
+// Decides which of a function's parameters are arguments in Python: arguments.cpp.
+class Wrapper {
+ public:
+  Wrapper(View& view, const api::Function& c);
+
   View& view;
   const api::Function& c;
   Function plan;
 
-  // Whether the parameter is a count that the binding supplies: a list's length, or the room for
-  // one that the library fills.
+  [[nodiscard]] const ArgumentRule& rule_of(const api::Parameter& parameter) const;
+  // The list argument whose length the parameter is, if the binding supplies it.
+  [[nodiscard]] const api::Parameter* measured_list(const api::Parameter& parameter) const;
+  // Whether the parameter is a count that the binding supplies: a list's length, the room for one
+  // that the library fills, or a number that a rule gives.
   [[nodiscard]] bool is_hidden_count(const api::Parameter& parameter) const;
+  // Whether a buffer that the caller would give is a result.
+  [[nodiscard]] bool is_fetched(const api::Parameter& parameter) const;
   // The place among the Python arguments of the first that goes to the parameter.
   [[nodiscard]] size_t position_of(const api::Parameter& parameter) const;
+  // In Python, or empty where the argument is required.
+  [[nodiscard]] std::string default_of(const api::Parameter& parameter) const;
+  [[nodiscard]] Code argument_of(const api::Parameter& parameter) const;
+  // The call of a function of the library. Where that returns a status, this is an int.
+  [[nodiscard]] Code call_of(const api::Function& callee, std::vector<Code> arguments) const;
+
+ private:
+  [[nodiscard]] bool is_argument(const api::Parameter& parameter) const;
+
+  std::vector<const ArgumentRule*> rules_;  // By parameter.
 };
 
 // Adds the parameter's arguments and results to the plan. Call it in the order of C's parameters.

@@ -1,0 +1,5 @@
+// Stands in for the C library's header, so that parsing does not depend on the machine.
+#pragma once
+
+#include <sys/socket.h>
+#include <time.h>
