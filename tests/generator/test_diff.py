@@ -1,6 +1,7 @@
 """`cuda-bindgen diff`: the stored format, what counts as a break, and real releases.
 
-test_diff_format_1.json stands for the snapshots that users keep. Never change it.
+test_diff_format_1.json and test_diff_output_1.json stand for the snapshots and reports that users
+keep. Never change them.
 """
 
 import json
@@ -106,6 +107,42 @@ def test_each_change_names_whom_it_breaks(diff, edited, path, value, action, nam
     assert f"`{name}`" in out
 
 
+BAKER = json.loads(STORED.read_text())["libraries"]["oven"]["functions"]["ovenBake"]
+ROWS = {"offset": 0, "c_type": "int", "reads": "int", "accepts": "Integer"}
+STATUS = "enums/ovenStatus"
+
+
+@pytest.mark.parametrize(
+    ("gone", "edits", "heir"),
+    [
+        (BAKE, {"functions/ovenRoast": BAKER}, "ovenRoast"),
+        (BAKE, {"functions/ovenRoast": BAKER | {"symbol": "ovenRoast"}}, None),
+        (BAKE, {"functions/ovenRoast": BAKER, "functions/ovenGrill": BAKER}, None),
+        (f"{STATUS}/OVEN_COLD", {f"{STATUS}/OVEN_COOL": 1}, "OVEN_COOL"),
+        (f"{STATUS}/OVEN_COLD", {f"{STATUS}/OVEN_RESERVED1": 1}, None),
+        (f"{STATUS}/OVEN_COLD", {f"{STATUS}/OVEN_STATUS_MAX": 1}, None),
+        (f"{STATUS}/OVEN_COLD", {f"{STATUS}/OVEN_HOT": 1, f"{STATUS}/OVEN_DONE": 5}, None),
+        (STATUS, {"enums/ovenState": {"OVEN_DONE": 0, "OVEN_COLD": 1}}, None),
+        (STATUS, {"enums/e": {"OVEN_DONE": 0, "OVEN_COLD": 1, "OVEN_STATUS_MAX": 2}}, "e"),
+        (f"{FIELDS}/rows", {f"{FIELDS}/lines": ROWS}, "lines"),
+        (f"{FIELDS}/rows", {f"{FIELDS}/pad0": ROWS}, None),
+        (f"{FIELDS}/rows", {f"{FIELDS}/lines": ROWS | {"c_type": "float"}}, None),
+        (f"{FIELDS}/rows", {f"{FIELDS}/lines": ROWS, f"{FIELDS}/columns/offset": 8}, None),
+    ],
+)
+def test_a_successor_is_named_only_on_evidence(diff, edited, gone, edits, heir):
+    changes = json.loads(diff(STORED, edited({gone: GONE} | edits), "--json")[1])["changes"]
+    [change] = [each for each in changes if each["action"] in ("removed", "renamed")]
+    assert (change["action"], change["new"]) == ("renamed" if heir else "removed", heir)
+    assert "python" in change["breaks"]
+
+
+def test_json_of_format_1_keeps_its_keys_and_values(diff, edited):
+    new = edited({BAKE: GONE, "types/ovenTray/size": 32, "constants/OVEN_DOORS": "1"})
+    sample = STORED.with_name("test_diff_output_1.json")
+    assert json.loads(diff(STORED, new, "--json")[1]) == json.loads(sample.read_text())
+
+
 def test_markdown_puts_breaks_first_and_keeps_text_as_text(diff, edited):
     new = edited(
         {
@@ -121,7 +158,7 @@ def test_markdown_puts_breaks_first_and_keeps_text_as_text(diff, edited):
         "Changes: 5. Breaking: 3.",
         "## Breaks Python callers",
         "### oven",
-        "- Enum value `ovenStatus.OVEN_COLD`: removed",
+        "- Enum value `ovenStatus.OVEN_COLD`: renamed to `OVEN_COOL`",
         "## Breaks prebuilt Cython extensions",
         "### oven",
         "- Type `ovenTray`: 2 fields moved, starting with `rows` (offset 0 → 4)",
@@ -182,6 +219,11 @@ def test_the_known_breaks_from_12_9_to_13_0(diff):
     assert status == 1
     assert "`cuCtxCreate(flags, dev)` → `cuCtxCreate(ctxCreateParams, flags, dev)`" in python
     assert "`cudaDeviceProp.clockRate`: removed" in python
+    assert "`cuCtxCreate_v4`: renamed to `cuCtxCreate`" in python
+    assert "`cudaMemAdvise_v2`: renamed to `cudaMemAdvise`" in python
+    assert "`cudaThreadExit`: removed" in python
+    assert "renamed to `cudaDevAttrTimelineSemaphoreInteropSupported`" in python
+    assert "`cudaDeviceAttr.cudaDevAttrCooperativeMultiDeviceLaunch`: removed" in python
     assert "`cuCtxCreate`: C signature" in cython
     assert "`cudaDeviceProp`: size 1032 → 1008" in cython
     assert "`CUtensorMap`: alignment 64 → 128" in cython

@@ -1,10 +1,10 @@
 """Lists the changes between two snapshots, and whom each one breaks."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from cuda_bindgen.diff import successors
 from cuda_bindgen.diff.snapshot import (
     Field,
     Function,
@@ -14,22 +14,17 @@ from cuda_bindgen.diff.snapshot import (
     Snapshot,
     Type,
 )
+from cuda_bindgen.diff.successors import COUNTER, PADDING
 
 PYTHON: tuple[str, ...] = ("python",)
 CYTHON: tuple[str, ...] = ("cython",)
-
-# Room that a header keeps for later fields, and the last member that only counts the others.
-_PADDING = re.compile(
-    r"(^|\.)_*(reserved|pad|(internal_)?padding|unused|oversize)\d*_*$", re.IGNORECASE
-)
-_COUNTER = re.compile(r"(MAX|COUNT|NUM_\w+|Max|Count)$")
 
 _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
 class Change:
-    action: str  # added, removed, deprecated or changed.
+    action: str  # added, removed, renamed, deprecated or changed.
     kind: str
     name: str
     aspect: str = ""  # What changed about it, from `old` to `new`.
@@ -56,11 +51,15 @@ def _changed(
         yield Change("changed", kind, name, aspect, old, new, breaks)
 
 
-def _accepts_all(old: str, new: str) -> bool:
+def _renamed(kind: str, name: str, heir: str, breaks: tuple[str, ...]) -> Change:
+    return Change("renamed", kind, name, "name", name.rpartition(".")[2], heir, breaks)
+
+
+def accepts_all(old: str, new: str) -> bool:
     return not old or set(old.split(" | ")) <= set(new.split(" | "))
 
 
-def _call(function: PythonFunction) -> str:
+def call_form(function: PythonFunction) -> str:
     parameters = (each.name + ("=..." if each.optional else "") for each in function.parameters)
     return f"{function.name}({', '.join(parameters)})"
 
@@ -79,18 +78,22 @@ def _python_function(name: str, old: PythonFunction, new: PythonFunction) -> Ite
         )
         and all(each.optional for each in new.parameters[len(pairs) :])
     )
-    calls = _call(old), _call(new)
+    calls = call_form(old), call_form(new)
     yield from _changed("function", name, "call", *calls, () if calls_still_fit else PYTHON)
     types = [{each.name: each.type for each in side.parameters} for side in (old, new)]
     for parameter, was, now in _common(*types):
-        breaks = () if _accepts_all(was, now) else PYTHON
+        breaks = () if accepts_all(was, now) else PYTHON
         yield from _changed("function", name, f"type of {parameter}", was, now, breaks)
     yield from _changed("function", name, "result", old.returns, new.returns, PYTHON)
 
 
 def _functions(old: Mapping[str, Function], new: Mapping[str, Function]) -> Iterator[Change]:
     for name in _only_in(old, new):
-        yield Change("removed", "function", name, breaks=PYTHON * bool(old[name].python) + CYTHON)
+        breaks = PYTHON * bool(old[name].python) + CYTHON
+        if heir := successors.of_function(name, old, new):
+            yield _renamed("function", name, heir, breaks)
+        else:
+            yield Change("removed", "function", name, breaks=breaks)
     for name in _only_in(new, old):
         yield Change("added", "function", name)
     for name, was, now in _common(old, new):
@@ -108,19 +111,23 @@ def _functions(old: Mapping[str, Function], new: Mapping[str, Function]) -> Iter
 
 def _fields(owner: str, old: Mapping[str, Field], new: Mapping[str, Field]) -> Iterator[Change]:
     for path in _only_in(old, new):
-        breaks = () if _PADDING.search(path) else PYTHON * bool(old[path].reads) + CYTHON
-        yield Change("removed", "field", f"{owner}.{path}", breaks=breaks)
+        name, python = f"{owner}.{path}", PYTHON * bool(old[path].reads)
+        if heir := successors.of_field(path, old, new):
+            yield _renamed("field", name, heir.rpartition(".")[2], python)
+        else:
+            breaks = () if PADDING.search(path) else python + CYTHON
+            yield Change("removed", "field", name, breaks=breaks)
     for path in _only_in(new, old):
         yield Change("added", "field", f"{owner}.{path}")
     for path, was, now in _common(old, new):
         name = f"{owner}.{path}"
-        binary = () if _PADDING.search(path) else CYTHON
+        binary = () if PADDING.search(path) else CYTHON
         yield from _changed("field", name, "offset", was.offset, now.offset, binary)
         yield from _changed("field", name, "C type", was.c_type, now.c_type, binary)
         python = PYTHON if binary and was.reads else ()
         yield from _changed("field", name, "Python type", was.reads, now.reads, python)
         if was.reads == now.reads:
-            breaks = () if _accepts_all(was.accepts, now.accepts) else python
+            breaks = () if accepts_all(was.accepts, now.accepts) else python
             yield from _changed("field", name, "accepted type", was.accepts, now.accepts, breaks)
 
 
@@ -155,15 +162,18 @@ def _types(old: Mapping[str, Type], new: Mapping[str, Type]) -> Iterator[Change]
 
 def _members(owner: str, old: Mapping[str, int], new: Mapping[str, int]) -> Iterator[Change]:
     for name in _only_in(old, new):
+        if heir := successors.of_member(name, old, new):
+            yield _renamed("enum value", f"{owner}.{name}", heir, PYTHON)
+            continue
         # Compiled code holds only the number, which survives a change of name.
-        heirs = [each for each, value in new.items() if value == old[name]]
-        is_renamed = any(old.get(each, old[name]) == old[name] for each in heirs)
-        breaks = PYTHON if is_renamed else PYTHON + CYTHON
+        holders = [each for each, value in new.items() if value == old[name]]
+        has_number = any(old.get(each, old[name]) == old[name] for each in holders)
+        breaks = PYTHON if has_number else PYTHON + CYTHON
         yield Change("removed", "enum value", f"{owner}.{name}", old=old[name], breaks=breaks)
     for name in _only_in(new, old):
         yield Change("added", "enum value", f"{owner}.{name}", new=new[name])
     for name, was, now in _common(old, new):
-        counts = _COUNTER.search(name) and was == max(old.values()) < now == max(new.values())
+        counts = COUNTER.search(name) and was == max(old.values()) < now == max(new.values())
         breaks = () if counts else CYTHON
         yield from _changed("enum value", f"{owner}.{name}", "value", was, now, breaks)
 
@@ -175,9 +185,11 @@ def _library(old: Library, new: Library) -> Iterator[Change]:
         ("enum", old.enums, new.enums),
         ("constant", old.constants, new.constants),
     ):
-        yield from (
-            Change("removed", kind, name, breaks=PYTHON) for name in _only_in(before, after)
-        )
+        for name in _only_in(before, after):
+            if kind == "enum" and (heir := successors.of_enum(name, old.enums, new.enums)):
+                yield _renamed(kind, name, heir, PYTHON)
+            else:
+                yield Change("removed", kind, name, breaks=PYTHON)
         yield from (Change("added", kind, name) for name in _only_in(after, before))
     for name, old_members, new_members in _common(old.enums, new.enums):
         yield from _members(name, old_members, new_members)

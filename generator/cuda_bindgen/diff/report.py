@@ -16,7 +16,7 @@ _SECTIONS: dict[str, Callable[[Change], bool]] = {
     "Deprecated": lambda change: change.action == "deprecated",
     "Added": lambda change: change.action == "added",
     "Compatible changes": lambda change: (
-        change.action in ("changed", "removed") and not change.breaks
+        change.action in ("changed", "removed", "renamed") and not change.breaks
     ),
 }
 
@@ -35,6 +35,8 @@ def _words(text: str) -> str:
 
 
 def _detail(change: Change) -> str:
+    if change.action == "renamed":
+        return f"renamed to {_code(change.new)}"
     if change.action != "changed":
         return change.action + ("" if change.new is None else f" as {change.new}")
     old, new = (each if isinstance(each, int) else _code(each) for each in (change.old, change.new))
