@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import signal
 import sys
 import threading
@@ -10,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from cuda_bindgen import __version__, build, generate
 from cuda_bindgen.diff import command as diff
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.messages import notice
 from cuda_bindgen.migrate import command as migrate
 
 _COMMANDS = (
@@ -20,7 +22,8 @@ _COMMANDS = (
 )
 
 _FAILURE = 2
-_INTERRUPTED = 130
+_INTERRUPTED = 128 + signal.SIGINT
+_READER_LEFT = 128 + signal.SIGPIPE
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -55,15 +58,36 @@ def _termination_as_interrupt() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+def _run(arguments: argparse.Namespace) -> int:
     try:
         with _termination_as_interrupt():
             status: int = arguments.run(arguments)
+            if sys.stdout is not None:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        raise
     except (BindgenError, OSError) as error:
-        print(f"cuda-bindgen: error: {error}", file=sys.stderr)
+        notice(f"error: {error}")
         return _FAILURE
     except KeyboardInterrupt:
-        print("cuda-bindgen: interrupted", file=sys.stderr)
+        notice("interrupted")
         return _INTERRUPTED
     return status
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try to write it once more at exit, and complain."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(_parser().parse_args(argv))
+    except BrokenPipeError:  # As in `| head`, which is no fault.
+        return _READER_LEFT
+    finally:
+        _drop_unwritable_output()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.messages import notice
+from cuda_bindgen.pipes import rereadable
 from cuda_bindgen.planner import Library, Plan, make_plan, read_library, shipped_libraries
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
 from cuda_bindgen.toolkit.newest import TOOLKIT, Header, find_header
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options that choose the rules and the headers."""
     parser.add_argument(
         "--rules",
-        type=Path,
+        type=rereadable,
         action="append",
         default=[],
         metavar="FILE",

@@ -1,7 +1,23 @@
-"""What the commands tell the user on the way. Results go to standard output instead."""
+"""What the commands tell the user: results on standard output, and the rest on standard error."""
 
 import sys
 
+from cuda_bindgen.errors import BindgenError
+
+
+def remark(line: str) -> None:
+    if sys.stderr is not None:  # Otherwise `print` would mix the line into the results.
+        print(line, file=sys.stderr, flush=True)
+
 
 def notice(text: str) -> None:
-    print(f"cuda-bindgen: {text}", file=sys.stderr, flush=True)
+    remark(f"cuda-bindgen: {text}")
+
+
+def result(content: str | bytes) -> None:
+    """Text is written as UTF-8, whatever the locale, and a file's name as the bytes it has."""
+    if sys.stdout is None:
+        raise BindgenError("standard output is closed")
+    data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()

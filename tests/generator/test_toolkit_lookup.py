@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import socket
 import zipfile
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def make_wheel(folder, name, version, files, machine=None):
     metadata = {
         f"{stem}.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
         f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
-        f"{stem}.dist-info/RECORD": "",
+        f"{stem}.dist-info/RECORD": "".join(f"{path},,\n" for path in files),
     }
     with zipfile.ZipFile(wheel := folder / f"{stem}-{tag}.whl", "w") as archive:
         for path, text in (files | metadata).items():
@@ -161,6 +162,29 @@ def test_the_cache_follows_the_rules_and_then_needs_no_index(runtime, index, tmp
     for wheel in list(index.iterdir()):
         wheel.unlink()
     assert find_toolkit("13.0", [runtime, toy]).header("toy.h")
+
+
+@pytest.mark.parametrize(("is_folder", "cleaned"), [(False, "*"), (False, "*.h"), (True, "*.h")])
+def test_a_cache_that_lost_files_is_filled_again(runtime, index, tmp_path, is_folder, cleaned):
+    next(index.glob("*13.1.4*")).unlink()
+    wanted = str(index) if is_folder else "13.0"
+    header = find_toolkit(wanted, [runtime]).header("cuda.h")
+    for file in filter(Path.is_file, list((tmp_path / "cache").rglob(cleaned))):
+        file.unlink()
+    assert find_toolkit(wanted, [runtime]).header("cuda.h") == header
+    assert header.read_text() == cuda_h(13000)
+
+
+def test_an_unreachable_index_is_not_a_missing_release(runtime, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("PIP_")]:
+        monkeypatch.delenv(name)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/simple"
+        for name, value in {"CONFIG_FILE": os.devnull, "RETRIES": "0", "INDEX_URL": url}.items():
+            monkeypatch.setenv(f"PIP_{name}", value)
+        with pytest.raises(BindgenError, match=f"cannot reach the package index at {url}"):
+            find_toolkit("13.0", [runtime])
 
 
 def test_a_part_that_was_not_published_anew_keeps_its_number(runtime, tmp_path, capsys):

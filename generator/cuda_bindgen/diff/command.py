@@ -1,12 +1,11 @@
 """The `diff` command: reads or makes a snapshot of each side, and reports what changed."""
 
 import argparse
-import sys
 import zipfile
 import zlib
 from pathlib import Path
 
-from cuda_bindgen import libraries
+from cuda_bindgen import libraries, messages
 from cuda_bindgen.diff import report, snapshot
 from cuda_bindgen.diff.compare import compare
 from cuda_bindgen.diff.describe import describe
@@ -52,5 +51,5 @@ def run(arguments: argparse.Namespace) -> int:
     old, new = (_read_side(side, arguments) for side in (arguments.old, arguments.new))
     changes = compare(old, new)
     write = report.as_json if arguments.json else report.as_markdown
-    sys.stdout.buffer.write(f"{write(old.toolkit, new.toolkit, changes)}\n".encode())
+    messages.result(f"{write(old.toolkit, new.toolkit, changes)}\n")
     return int(arguments.check and any(change.breaks for change in changes))

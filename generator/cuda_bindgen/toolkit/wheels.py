@@ -1,5 +1,6 @@
 """Turns NVIDIA's wheels, fetched through pip or lying in a folder, into a cached toolkit."""
 
+import csv
 import fcntl
 import hashlib
 import os
@@ -8,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +20,9 @@ from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library
 
 _CACHE_FORMAT = "v1"
+# pip goes on without an index that fails, and says why only in its log. A 404 is an answer.
+_INDEX_FAILURE = re.compile(r"Could not fetch URL (?P<url>\S+): (?!404 )(?P<reason>.*) - skipping")
+_UNREACHABLE = "cannot reach the package index"
 
 
 def cache() -> Path:
@@ -57,6 +62,8 @@ def _move_in(unpacked: Path, folder: Path) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             file.replace(target)
     for each in metadata:
+        for remnant in folder.glob(f"{each.name.partition('-')[0]}-*.dist-info"):
+            shutil.rmtree(remnant)
         each.replace(folder / each.name)
 
 
@@ -64,8 +71,18 @@ def _normal(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
+def _is_whole(metadata: Path) -> bool:
+    """Whether a wheel's files are all there. Cleaners of caches delete those that seem unused."""
+    try:
+        rows = csv.reader((metadata / "RECORD").read_text(encoding="utf-8").splitlines())
+    except FileNotFoundError:
+        return False
+    return all((metadata.parent / row[0]).exists() for row in rows if row)
+
+
 def _lacking(names: Sequence[str], folder: Path) -> list[str]:
-    present = {_normal(each.name.partition("-")[0]) for each in folder.glob("*.dist-info")}
+    whole = filter(_is_whole, folder.glob("*.dist-info"))
+    present = {_normal(each.name.partition("-")[0]) for each in whole}
     return [name for name in names if _normal(name) not in present]
 
 
@@ -73,16 +90,23 @@ def download(requirements: Sequence[str], folder: Path, *options: str) -> str:
     """Returns pip's complaint, if it has one."""
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
     command += ["--disable-pip-version-check", "--dest", str(folder), *options, *requirements]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    return (done.stderr.strip().splitlines() or ["no message"])[-1] if done.returncode else ""
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8", errors="replace") as log:
+        done = subprocess.run(
+            [*command, "--log", log.name], capture_output=True, text=True, check=False
+        )
+        if not done.returncode:
+            return ""
+        if failure := _INDEX_FAILURE.search(log.read()):
+            return f"{_UNREACHABLE} at {failure['url']}: {failure['reason']}"
+    return (done.stderr.strip().splitlines() or ["no message"])[-1]
 
 
 def _download_release(names: Sequence[str], major: int, minor: int, folder: Path) -> None:
     """A part that NVIDIA did not publish anew for a release keeps its earlier number."""
-    if not download([f"{name}=={major}.{minor}.*" for name in names], folder):
-        return
-    earlier = [f"{name}>={major},<{major}.{minor + 1}" for name in names]
-    if complaint := download(earlier, folder):
+    complaint = download([f"{name}=={major}.{minor}.*" for name in names], folder)
+    if complaint and not complaint.startswith(_UNREACHABLE):
+        complaint = download([f"{name}>={major},<{major}.{minor + 1}" for name in names], folder)
+    if complaint:
         raise BindgenError(f"pip could not fetch CUDA {major}.{minor}: {complaint}")
 
 
@@ -131,9 +155,10 @@ def unpack_folder(place: Path) -> Path | None:
     state = [(wheel.name, wheel.stat().st_size, wheel.stat().st_mtime_ns) for wheel in wheels]
     folder = cache() / f"wheels-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
     with staging_for(folder) as staging:
-        if not folder.is_dir():
+        if _lacking(list(by_name), folder):
             notice(f"unpacking the wheels of {place} into {folder}")
             for wheel in wheels:
                 unpack(wheel, staging)
+            shutil.rmtree(folder, ignore_errors=True)
             staging.rename(folder)
     return folder
