@@ -41,4 +41,5 @@ set(data cuda_bindgen/_data)
 install(TARGETS cuda-bindgen-plan DESTINATION ${data})
 install(FILES LICENSE DESTINATION ${data})
 install(DIRECTORY generator/rules generator/stand_ins DESTINATION ${data}/generator)
-install(DIRECTORY bindings compat templates DESTINATION ${data} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY bindings compat templates DESTINATION ${data}
+  PATTERN __pycache__ EXCLUDE PATTERN cuda_bindgen_compat EXCLUDE)

@@ -17,8 +17,8 @@ from cuda_bindgen.migrate import command as migrate
 _COMMANDS = (
     ("generate", "write the source tree of cuda.bindings", generate),
     ("build", "generate, and build the wheel", build),
-    ("diff", "show what changed between two releases", diff),
-    ("migrate", "rewrite legacy imports to cuda.bindings", migrate),
+    ("diff", "show what changed between two releases, or which uses that breaks", diff),
+    ("migrate", "rewrite legacy imports, and what a later release breaks", migrate),
 )
 
 _FAILURE = 2

@@ -17,8 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def choose(arguments: argparse.Namespace, major: int, minor: int) -> str:
-    if arguments.legacy:
-        return str(arguments.legacy)
+    return str(arguments.legacy or default(major, minor))
+
+
+def default(major: int, minor: int) -> str:
     if major < 13:
         return "deprecated"
     return "visible" if (major, minor) == (13, 0) else REMOVED

@@ -6,13 +6,33 @@ from typing import NamedTuple
 
 import pytest
 
+from cuda_bindgen import libraries
+from cuda_bindgen.diff import snapshot
+from cuda_bindgen.diff.describe import describe
 from cuda_bindgen.migrate import command
+from cuda_bindgen_compat.upgrade.releases import Upgrade
 
 
 class Result(NamedTuple):
     status: int
     output: bytes
     messages: list[str]
+
+
+@pytest.fixture(scope="session")
+def upgrade():
+    """From CUDA 12.9 to 13.0."""
+    planned = [libraries.plan_toolkit(release) for release in ("12.9", "13.0")]
+    return Upgrade(*(describe(each.toolkit.version, each.plans) for each in planned))
+
+
+@pytest.fixture(scope="session")
+def sides(upgrade, tmp_path_factory):
+    """The same two releases, as files."""
+    paths = [tmp_path_factory.mktemp("side") / snapshot.FILE_NAME for _ in range(2)]
+    for path, side in zip(paths, (upgrade.old, upgrade.new), strict=True):
+        path.write_bytes(snapshot.encode(side))
+    return [str(path) for path in paths]
 
 
 @pytest.fixture

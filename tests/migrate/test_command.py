@@ -2,6 +2,7 @@
 
 import errno
 import os
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -51,7 +52,7 @@ def test_broken_files_stay_and_the_rest_go_on(migrate):
         2,
         b"",
         [
-            "a.py:2: error: does not parse, left as it is: '(' was never closed",
+            "a.py:2: error: does not parse, left as it is: unexpected EOF while parsing",
             "b.py: error: cannot decode, left as it is: "
             "'utf-8' codec can't decode byte 0xe9 in position 4: invalid continuation byte",
             "c.py: changed",
@@ -61,11 +62,19 @@ def test_broken_files_stay_and_the_rest_go_on(migrate):
     assert (broken.read_text(), good.read_text()) == (f"{OLD}f(\n", NEW)
 
 
-def test_broken_file_without_cuda_is_only_a_note(migrate):
-    create("a.py", "f(\n")
-    status, _, messages = migrate(".")
-    assert status == 0
-    assert messages[0] == "a.py:1: note: does not parse, left as it is: '(' was never closed"
+def test_file_without_a_name_of_interest_is_not_parsed(migrate):
+    create("a.py", "import cuda.bindings\nf(\n")
+    assert migrate(".") == (0, b"", ["changed 0 of 1 file, 0 notes, 0 errors"])
+
+
+@pytest.mark.parametrize("name", ["a.py", "a.pyx"])
+@pytest.mark.parametrize(
+    "code",
+    ["if a: pass\n" + "elif a: pass\n" * 2000, "a" + " + a" * 2000, "a" + ".b()" * 1000],
+    ids=["elif", "sum", "calls"],
+)
+def test_long_chains_are_read(rewrite, name, code):
+    assert rewrite(name, OLD + code) == (NEW + code, [])
 
 
 @pytest.mark.parametrize(("name", "cause"), [("b.py", "no such file"), ("b.txt", "reads only .py")])
@@ -104,6 +113,36 @@ def test_mode_stays(migrate, mode):
     path.chmod(mode)
     migrate("a.py")
     assert (path.read_text(), path.stat().st_mode & 0o777) == (NEW, mode)
+
+
+def acl(*entries):
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+# The owner and one other user may write, and the group may only read.
+SHARED = acl((1, 6, -1), (2, 6, 1234), (4, 4, -1), (16, 6, -1), (32, 4, -1))
+
+
+@pytest.mark.parametrize(
+    ("holder", "name", "value"),
+    [
+        ("a.py", "system.posix_acl_access", SHARED),
+        ("a.py", "user.origin", b"kept"),
+        (".", "system.posix_acl_default", SHARED),
+    ],
+)
+def test_acl_and_extended_attributes_stay(migrate, holder, name, value):
+    def rights():
+        return path.stat().st_mode, {each: os.getxattr(path, each) for each in os.listxattr(path)}
+
+    path = create("a.py")
+    try:
+        os.setxattr(holder, name, value)
+    except OSError as error:
+        pytest.skip(f"this file system has no {name}: {error.strerror}")
+    before = rights()
+    migrate("a.py")
+    assert (path.read_text(), rights()) == (NEW, before)
 
 
 def test_suffix_in_capitals(migrate):
@@ -147,8 +186,8 @@ def test_links(migrate):
     for name, target in links.items():
         Path("src", name).symlink_to(target)
     assert migrate("src").messages == [
-        "src/a.py: changed",
         "src/c.py: note: not followed: the link leads out of the given paths",
+        "src/a.py: changed",
         "src/d.py: note: skipped: not a regular file",
         "changed 1 of 2 files, 2 notes, 0 errors",
     ]
@@ -159,5 +198,5 @@ def test_links(migrate):
 
 
 def test_other_commands_do_not_load_libcst():
-    code = "import sys, cuda_bindgen.migrate.command; sys.exit('libcst' in sys.modules)"
+    code = "import sys, cuda_bindgen.cli; sys.exit('libcst' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -72,12 +72,12 @@ def test_notes_name_the_cell(rewrite):
 
 def test_broken_cell_that_mentions_cuda_holds_the_notebook(rewrite):
     text = notebook("import cuda.cuda", "cuda.cuda.f(")
-    note = "1: error: cell 3, line 1: does not parse, left as it is: '(' was never closed"
+    note = "1: error: cell 3, line 1: does not parse, left as it is: unexpected EOF while parsing"
     assert rewrite("a.ipynb", text) == (text, [note])
 
 
 def test_other_broken_cell_does_not(rewrite):
-    note = "1: note: cell 3, line 1: does not parse, left as it is: '(' was never closed"
+    note = "1: note: cell 3, line 1: does not parse, left as it is: unexpected EOF while parsing"
     after = notebook("import cuda.bindings.driver", "f(")
     assert rewrite("a.ipynb", notebook("import cuda.cuda", "f(")) == (after, [note])
 

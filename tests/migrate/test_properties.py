@@ -1,16 +1,23 @@
 """Random programs give the same values after `migrate`, with the legacy names gone."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cuda_bindgen import legacy
-from cuda_bindgen.migrate.source import Language, migrate_source
+from cuda_bindgen_compat.examiner import Examiner
+from cuda_bindgen_compat.findings import apply, edits_of
+from cuda_bindgen_compat.upgrade.project import Project
 
 MODULES = {rename.old: rename.new for rename in legacy.load().python_modules}
 LEAVES = ["cuda", "cudart", "nvrtc", "__version__", "core", "pathfinder"]
 quick = settings(max_examples=150, derandomize=True, database=None, deadline=None)
+
+
+def examine(text, suffix=".py"):
+    return Examiner(Project([]), None, wants_legacy_names=True).examine(Path(f"/a{suffix}"), text)
 
 
 def execute(text, has_legacy_names):
@@ -73,13 +80,13 @@ def programs(draw):
 @quick
 @given(programs())
 def test_meaning_stays(before):
-    changes = migrate_source(before, Language.PYTHON)
-    after = changes.apply(before)
-    assert changes.notes == []
+    findings = examine(before)
+    after = apply(before, findings)
+    assert all(finding.edits for finding in findings)
     assert execute(after, has_legacy_names=False) == execute(before, has_legacy_names=True)
     assert after.count("é") == before.count("é")
-    assert migrate_source(after, Language.PYTHON).edits == []
-    assert migrate_source(before, Language.CYTHON).apply(before) == after
+    assert examine(after) == []
+    assert apply(before, examine(before, ".pyx")) == after
 
 
 PIECES = ["from ", "import ", "cimport ", "cuda", ".cudart", " as ", "def ", "f'", "\n ", "\\"]
@@ -88,6 +95,6 @@ PIECES = ["from ", "import ", "cimport ", "cuda", ".cudart", " as ", "def ", "f'
 @quick
 @given(st.lists(st.sampled_from([*PIECES, *"\n\0'\"(){},.:;=#*"])).map("".join))
 def test_any_text_is_migrated_or_reported(text):
-    for language in Language:
-        after = migrate_source(text, language).apply(text)
-        assert migrate_source(after, language).edits == []
+    for suffix in (".py", ".pyi", ".pyx"):
+        after = apply(text, examine(text, suffix))
+        assert edits_of(examine(after, suffix)) == []

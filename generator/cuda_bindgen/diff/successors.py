@@ -16,8 +16,8 @@ _VERSION_SUFFIX = re.compile(r"_v\d+$")
 
 
 def _only(names: Iterable[str]) -> str | None:
-    first, *others = [*names] or [None]
-    return None if others else first
+    found = list(names)
+    return found[0] if len(found) == 1 else None
 
 
 def plain_name(function: str) -> str:

@@ -3,13 +3,13 @@
 As the length stays, an offset in the masked code is the same offset in the cell.
 """
 
+import io
 import re
+import tokenize
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from cuda_bindgen.migrate.changes import ParseError
-from cuda_bindgen.migrate.source import LANGUAGES, Language
-from cuda_bindgen.migrate.tokens import scan
+from cuda_bindgen_compat.readers.syntax import LANGUAGES, Language
 
 _CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(?P<name>\w+)(?P<arguments>[^\r\n]*)")
 _RUN_IN_KERNEL = ("time", "timeit", "capture", "prun", "debug")
@@ -23,21 +23,21 @@ _HELP = re.compile(r"[ \t]*(?:\?{1,2}[\w.]+|[\w.]+\?{1,2})[ \t]*")
 
 
 @dataclass(frozen=True)
-class Cell:
+class Masked:
     code: str
     language: Language | None  # None where the cell is in neither language.
     shares_names: bool  # Whether it runs in the kernel's namespace, like most cells.
 
 
-def mask_cell(text: str) -> Cell:
+def mask_cell(text: str) -> Masked:
     magic = _CELL_MAGIC.match(text)
     if not magic:
-        return Cell(_mask_lines(text), Language.PYTHON, shares_names=True)
+        return Masked(_mask_lines(text), Language.PYTHON, shares_names=True)
     body = _blank(magic[0]) + text[magic.end() :]
     if magic["name"] in _RUN_IN_KERNEL:
         return mask_cell(body)
     language = _language_of(magic["name"], magic["arguments"].split())
-    return Cell(body if language else _blank(text), language, shares_names=False)
+    return Masked(body if language else _blank(text), language, shares_names=False)
 
 
 def _language_of(magic: str, arguments: list[str]) -> Language | None:
@@ -73,8 +73,10 @@ def _mask_line(line: str) -> str:
 
 def _is_complete(code: str) -> bool:
     try:
-        scan(code)
-    except ParseError:
+        # Indentation is no concern here, and would only raise errors of its own.
+        lines = (line.lstrip(" \t") for line in io.StringIO(code, newline=None))
+        list(tokenize.generate_tokens(lines.__next__))
+    except (tokenize.TokenError, SyntaxError):
         return False
     return True
 

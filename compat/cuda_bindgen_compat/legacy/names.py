@@ -18,6 +18,20 @@ DOTTED_NAME = re.compile(rf"(?<![\w./-]){PACKAGE}\.{_LEAF}")
 IMPORT_STATEMENT = re.compile(
     rf"\b(?:from {PACKAGE} c?import [\w, (]*?\b|(?:from|c?import) {PACKAGE}\.){_LEAF}"
 )
+IMPORTERS = ("__import__", "import_module", "importorskip", "find_spec", "lazy_import")
+
+_GAP = r"[\s\\]*"
+_MENTION = re.compile(rf"{PACKAGE}{_GAP}(?:(?:\.|,{_GAP}['\"]){_GAP}{_LEAF}|as\b)")
+_FROM_PACKAGE = re.compile(rf"from{_GAP}(?:cython\.cimports\.)?{PACKAGE}{_GAP}c?import")
+
+
+def may_be_in(text: str) -> bool:
+    """False only for a text without a legacy name, which then need not be parsed."""
+    return PACKAGE in text and bool(
+        _MENTION.search(text)
+        or _FROM_PACKAGE.search(text)
+        or any(importer in text for importer in IMPORTERS)
+    )
 
 
 def advice(leaf: str) -> str:

@@ -1,6 +1,7 @@
 """Finds source files, decodes them without loss, and replaces them atomically."""
 
 import codecs
+import errno
 import os
 import stat
 import tempfile
@@ -64,6 +65,26 @@ def _is_foreign(folder: Path) -> bool:
     return any(os.path.lexists(folder / mark) for mark in _ENVIRONMENT_MARKS)
 
 
+def _attributes(path: Path) -> dict[str, bytes]:
+    try:
+        return {name: os.getxattr(path, name) for name in os.listxattr(path)}
+    except OSError as error:
+        if error.errno != errno.ENOTSUP:
+            raise
+        return {}
+
+
+def _copy_attributes(source: Path, target: Path) -> None:
+    """The ACL is one of them. Without it, the mode's mask would pass for the group's rights."""
+    wanted, present = _attributes(source), _attributes(target)
+    for name in present.keys() - wanted.keys():  # A new file inherits its folder's ACL.
+        os.removexattr(target, name)
+    # The ACL goes last, since it may take away the right to set the others.
+    for name in sorted(wanted, key=lambda name: name.startswith("system.")):
+        if present.get(name) != wanted[name]:
+            os.setxattr(target, name, wanted[name])
+
+
 def replace(path: Path, data: bytes) -> None:
     """Leaves either the old file or the new one, whatever happens. A link stays a link."""
     target = path.resolve()
@@ -75,9 +96,10 @@ def replace(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(descriptor)
-        if hasattr(os, "chown"):
+        for owner in ((-1, status.st_gid), (status.st_uid, -1)):
             with suppress(PermissionError):  # Only root may give a file away.
-                os.chown(temporary, status.st_uid, status.st_gid)
+                os.chown(temporary, *owner)
+        _copy_attributes(target, temporary)
         temporary.chmod(stat.S_IMODE(status.st_mode))
         temporary.replace(target)
     finally:

@@ -2,9 +2,9 @@
 
 import re
 
-from cuda_bindgen.migrate.changes import LINE_END, Edit, line_span
-from cuda_bindgen.migrate.imports import Import, Item
-from cuda_bindgen.migrate.names import NEW_PACKAGE, PACKAGE, RENAMES
+from cuda_bindgen_compat.findings import LINE_END, Edit, line_span
+from cuda_bindgen_compat.legacy.names import NEW_PACKAGE, PACKAGE, RENAMES
+from cuda_bindgen_compat.readers.syntax import Import, Item
 
 _PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|isort:|no-cython-lint)")
 _BLANKS_AT_END = re.compile(r"(?:[ \t]|\\(?:\r\n|\r|\n))*\Z")
@@ -16,20 +16,22 @@ def rewrite_from_list(text: str, statement: Import, moved: list[Item]) -> list[E
         renamed = [edit for item in moved for edit in _rename_in_place(item)]
         return [Edit(package.start, package.end, NEW_PACKAGE), *renamed]
 
-    start, end = statement.tokens[0].start, statement.tokens[-1].end
+    start, end = statement.start, statement.end
     origin = text[statement.origin[0].start : package.end].removesuffix(PACKAGE) + NEW_PACKAGE
     added = f"from {origin} {statement.keyword} {', '.join(map(_new_entry, moved))}"
     dropped = _offsets_to_drop(text, statement, moved)
-    if statement.tokens != statement.line.tokens:
+    line_start, line_end = line_span(text, start)[0], line_span(text, end)[1]
+    indent, trailing = text[line_start:start].rpartition("\f")[2], text[end:line_end].strip()
+    is_continued = text.endswith(("\\\n", "\\\r", "\\\r\n"), 0, line_start)
+    if indent.strip() or is_continued or trailing[:1] not in ("", "#"):
         # After `if x:` or beside a `;`, a new line would leave the block or change the order.
         return [*_deletions(dropped), Edit(end, end, f"; {added}")]
 
     comments = _drop_emptied_lines(text, dropped)
-    line_end = line_span(text, end)[1]
-    if _PRAGMA.match(trailing := text[end:line_end].strip()):
+    if _PRAGMA.match(trailing):
         comments.append(trailing)
     newline = LINE_END.search(text, start) or LINE_END.search(text)
-    added = (newline[0] if newline else "\n") + statement.line.indent + added
+    added = (newline[0] if newline else "\n") + indent + added
     return [*_deletions(dropped), Edit(line_end, line_end, "  ".join([added, *comments]))]
 
 
@@ -58,7 +60,7 @@ def _offsets_to_drop(text: str, statement: Import, moved: list[Item]) -> set[int
         rest = text[end : line_span(text, end)[1]]
         if start < last_kept.end and rest.lstrip()[:1].isidentifier():
             end += len(rest) - len(rest.lstrip())
-        elif blanks := _BLANKS_AT_END.search(text, statement.tokens[0].start, start):
+        elif blanks := _BLANKS_AT_END.search(text, statement.start, start):
             start = blanks.start()
         dropped.update(range(start, item.end))
         # A comma may stand on a later line, behind a comment that has to stay.

@@ -1,0 +1,1 @@
+"""Moves sources from the legacy `cuda` names to `cuda.bindings`."""

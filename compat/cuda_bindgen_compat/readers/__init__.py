@@ -1,0 +1,1 @@
+"""One reader for each language. All give the same small syntax tree."""

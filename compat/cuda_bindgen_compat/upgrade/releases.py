@@ -1,0 +1,190 @@
+"""Two releases, as a program sees them: what each module offers, and what became of it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from cuda_bindgen import legacy, legacy_stage, upgrade_rules
+from cuda_bindgen.diff import successors
+from cuda_bindgen.diff.compare import accepts_all, compare
+from cuda_bindgen.diff.snapshot import Field, Function, Library, Parameter, PythonFunction, Snapshot
+from cuda_bindgen_compat.legacy.names import NEW_PACKAGE
+
+_C_QUALIFIERS = re.compile(r"\b(const|struct|union|enum)\b ?| const\b")
+
+
+def top_level(text: str, separator: str) -> list[str]:
+    """Splits a type's spelling at the separators that no bracket encloses."""
+    parts: list[str] = []
+    for piece in text.split(separator):
+        if parts and sum(map(parts[-1].count, "([")) > sum(map(parts[-1].count, ")]")):
+            parts[-1] += separator + piece
+        else:
+            parts.append(piece)
+    return list(filter(None, parts))
+
+
+def c_type(spelling: str) -> str:
+    return _C_QUALIFIERS.sub("", spelling)
+
+
+class View:
+    """What one release's module offers: that for Python, or the `cy` module with C's own API."""
+
+    def __init__(self, library: Library, is_c: bool) -> None:
+        self.library, self.is_c = library, is_c
+
+    def form(self, function: Function) -> PythonFunction | None:
+        """How it is called. C's parameters are known by their types."""
+        if not self.is_c:
+            return function.python
+        returns, _, listed = c_type(function.signature).partition(" (")
+        types = top_level(listed.removesuffix(")"), ", ")
+        return PythonFunction("", returns, [Parameter(each, each) for each in types])
+
+    @cached_property
+    def c_names(self) -> dict[str, str]:
+        """Of the functions, by their names here."""
+        return {
+            name if self.is_c or not each.python else each.python.name: name
+            for name, each in self.library.functions.items()
+            if self.is_c or each.python
+        }
+
+    @cached_property
+    def enum_of(self) -> dict[str, str]:
+        """By the enumerators that stand in the module itself, as they do in C."""
+        enums = self.library.enums.items() if self.is_c else ()
+        return {member: name for name, members in enums for member in members}
+
+    def function(self, name: str) -> PythonFunction | None:
+        return (
+            self.form(self.library.functions[self.c_names[name]]) if name in self.c_names else None
+        )
+
+    def struct(self, name: str) -> str:
+        kind = self.library.types.get(name)
+        return (kind and kind.alias_of) or name
+
+    def fields(self, name: str) -> dict[str, Field]:
+        kind = self.library.types.get(self.struct(name))
+        return kind.fields if kind else {}
+
+    def has(self, owner: str, name: str) -> bool:
+        """The owner is an enum, a struct, or nothing for the module."""
+        library = self.library
+        if owner:
+            return name in library.enums.get(owner, ()) or name in self.fields(owner)
+        tables = (self.c_names, self.enum_of, library.types, library.enums, library.constants)
+        return any(name in table for table in tables)
+
+
+@dataclass(frozen=True)
+class Fate:
+    """What became of a name, where that breaks its uses."""
+
+    change: str
+    heir: str = ""  # The word to write in its place.
+
+
+@dataclass(frozen=True, eq=False)
+class Api:
+    """One module in both releases."""
+
+    name: str  # The library's name in the snapshots.
+    old: View
+    new: View
+    is_gone: bool
+
+    def heir(self, owner: str, name: str) -> str | None:
+        old, new = self.old.library, self.new.library
+        if (enum := owner or self.old.enum_of.get(name)) in old.enums:
+            return successors.of_member(name, old.enums[enum], new.enums.get(enum, {}))
+        if owner:
+            path = successors.of_field(name, self.old.fields(owner), self.new.fields(owner))
+            return path and path.rpartition(".")[2]
+        if name in old.enums:
+            return successors.of_enum(name, old.enums, new.enums)
+        if not (function := self.old.c_names.get(name)):
+            return None
+        if function not in new.functions:
+            function = successors.of_function(function, old.functions, new.functions)
+        return next((each for each, c in self.new.c_names.items() if c == function), None)
+
+    def fate(self, owner: str, name: str, is_store: bool = False) -> Fate | None:
+        # Where the whole module or the owner is gone, its own use is reported.
+        if self.is_gone or not self.old.has(owner, name) or (owner and not self.new.has("", owner)):
+            return None
+        if not self.new.has(owner, name):
+            heir = self.heir(owner, name)
+            return Fate(f"is now {heir}", heir) if heir else Fate("is gone")
+        if self.old.is_c:
+            return None
+        if was := self.old.fields(owner).get(name):
+            now = self.new.fields(owner)[name]
+            if is_store and not accepts_all(was.accepts, now.accepts):
+                return Fate(f"takes {now.accepts or 'nothing'}, not {was.accepts}")
+            if not is_store and was.reads not in ("", now.reads):
+                return Fate(f"gives {now.reads or 'nothing'}, not {was.reads}")
+        kinds = [view.library.attributes.get(name) for view in (self.old, self.new)]
+        if all(kinds) and kinds[0] != kinds[1]:
+            return Fate(f"selects a value of type {kinds[1]}, not {kinds[0]}")
+        return None
+
+    def forms(self, name: str) -> tuple[PythonFunction, PythonFunction] | None:
+        """A function's call in both releases, perhaps under a new name."""
+        was = self.old.function(name)
+        now = was and (self.new.function(name) or self.new.function(self.heir("", name) or ""))
+        return (was, now) if was and now else None
+
+
+class Upgrade:
+    def __init__(self, old: Snapshot, new: Snapshot) -> None:
+        self.old, self.new = old, new
+        self.release = upgrade_rules.release_of(new.toolkit)
+        self.drops_legacy_names = legacy_stage.default(*self.release) == legacy_stage.REMOVED
+        self._rules = upgrade_rules.load()
+        self.modules: dict[str, Api] = {}
+        for name, was in old.libraries.items():
+            now = new.libraries.get(name, Library())
+            for prefix, is_c in (("", False), ("cy", True)):
+                api = Api(name, View(was, is_c), View(now, is_c), name not in new.libraries)
+                self.modules[f"{NEW_PACKAGE}.{prefix}{name}"] = api
+        for rename in legacy.load().modules:
+            if rename.new in self.modules:
+                self.modules[rename.old] = self.modules[rename.new]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """A source that holds none of these has no use that breaks."""
+        words = set()
+        for change in compare(self.old, self.new):
+            if not change.breaks or change.aspect in (
+                "offset",
+                "size",
+                "alignment",
+                "value",
+                "C type",
+            ):
+                continue
+            words.add(change.name.rpartition(".")[2])
+            library = self.old.libraries[change.library]
+            if change.kind == "library":
+                words.add(f"cy{change.name}")
+                words.update(
+                    old.rpartition(".")[2] for old, api in self.modules.items() if api.is_gone
+                )
+            elif change.kind == "enum":
+                words.update(library.enums[change.name])
+            elif change.kind == "function" and (python := library.functions[change.name].python):
+                words.add(python.name)
+        return frozenset(words)
+
+    def advice(self, api: Api, name: str) -> str:
+        return self._rules.advice.get(f"{api.name}.{name}", "")
+
+    def none_keeps_meaning(self, api: Api, function: str) -> list[str]:
+        """The parameters that a function gained, for which None means what the call meant."""
+        since = upgrade_rules.release_of(self.old.toolkit)
+        changes = self._rules.changes(f"{api.name}.{function}", since, self.release)
+        return [each.new_parameter for each in changes if each.new_parameter]

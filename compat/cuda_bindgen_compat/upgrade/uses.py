@@ -1,0 +1,199 @@
+"""Finds, in one source, each use of the bindings that an upgrade breaks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from cuda_bindgen_compat.findings import Edit, Finding
+from cuda_bindgen_compat.readers.source import Source
+from cuda_bindgen_compat.readers.syntax import (
+    Argument,
+    Assignment,
+    Attribute,
+    Call,
+    Index,
+    Item,
+    Name,
+    Node,
+    Operation,
+    String,
+    Word,
+    assignment_to,
+    integer,
+    last_word,
+    listed,
+)
+from cuda_bindgen_compat.upgrade.calls import Forms, Verdict, judge_index, judge_unpacking
+from cuda_bindgen_compat.upgrade.guards import Guards
+from cuda_bindgen_compat.upgrade.project import Project
+from cuda_bindgen_compat.upgrade.releases import Api, Upgrade
+from cuda_bindgen_compat.upgrade.values import Evaluator, Instance, Results, Symbol, Value, Values
+
+
+def upgrade_findings(source: Source, upgrade: Upgrade, project: Project) -> list[Finding]:
+    return list(_Uses(source, upgrade, project))
+
+
+class _Uses:
+    def __init__(self, source: Source, upgrade: Upgrade, project: Project) -> None:
+        self._source, self._upgrade = source, upgrade
+        self._evaluator = Evaluator(upgrade, project)
+        self._values = partial(self._evaluator.of, source)
+        self._guards = Guards(source, upgrade.release, self._offers)
+
+    def _suspects(self) -> set[Node]:
+        """The nodes that hold a broken name, or a variable that is made of one.
+
+        Only they are evaluated, since that may mean reading other files.
+        """
+        spelled: dict[str, list[Node]] = {}
+        for node in self._source.nodes:
+            if isinstance(node, Word | String):
+                spelled.setdefault(
+                    node.text if isinstance(node, Word) else node.content, []
+                ).append(node)
+        suspects: set[Node] = set()
+        pending = [
+            node for word in self._upgrade.words & spelled.keys() for node in spelled.pop(word)
+        ]
+        while pending:
+            for node in pending.pop().upward():
+                if node in suspects:
+                    break
+                suspects.add(node)
+                if isinstance(node, Assignment | Item):
+                    bound = [node.binder] if isinstance(node, Item) else node.targets
+                    for target in bound:
+                        pending += spelled.pop(last_word(target), [])
+        return suspects
+
+    def __iter__(self) -> Iterator[Finding]:
+        suspects, words = self._suspects(), self._upgrade.words
+        for node in filter(suspects.__contains__, self._source.nodes):
+            match node:
+                case Item():
+                    yield from self._import(node)
+                case Attribute() if node.name.text in words:
+                    yield from self._member(node, self._values(node.value), node.name)
+                case Name() if node.text in words and not self._source.binders(node.text, node):
+                    origins = frozenset(self._evaluator.stars(self._source, node.text))
+                    yield from self._member(node, origins, node)
+                case Call() if node.function in suspects:
+                    yield from self._call(node)
+                case Call(arguments=[owner, Argument(value=String() as name)]):
+                    if last_word(node.function) == "getattr" and name.content in words:
+                        word = Word(name.start + name.source.index(name.content), name.content)
+                        yield from self._member(node, self._values(owner.value), word)
+                case Assignment(value=Node() as value) if value in suspects:
+                    yield from self._unpacking(node, value)
+                case Index() if (
+                    node.value in suspects and (index := integer(node.index)) is not None
+                ):
+                    for each in self._results(node.value):
+                        verdict = judge_index(each, index)
+                        yield from self._report(
+                            node, each.api, each.function, verdict, "IndexError"
+                        )
+            if isinstance(node.parent, Argument) and isinstance(node, Name | Attribute):
+                yield from self._passed_on(node)
+
+    def _report(
+        self,
+        use: Node,
+        api: Api,
+        name: str,
+        verdict: Verdict | None,
+        exception: str,
+        is_certain: bool = True,
+    ) -> Iterator[Finding]:
+        if not verdict:
+            return
+        remedy = verdict.remedy or self._upgrade.advice(api, name)
+        message = ": ".join(filter(None, [f"{name} {verdict.change}", remedy]))
+        start = _name_in(use).start
+        if guard := self._guards.around(use, exception):
+            yield Finding(start, f"guarded by {guard}: {message}", "note", f"{api.name}.{name}")
+        else:
+            edits = verdict.edits if is_certain else ()
+            yield Finding(start, message, verdict.level, f"{api.name}.{name}", edits)
+
+    def _owners(self, values: Values, name: str) -> Iterator[tuple[Api, str, str]]:
+        """The module, the enum or struct if any, and the name or path within that."""
+        for value in (each for given in values for each in self._evaluator.sole(given)):
+            if isinstance(value, Api):
+                yield value, "", name
+            elif isinstance(value, Symbol) and value.name in value.api.old.library.enums:
+                yield value.api, value.name, name
+            elif isinstance(value, Instance):
+                yield value.api, value.type, value.path + name
+
+    def _offers(self, owner: Node, name: str) -> bool | None:
+        found = [api.new.has(*place) for api, *place in self._owners(self._values(owner), name)]
+        return all(found) if found else False if name in self._upgrade.words else None
+
+    def _member(self, use: Node, owners: Values, word: Word) -> Iterator[Finding]:
+        for api, owner, name in self._owners(owners, word.text):
+            if not (fate := api.fate(owner, name, is_store=bool(assignment_to(use)))):
+                continue
+            # An import keeps its local name, so the code that uses it needs no change.
+            keeps_name = isinstance(use, Item) and not use.alias
+            text = f"{fate.heir} as {word.text}" if keeps_name else fate.heir
+            is_free = not (isinstance(use, Name) and self._source.binders(fate.heir, use))
+            verdict = Verdict(
+                fate.change, edits=(Edit(word.start, word.end, text),) if fate.heir else ()
+            )
+            exception = {Item: "ImportError", Name: "NameError"}.get(type(use), "AttributeError")
+            qualified = f"{owner}.{name}" if owner else name
+            yield from self._report(
+                use, api, qualified, verdict, exception, is_free and len(owners) == 1
+            )
+
+    def _import(self, item: Item) -> Iterator[Finding]:
+        modules: set[Value] = set(self._evaluator.imported(self._source, item))
+        if item.statement.has_from:
+            modules.add(origin := self._evaluator.origin(self._source, item))
+            yield from self._member(item, frozenset([origin]), item.path[0])
+        for module in modules:
+            if isinstance(module, Api) and module.is_gone:
+                yield from self._report(
+                    item, module, module.name, Verdict("is gone"), "ImportError"
+                )
+
+    def _functions(self, node: Node) -> Iterator[tuple[str, Forms]]:
+        for value in self._values(node):
+            if isinstance(value, Symbol) and (forms := value.api.forms(value.name)):
+                nullable = self._upgrade.none_keeps_meaning(value.api, value.name)
+                yield value.name, Forms(value.api, *forms, nullable)
+
+    def _call(self, call: Call) -> Iterator[Finding]:
+        def evaluate(node: Node) -> Values:
+            return frozenset(
+                each for value in self._values(node) for each in self._evaluator.sole(value)
+            )
+
+        is_certain = len(self._values(call.function)) == 1
+        for name, forms in self._functions(call.function):
+            yield from self._report(
+                call, forms.api, name, forms.judge(call, evaluate), "TypeError", is_certain
+            )
+
+    def _passed_on(self, node: Node) -> Iterator[Finding]:
+        for name, forms in self._functions(node):
+            if not forms.takes_the_same:
+                verdict = Verdict(forms.change, "it is passed on, so check its calls", "note")
+                yield from self._report(node, forms.api, name, verdict, "TypeError")
+
+    def _results(self, node: Node) -> list[Results]:
+        return [each for each in self._values(node) if isinstance(each, Results)]
+
+    def _unpacking(self, assignment: Assignment, value: Node) -> Iterator[Finding]:
+        for row in filter(None, map(listed, assignment.targets)):
+            if not any(isinstance(each, Operation) and each.operator == "*" for each in row):
+                for each in self._results(value):
+                    verdict = judge_unpacking(each, len(row))
+                    yield from self._report(row[0], each.api, each.function, verdict, "ValueError")
+
+
+def _name_in(use: Node) -> Node:
+    """Where a finding points: at the broken name, rather than at the start of its path."""
+    named = use.function if isinstance(use, Call) else use
+    return named.name if isinstance(named, Attribute) else named

@@ -1,0 +1,239 @@
+"""Which uses the step from CUDA 12.9 to 13.0 breaks, and how they are mended.
+
+In the code, `!` stands before each break and `?` before each note. Python is also read as Cython.
+"""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from cuda_bindgen.diff import snapshot
+from cuda_bindgen_compat.examiner import Examiner
+from cuda_bindgen_compat.findings import apply, edits_of
+from cuda_bindgen_compat.upgrade.project import Project
+from cuda_bindgen_compat.upgrade.releases import Upgrade
+
+HEAD = "from cuda.bindings import driver, runtime as rt\n"
+C_HEAD = "from cuda.bindings cimport cydriver, cyruntime\n"
+MARK = re.compile(r"!(?!=)|\?")
+
+
+def examine(upgrade, text, path="/a.py", others=()):
+    return Examiner(Project(others), upgrade, wants_legacy_names=False).examine(Path(path), text)
+
+
+def assert_marks(upgrade, marked, *where):
+    shown = MARK.sub("", marked)
+    for finding in reversed(examine(upgrade, shown, *where)):
+        mark = {"break": "!", "note": "?"}.get(finding.level, f"<{finding.message}>")
+        shown = shown[: finding.offset] + mark + shown[finding.offset :]
+    assert shown == marked
+
+
+NAMES = [
+    "rt.!cudaThreadSynchronize()\nrt.cudaDeviceSynchronize()",
+    "import cuda.bindings.runtime\ncuda.bindings.runtime.!cudaThreadExit",
+    "import cuda.cudart as old\nold.!cudaThreadExit",
+    "from cuda import cuda\ncuda.!cuDeviceGetUuid_v2(0)",
+    "from cuda.cudart import cudaFree, !cudaThreadExit as leave\nleave()",
+    "from cuda.bindings.runtime import *\n!cudaThreadExit()",
+    "from cuda.bindings.runtime import *\ndef cudaThreadExit(): pass\ncudaThreadExit()",
+    "api = rt\ndef f(): return f'{api.!cudaThreadExit()}'",
+    "cuda = lazy_import('cuda.cuda')\ncuda.!cuCtxCreate_v3",
+    "getattr(rt, 'cudaThreadExit', None)\n!getattr(rt, 'cudaThreadExit')",
+    "rt.cudaDeviceAttr.!cudaDevAttrCooperativeMultiDeviceLaunch",
+    "from cuda.cuda import CUjit_target as T\nT.!CU_TARGET_COMPUTE_101, T.CU_TARGET_COMPUTE_100",
+    "def f(a: rt.!cudaLaunchParams): return a",
+    "def f(rt): rt.cudaThreadExit()\nother.cudaThreadExit()\n'rt.cudaThreadExit()'  # cuCtxCreate",
+    "lib = ctypes.CDLL('libcuda.so.1')\nlib.cuCtxCreate_v4(a)",
+    "class A:\n def __init__(self): self.api = rt\n def f(self): self.api.!cudaThreadExit()",
+]
+
+CALLS = [
+    "driver.!cuCtxCreate(0, d)\ndriver.cuCtxCreate(None, 0, d)",
+    "check(driver.!cuCtxCreate(flags=0, dev=d))",
+    "from cuda.cuda import cuCtxCreate as make\n!make(0, d)",
+    "make = driver.cuCtxCreate\ndef f(): !make(0, d)",
+    "driver.?cuCtxCreate(*a)\ncall(driver.?cuCtxCreate, 0, d)\ncall(driver.cuGraphGetEdges, g)",
+    "rt.!cudaMemPrefetchAsync(p, n, 0, s)\nrt.cudaMemPrefetchAsync(p, n, at, 0, s)",
+    "rt.!cudaMemAdvise(p, n, a, -1)\nrt.!cudaMemAdvise(p, n, a, self.device_id)",
+    "_, d = driver.cuDeviceGet(0)\ndriver.!cuMemAdvise(p, n, a, d)",
+    "at = rt.cudaMemLocation()\nrt.cudaMemAdvise(p, n, a, at)\nrt.?cudaMemAdvise(p, n, a, x)",
+    "rt.cudaGraphKernelNodeCopyAttributes(a, b)",
+    "rt.!cudaGraphKernelNodeCopyAttributes(hSrc=a, hDst=b)",
+]
+
+RESULTS = [
+    "!e, a, b, n = driver.cuGraphGetEdges(g)\ne, a, b, data, n = driver.cuGraphGetEdges(g)",
+    "!a, b, n = check(driver.cuGraphGetEdges(g))\na, b, data, n = check(driver.cuGraphGetEdges(g))",
+    "r = driver.cuGraphGetEdges(g)\n!e, a, b, n = r\nr[0], r[-1], !r[3]",
+    "!a, b, n = driver.cuGraphGetEdges(g)[1:]\ne, *rest = driver.cuGraphGetEdges(g)",
+    "r = driver.cuGraphGetEdges(g)\nr = other()\ne, a, b, n = r",
+    "!e, index = driver.cuMemcpyBatchAsync(a, b, c, d, e, f, g, h)",
+]
+
+FIELDS = [
+    "e, p = rt.cudaGetDeviceProperties(0)\np.!clockRate, p.major, e.clockRate, q.clockRate",
+    "check(rt.cudaGetDeviceProperties(0)).!computeMode",
+    "rt.cudaGetDeviceProperties(0)[1].!clockRate",
+    "(p,) = check(rt.cudaGetDeviceProperties(0))\np.!clockRate",
+    "p = rt.cudaDeviceProp()\np.!clockRate = 1\np = other()\np.clockRate",
+    "def f(p: Optional[rt.cudaDeviceProp], q: 'rt.cudaDeviceProp'): p.!clockRate, q.!clockRate",
+    "def get():\n _, p = rt.cudaGetDeviceProperties(0)\n return p\nget().!clockRate",
+    "class A:\n @property\n def p(self): return check(rt.cudaGetDeviceProperties(0))\n"
+    "A().p.!clockRate",
+    "class A:\n def __init__(self): _, self.p = rt.cudaGetDeviceProperties(0)\n"
+    " def f(self): return self.p.!clockRate, self.clockRate",
+    "def f(): return f()\na = b = a\nf().clockRate, a.clockRate",
+]
+
+GUARDS = [
+    "if hasattr(rt, 'cudaThreadExit'): rt.?cudaThreadExit()",
+    "HAS = hasattr(rt, 'cudaThreadExit')\nHAS and rt.?cudaThreadExit()",
+    "if hasattr(driver, 'cuCtxCreate'): driver.!cuCtxCreate(0, d)",
+    "if hasattr(self, 'stream'): rt.!cudaThreadExit()",
+    "if driver.CUDA_VERSION < 13000: driver.?cuCtxCreate(0, d)",
+    "if driver.CUDA_VERSION >= 13000: pass\nelse: driver.?cuCtxCreate(0, d)",
+    "v = check(driver.cuDriverGetVersion())\nif v >= 11040: driver.!cuDeviceGetUuid_v2(0)",
+    "major, _ = get_version()\nrt.?cudaThreadExit() if major == 12 else rt.!cudaThreadExit()",
+    "if parse(cuda.bindings.__version__) < parse('13.0'): rt.?cudaThreadExit()",
+    "def f():\n if version >= (13, 0): return\n rt.?cudaThreadExit()",
+    "if IS_CUDA_12 or is_old_version(): rt.?cudaThreadExit()",
+    "if sys.version_info < (3, 12): rt.!cudaThreadExit()",
+    "e, v = driver.cuDriverGetVersion()\nif e != SUCCESS: raise E\nrt.!cudaThreadExit()",
+    "try: driver.?cuCtxCreate(0, d)\nexcept TypeError: pass",
+    "try: driver.cuCtxCreate(None, 0, d)\nexcept TypeError: driver.?cuCtxCreate(0, d)",
+    "try:\n from cuda.cudart import ?cudaThreadExit\n rt.!cudaThreadExit\nexcept ImportError: pass",
+    "try: rt.!cudaThreadExit()\nexcept Exception: log()",
+    "@pytest.mark.skipif(version >= 13000, reason='')\ndef test(): rt.?cudaThreadExit()",
+]
+
+CYTHON = [
+    "cdef int f(int d) except -1 nogil:\n  cydriver.!cuCtxCreate(&c, 0, <cydriver.CUdevice>d)",
+    "cydriver.cuCtxCreate(&c, NULL, 0, d)\ncydriver.!cuGraphGetEdges(g, NULL, NULL, &n)",
+    "cdef cyruntime.cudaDeviceProp a, *b\ncdef int n = a.!clockRate + b.!clockRate",
+    "cdef f(const cyruntime.cudaDeviceProp* p, q): return p.!clockRate, q.clockRate",
+    "cdef class A:\n  cdef:\n    cyruntime.cudaDeviceProp p\n  def f(self): self.p.!clockRate",
+    "cdef cydriver.CUmemLocation at\ncydriver.cuMemAdvise(p, n, a, at)",
+    "cdef cydriver.CUdevice at\ncydriver.!cuMemAdvise(p, n, a, at)",
+    "from cuda.ccudart cimport *\nwith nogil: f(!cudaDevAttrCooperativeMultiDeviceLaunch)",
+    "from cuda.ccudart cimport *\ncdef extern from *:\n  int cudaThreadExit()\ncudaThreadExit()",
+    "IF CUDA_VERSION < 13000:\n  cyruntime.?cudaThreadExit()",
+]
+
+
+@pytest.mark.parametrize("path", ["/a.py", "/a.pyx"])
+@pytest.mark.parametrize("code", NAMES + CALLS + RESULTS + FIELDS + GUARDS)
+def test_python(upgrade, code, path):
+    assert_marks(upgrade, HEAD + code, path)
+
+
+@pytest.mark.parametrize("code", CYTHON)
+def test_cython(upgrade, code):
+    assert_marks(upgrade, C_HEAD + code, "/a.pyx")
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("src/app/a.py", "from ._cuda import driver\ndriver.!cuCtxCreate(0, d)"),
+        ("src/app/a.py", "from . import _cuda\n_cuda.properties().!clockRate"),
+        ("src/app/a.py", "from app._cuda import *\nrt.!cudaThreadExit()"),
+        ("tests/a.py", "import app\napp.driver.!cuCtxCreate(0, d)"),
+        ("tests/a.py", "from elsewhere import driver\ndriver.cuCtxCreate(0, d)"),
+        ("src/app/fast.pyx", "cyruntime.!cudaThreadExit()"),
+    ],
+)
+def test_names_are_followed_through_the_project(upgrade, tmp_path, name, code):
+    project = {
+        "__init__.py": "from ._cuda import *",
+        "_cuda.py": f"{HEAD}from app import *\ndef properties(): return rt.cudaDeviceProp()",
+        "fast.pxd": C_HEAD,
+    }
+    (folder := tmp_path / "src" / "app").mkdir(parents=True)
+    for file, text in project.items():
+        (folder / file).write_text(text)
+    assert_marks(upgrade, code, tmp_path / name, list(folder.iterdir()))
+
+
+REWRITES = {
+    "driver.cuCtxCreate(0, d)": "driver.cuCtxCreate(None, 0, d)",
+    "driver.cuCtxCreate(  # (,\n  (a or b), d)": "driver.cuCtxCreate(  # (,\n  None, (a or b), d)",
+    "driver.cuCtxCreate(dev=d, flags=0)": (
+        "driver.cuCtxCreate(ctxCreateParams=None, dev=d, flags=0)"
+    ),
+    "driver.cuCtxCreate(0, dev=d)": "driver.cuCtxCreate(None, 0, dev=d)",
+    "rt.cudaGraphAddNode(g, (a,), len([a, ',']), p)": (
+        "rt.cudaGraphAddNode(g, (a,), None, len([a, ',']), p)"
+    ),
+    "rt.cudaGraphAddDependencies(g, a, b, numDependencies=1)": (
+        "rt.cudaGraphAddDependencies(g, a, b, edgeData=None, numDependencies=1)"
+    ),
+    "driver.cuCtxCreate_v4(p, 0, d)": "driver.cuCtxCreate(p, 0, d)",
+    "rt.cudaMemAdvise_v2(p, n, a, location)": "rt.cudaMemAdvise(p, n, a, location)",
+    "from cuda.cuda import cuCtxCreate_v4\ncuCtxCreate_v4(p, 0, d)": (
+        "from cuda.cuda import cuCtxCreate as cuCtxCreate_v4\ncuCtxCreate_v4(p, 0, d)"
+    ),
+    "from cuda.cuda import *\ncuDeviceGetUuid_v2(0)": "from cuda.cuda import *\ncuDeviceGetUuid(0)",
+    "rt.cudaDeviceAttr.cudaDevAttrMaxTimelineSemaphoreInteropSupported": (
+        "rt.cudaDeviceAttr.cudaDevAttrTimelineSemaphoreInteropSupported"
+    ),
+    f"{C_HEAD}cydriver.cuCtxCreate(&c, 0, d)": f"{C_HEAD}cydriver.cuCtxCreate(&c, NULL, 0, d)",
+}
+
+
+@pytest.mark.parametrize(("before", "after"), REWRITES.items())
+def test_what_is_certain_is_mended_once(upgrade, before, after):
+    for path in ["/a.pyx"] if "cimport" in before else ["/a.py", "/a.pyx"]:
+        assert apply(HEAD + before, examine(upgrade, HEAD + before, path)) == HEAD + after
+        left = examine(upgrade, HEAD + after, path)
+        assert [each for each in left if each.level != "note" or each.edits] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if a: driver = other\ndriver.cuCtxCreate(0, d)",
+        "if a: driver = other\ndriver.cuDeviceGetUuid_v2(0)",
+        "if version < 13000: driver.cuCtxCreate(0, d)",
+        "from cuda.cuda import *\ndef cuDeviceGetUuid(d): cuDeviceGetUuid_v2(d)",
+        "driver.cuMemPrefetchAsync(p, n, d, s)",
+        f"{C_HEAD}cydriver.cuGraphGetEdges(g, NULL, NULL, &n)",
+    ],
+)
+def test_what_is_not_certain_is_only_reported(upgrade, code):
+    findings = examine(upgrade, HEAD + code, "/a.pyx")
+    assert (len(findings), edits_of(findings)) == (1, [])
+
+
+def test_a_notebook_is_one_program(upgrade):
+    def notebook(call):
+        sources = [HEAD, "%matplotlib inline", f"a = 1\n%time {call}"]
+        return json.dumps({"cells": [{"cell_type": "code", "source": each} for each in sources]})
+
+    before = notebook("driver.cuCtxCreate(0, d)")
+    [finding] = examine(upgrade, before, "/a.ipynb")
+    assert finding.message.startswith("cell 3, line 2: cuCtxCreate takes")
+    assert apply(before, [finding]) == notebook("driver.cuCtxCreate(None, 0, d)")
+
+
+def test_changes_that_cuda_13_does_not_show():
+    stored = Path(__file__).parents[1] / "generator" / "test_diff_format_1.json"
+    edited = stored.read_text().replace('"rows"', '"lines"').replace('HEAT": "int', 'HEAT": "str')
+    edited = edited.replace(
+        '"offset": 4, "c_type": "int", "reads": "int"',
+        '"offset": 4, "c_type": "int", "reads": "str"',
+    )
+    old, new = (snapshot.decode(each.encode(), "") for each in (stored.read_text(), edited))
+    code = "from cuda.bindings import oven\nt = oven.ovenTray()\nt.columns = t.rows\nt.columns"
+    findings = examine(Upgrade(old, new), code)
+    assert [each.message for each in findings] == [
+        "ovenTray.rows is now lines",
+        "ovenTray.columns gives str, not int",
+    ]
+    assert apply(code, findings) == code.replace("rows", "lines")
+    [finding] = examine(Upgrade(old, replace(new, libraries={})), code)
+    assert (finding.message, finding.offset) == ("oven is gone", code.index("oven"))
