@@ -180,9 +180,8 @@ class _Reader:
         return self._operation("*", node.value, node.comma)
 
     def _slice(self, node: cst.Slice) -> Node:
-        lower = self._optional(node.lower) or Number(self._at, "0")
-        rest = self._each(node.upper, node.step)
-        return Operation(lower.start, "" if rest else ":", [lower, *rest])
+        is_tail = node.lower and not (node.upper or node.step)
+        return self._operation(":" if is_tail else "", node.lower, node.upper, node.step)
 
     def _unary(self, node: cst.UnaryOperation) -> Node:
         return self._operation(_OPERATORS.get(type(node.operator), ""), node.expression)
@@ -272,6 +271,9 @@ class _Reader:
     def _outer(self, node: cst.Global) -> Node:
         names = [self._word(each.name) for each in node.names]
         return Outer(names[0].start, type(node).__name__.lower(), names)
+
+    def _assert(self, node: cst.Assert) -> Node:
+        return self._operation("", node.test, node.msg)
 
     def _type_alias(self, node: cst.TypeAlias) -> Node:
         return self._operation("", node.name, node.type_parameters, node.value)
@@ -365,6 +367,7 @@ _CONVERTERS: dict[object, Any] = {
         "Match": _Reader._match,
         "Return Raise Continue Break": _Reader._jump,
         "Global Nonlocal": _Reader._outer,
+        "Assert": _Reader._assert,
         "TypeAlias": _Reader._type_alias,
         "FunctionDef": _Reader._function,
         "Lambda": _Reader._lambda,
