@@ -54,9 +54,15 @@ def argument(module, api, parameter, position):
     if name in library.enums:
         value = f"list({module}.{name})[1]"
     elif api.old.fields(name):
-        value = f"located({module}.{name}())" if "id" in api.old.fields(name) else f"{module}.{name}()"
+        value = (
+            f"located({module}.{name}())" if "id" in api.old.fields(name) else f"{module}.{name}()"
+        )
     else:
-        value = "1" if parameter.name.lower().removeprefix("p").startswith("num") else str(16 + position)
+        value = (
+            "1"
+            if parameter.name.lower().removeprefix("p").startswith("num")
+            else str(16 + position)
+        )
     return f"[{value}]" if kind[1] else value
 
 

@@ -10,7 +10,7 @@ from cuda_bindgen_compat.readers.source import Source
 from cuda_bindgen_compat.readers.syntax import Argument, Language, Word
 
 # Names that are parts of keywords, that stand in comments, and that LibCST stores out of order.
-COMMON = '''\
+COMMON = """\
 @d(i, n)  # i, n (
 async def f(a, /, b: i = (n,), *c, d=lambda e, *, f=g: e, **h) -> s:
     assert a, b
@@ -26,7 +26,7 @@ async def f(a, /, b: i = (n,), *c, d=lambda e, *, f=g: e, **h) -> s:
 class A(B, metaclass=C):
 \tx = y = z \\
   .w
-'''
+"""
 PYTHON_ALONE = """\
 match a, b:
     case {"k": c, **d} | [e, *f] | G(h, i=j.k) as l if m: n(o, p)
@@ -44,7 +44,8 @@ def assert_places(text, language):
             assert (node.lineno, node.col_offset + 1, node.id) in words
         for each in [*node.args, *node.keywords] if isinstance(node, ast.Call) else ():
             before = text[: lines.start(each.lineno) + each.col_offset]
-            if not before.rstrip().endswith("("):  # Its own brackets are part of an argument.
+            # The two differ on whose the brackets around an argument are.
+            if not (before.rstrip().endswith("(") or isinstance(each, ast.GeneratorExp)):
                 assert (each.lineno, each.col_offset + 1) in arguments
 
 

@@ -62,6 +62,7 @@ CALLS = [
     "rt.!cudaMemAdvise(p, n, a, -1)\nrt.!cudaMemAdvise(p, n, a, self.device_id)",
     "_, d = driver.cuDeviceGet(0)\ndriver.!cuMemAdvise(p, n, a, d)",
     "at = rt.cudaMemLocation()\nrt.cudaMemAdvise(p, n, a, at)\nrt.?cudaMemAdvise(p, n, a, x)",
+    "def f(api): api.?cuCtxCreate(0, d), api.cuCtxCreate(byref(c), 0, d)",
     "rt.cudaGraphKernelNodeCopyAttributes(a, b)",
     "rt.!cudaGraphKernelNodeCopyAttributes(hSrc=a, hDst=b)",
 ]
@@ -72,6 +73,7 @@ RESULTS = [
     "r = driver.cuGraphGetEdges(g)\n!e, a, b, n = r\nr[0], r[-1], !r[3]",
     "!a, b, n = driver.cuGraphGetEdges(g)[1:]\ne, *rest = driver.cuGraphGetEdges(g)",
     "r = driver.cuGraphGetEdges(g)\nr = other()\ne, a, b, n = r",
+    "def edges(): return driver.cuGraphGetEdges(g)\n!e, a, b, n = edges()",
     "!e, index = driver.cuMemcpyBatchAsync(a, b, c, d, e, f, g, h)",
 ]
 
@@ -143,7 +145,7 @@ def test_cython(upgrade, code):
         ("src/app/a.py", "from . import _cuda\n_cuda.properties().!clockRate"),
         ("src/app/a.py", "from app._cuda import *\nrt.!cudaThreadExit()"),
         ("tests/a.py", "import app\napp.driver.!cuCtxCreate(0, d)"),
-        ("tests/a.py", "from elsewhere import driver\ndriver.cuCtxCreate(0, d)"),
+        ("tests/a.py", "from elsewhere import rt\nrt.cudaThreadExit()"),
         ("src/app/fast.pyx", "cyruntime.!cudaThreadExit()"),
     ],
 )

@@ -11,6 +11,7 @@ from cuda_bindgen.diff.snapshot import Field, Function, Library, Parameter, Pyth
 from cuda_bindgen_compat.legacy.names import NEW_PACKAGE
 
 _C_QUALIFIERS = re.compile(r"\b(const|struct|union|enum)\b ?| const\b")
+_ONLY_IN_BINARIES = ("offset", "size", "alignment", "value", "C type")
 
 
 def top_level(text: str, separator: str) -> list[str]:
@@ -159,13 +160,7 @@ class Upgrade:
         """A source that holds none of these has no use that breaks."""
         words = set()
         for change in compare(self.old, self.new):
-            if not change.breaks or change.aspect in (
-                "offset",
-                "size",
-                "alignment",
-                "value",
-                "C type",
-            ):
+            if not change.breaks or change.aspect in _ONLY_IN_BINARIES:
                 continue
             words.add(change.name.rpartition(".")[2])
             library = self.old.libraries[change.library]
@@ -179,6 +174,13 @@ class Upgrade:
             elif change.kind == "function" and (python := library.functions[change.name].python):
                 words.add(python.name)
         return frozenset(words)
+
+    def offering(self, function: str) -> set[Api]:
+        """The Python modules that have a function under its C name, which nothing else is given."""
+        apis = self.modules.values()
+        return {
+            api for api in apis if not api.old.is_c and api.old.c_names.get(function) == function
+        }
 
     def advice(self, api: Api, name: str) -> str:
         return self._rules.advice.get(f"{api.name}.{name}", "")

@@ -1,10 +1,10 @@
 """Finds, in one source, each use of the bindings that an upgrade breaks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from cuda_bindgen_compat.findings import Edit, Finding
-from cuda_bindgen_compat.readers.source import Source
+from cuda_bindgen_compat.readers.source import Source, scope_of
 from cuda_bindgen_compat.readers.syntax import (
     Argument,
     Assignment,
@@ -12,6 +12,7 @@ from cuda_bindgen_compat.readers.syntax import (
     Call,
     Index,
     Item,
+    Jump,
     Name,
     Node,
     Operation,
@@ -60,10 +61,8 @@ class _Uses:
                 if node in suspects:
                     break
                 suspects.add(node)
-                if isinstance(node, Assignment | Item):
-                    bound = [node.binder] if isinstance(node, Item) else node.targets
-                    for target in bound:
-                        pending += spelled.pop(last_word(target), [])
+                for name in _receivers(node):
+                    pending += spelled.pop(last_word(name), [])
         return suspects
 
     def __iter__(self) -> Iterator[Finding]:
@@ -158,26 +157,32 @@ class _Uses:
                     item, module, module.name, Verdict("is gone"), "ImportError"
                 )
 
-    def _functions(self, node: Node) -> Iterator[tuple[str, Forms]]:
-        for value in self._values(node):
+    def _functions(self, values: Iterable[Value]) -> Iterator[tuple[str, Forms]]:
+        for value in values:
             if isinstance(value, Symbol) and (forms := value.api.forms(value.name)):
                 nullable = self._upgrade.none_keeps_meaning(value.api, value.name)
                 yield value.name, Forms(value.api, *forms, nullable)
 
-    def _call(self, call: Call) -> Iterator[Finding]:
-        def evaluate(node: Node) -> Values:
-            return frozenset(
-                each for value in self._values(node) for each in self._evaluator.sole(value)
-            )
+    def _argument(self, node: Node) -> Values:
+        return frozenset().union(*map(self._evaluator.sole, self._values(node)))
 
-        is_certain = len(self._values(call.function)) == 1
-        for name, forms in self._functions(call.function):
-            yield from self._report(
-                call, forms.api, name, forms.judge(call, evaluate), "TypeError", is_certain
-            )
+    def _call(self, call: Call) -> Iterator[Finding]:
+        callees = self._values(call.function)
+        for name, forms in self._functions(callees):
+            verdict = forms.judge(call, self._argument)
+            yield from self._report(call, forms.api, name, verdict, "TypeError", len(callees) == 1)
+        if callees == {None} and isinstance(call.function, Attribute):
+            # A proxy or a parameter may stand for the module. The name and the form are evidence.
+            namesakes = self._upgrade.offering(call.function.name.text)
+            for name, forms in self._functions(
+                Symbol(api, call.function.name.text) for api in namesakes
+            ):
+                if (verdict := forms.judge(call, self._argument)) and verdict.level == "break":
+                    doubt = Verdict(verdict.change, "check whether this call reaches it", "note")
+                    yield from self._report(call, forms.api, name, doubt, "TypeError")
 
     def _passed_on(self, node: Node) -> Iterator[Finding]:
-        for name, forms in self._functions(node):
+        for name, forms in self._functions(self._values(node)):
             if not forms.takes_the_same:
                 verdict = Verdict(forms.change, "it is passed on, so check its calls", "note")
                 yield from self._report(node, forms.api, name, verdict, "TypeError")
@@ -191,6 +196,18 @@ class _Uses:
                 for each in self._results(value):
                     verdict = judge_unpacking(each, len(row))
                     yield from self._report(row[0], each.api, each.function, verdict, "ValueError")
+
+
+def _receivers(node: Node) -> Sequence[Node | None]:
+    """The names by which the value in a node goes on."""
+    match node:
+        case Assignment():
+            return node.targets
+        case Item():
+            return [node.binder]
+        case Jump(keyword="return"):
+            return [scope_of(node).name]
+    return []
 
 
 def _name_in(use: Node) -> Node:
