@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cuda_bindgen.diff import snapshot
 from cuda_bindgen_compat.examiner import Examiner
@@ -74,6 +76,7 @@ RESULTS = [
     "!a, b, n = driver.cuGraphGetEdges(g)[1:]\ne, *rest = driver.cuGraphGetEdges(g)",
     "r = driver.cuGraphGetEdges(g)\nr = other()\ne, a, b, n = r",
     "def edges(): return driver.cuGraphGetEdges(g)\n!e, a, b, n = edges()",
+    "def log(r):\n print(r)\n return r\n!e, a, b, n = log(driver.cuGraphGetEdges(g))",
     "!e, index = driver.cuMemcpyBatchAsync(a, b, c, d, e, f, g, h)",
 ]
 
@@ -104,6 +107,10 @@ GUARDS = [
     "if parse(cuda.bindings.__version__) < parse('13.0'): rt.?cudaThreadExit()",
     "def f():\n if version >= (13, 0): return\n rt.?cudaThreadExit()",
     "if IS_CUDA_12 or is_old_version(): rt.?cudaThreadExit()",
+    "if needs_conversion(a) and sm_version >= 90: rt.!cudaThreadExit()",
+    "if cuda_version < 1300: rt.?cudaThreadExit()",
+    "if getattr(rt, 'cudaThreadExit', None) is not None: rt.?cudaThreadExit()",
+    "if CUDA_MAJOR in (11, 12): rt.?cudaThreadExit()",
     "if sys.version_info < (3, 12): rt.!cudaThreadExit()",
     "e, v = driver.cuDriverGetVersion()\nif e != SUCCESS: raise E\nrt.!cudaThreadExit()",
     "try: driver.?cuCtxCreate(0, d)\nexcept TypeError: pass",
@@ -209,6 +216,21 @@ def test_what_is_certain_is_mended_once(upgrade, before, after):
 def test_what_is_not_certain_is_only_reported(upgrade, code):
     findings = examine(upgrade, HEAD + code, "/a.pyx")
     assert (len(findings), edits_of(findings)) == (1, [])
+
+
+SAMPLES = NAMES + CALLS + RESULTS + FIELDS + GUARDS + CYTHON + list(REWRITES)
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.sampled_from(SAMPLES), min_size=1, max_size=3), st.randoms())
+def test_any_mix_with_a_token_lost_is_mended_once_or_reported(upgrade, samples, random):
+    tokens = re.findall(r"\w+|\W", MARK.sub("", "\n".join(samples)))
+    del tokens[random.randrange(len(tokens))]
+    for path, head in (("/a.py", HEAD), ("/a.pyx", HEAD + C_HEAD)):
+        findings = examine(upgrade, text := head + "".join(tokens), path)
+        if edits_of(findings):
+            again = examine(upgrade, apply(text, findings), path)
+            assert [each for each in again if each.edits or each.level == "error"] == []
 
 
 def test_a_notebook_is_one_program(upgrade):

@@ -23,7 +23,9 @@ from cuda_bindgen_compat.readers.syntax import (
     listed,
 )
 
-_VERSION = re.compile(r"version|(?:^|_)vers?(?:$|_)|cuda_?major", re.IGNORECASE)
+# Whole words in any style of naming, so that "conversion" is none.
+_VERSION = re.compile(r"(?<![A-Za-z])(?i:version|vers?(?![a-z])|cuda_?major)|Version")
+_OF_CUDA = re.compile(r"cuda|ctk|driver|runtime|binding|toolkit", re.IGNORECASE)
 _NAMED_RELEASE = re.compile(r"(?:cuda?|ctk)_?(?:[a-z]{2}_?)?\d\d", re.IGNORECASE)
 _COMPARE = {
     "==": operator.eq,
@@ -33,8 +35,8 @@ _COMPARE = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-# A smaller number is the version of something else, such as Python, or is a status.
-_FIRST_MAJOR = 9
+# Any other number is the version of something else, such as Python or a GPU, or is a status.
+_MAJORS = range(9, 30)
 _SKIPS = {"skipif": False, "skipIf": False, "skipUnless": True}
 
 
@@ -49,19 +51,7 @@ class Guards:
         """What guards a use that would raise the exception, in words, if anything does."""
         if any(self._may_fail(test, wanted, set()) for test, wanted in _conditions(use)):
             return "a test of the version or the API"
-        for clause in use.upward():
-            if isinstance(clause, Scope) and clause.keyword == "def":
-                break
-            if isinstance(clause, Clause) and isinstance(clause.parent, Compound):
-                handlers = {"try": clause.parent.clauses, "except": [clause]}.get(
-                    clause.keyword, []
-                )
-                caught = (
-                    word.text for each in handlers if each.test for word in each.test.find(Word)
-                )
-                if exception in caught:
-                    return f"except {exception}"
-        return ""
+        return f"except {exception}" if exception in _handled(use) else ""
 
     def _may_fail(self, test: Node, wanted: bool, seen: set[Node]) -> bool:
         """Whether a test asks about the release, and may not give `wanted` on the new one."""
@@ -70,22 +60,15 @@ class Guards:
                 return self._may_fail(test.operands[0], not wanted, seen)
             case Operation(operator="and" | "or"):
                 return any(self._may_fail(each, wanted, seen) for each in test.operands)
-            case Call(arguments=[owner, Argument(value=String() as name), *_]) if last_word(
-                test.function
-            ) in ("hasattr", "getattr"):
+            case Call(arguments=[owner, Argument(value=String() as name), *_]) if _looks_up(test):
                 return self._offers(owner.value, name.content) is (not wanted)
             case Operation(operands=[left, right]) if test.operator in _COMPARE:
                 return self._comparison_may_fail(test.operator, left, right, wanted)
-            case Operation():  # Such as `getattr(...) is None` and `major in (11, 12)`.
-                calls = (each for each in test.operands if isinstance(each, Call))
-                return any(
-                    self._may_fail(each, outcome, seen)
-                    for each in calls
-                    for outcome in (True, False)
-                ) or (
-                    any(self._is_version(each, set()) for each in test.operands)
-                    and any(_literal(each) >= (_FIRST_MAJOR,) for each in test.find(Node))
-                )
+            case Operation(operands=[Call() as call, *_]) if _looks_up(call):  # Such as `is None`.
+                return any(self._may_fail(call, outcome, seen) for outcome in (True, False))
+            case Operation():  # Such as `major in (11, 12)`.
+                has_major = any(map(_is_of_cuda, map(_literal, test.find(Node))))
+                return has_major and self._is_version(test, set())
             case Call():
                 return any(map(_names_a_version, test.function.find(Word)))
             case Name() if values := list(self._assigned(test, seen)):
@@ -96,8 +79,9 @@ class Guards:
     def _comparison_may_fail(self, relation: str, left: Node, right: Node, wanted: bool) -> bool:
         for version, bound in ((left, right), (right, left)):
             if (literal := self._constant(bound)) and self._is_version(version, set()):
-                if literal < (_FIRST_MAJOR,):
-                    return False
+                if not _is_of_cuda(literal):  # Or it is, in a spelling such as 1204.
+                    words = (word.text for word in version.find(Word))
+                    return literal != (0,) and any(map(_OF_CUDA.search, words))
                 # The release as the bound spells it, to as many parts.
                 new = (*self._release, 0, 0)[: len(literal)]
                 sides = (new, literal) if version is left else (literal, new)
@@ -123,18 +107,23 @@ class Guards:
                 yield assignment.value
 
 
+def _looks_up(call: Call) -> bool:
+    return last_word(call.function) in ("hasattr", "getattr")
+
+
+def _is_of_cuda(version: tuple[int, ...]) -> bool:
+    return bool(version) and version[0] in _MAJORS
+
+
 def _names_a_version(word: Word) -> bool:
     return bool(_VERSION.search(word.text) or _NAMED_RELEASE.search(word.text))
 
 
 def _literal(node: Node) -> tuple[int, ...]:
     """A version that is spelled as 12, 12.4, 12040, "12.4", (12, 4) or `parse("12.4")`."""
-    if (
-        isinstance(node, Call)
-        and len(node.arguments) == 1
-        and isinstance(node.arguments[0].value, String)
-    ):
-        node = node.arguments[0].value
+    match node:
+        case Call(arguments=[Argument(value=String() as string)]):
+            node = string
     parts = [
         each.content if isinstance(each, String) else each.text if isinstance(each, Number) else "?"
         for each in listed(node) or [node]
@@ -143,6 +132,17 @@ def _literal(node: Node) -> tuple[int, ...]:
         return ()
     first, *others = map(int, text.split("."))
     return (first // 1000, first % 1000 // 10) if first >= 1000 else (first, *others)
+
+
+def _handled(use: Node) -> Iterator[str]:
+    """The names in the handlers of each `try` that a use is tried in, or is the fallback of."""
+    for clause in use.upward():
+        if isinstance(clause, Scope) and clause.keyword == "def":
+            return
+        if isinstance(clause, Clause) and clause.keyword in ("try", "except"):
+            assert isinstance(clause.parent, Compound)
+            for handler in clause.parent.clauses if clause.keyword == "try" else [clause]:
+                yield from (word.text for word in handler.test.find(Word)) if handler.test else ()
 
 
 def _tests_for(clause: Clause, compound: Compound) -> Iterator[tuple[Node, bool]]:

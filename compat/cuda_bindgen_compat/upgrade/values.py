@@ -265,37 +265,26 @@ class Evaluator:
         return self._attributes(list(self.stars(source, name)), name)
 
     def _member(self, source: Source, scope: Scope, name: str) -> Values:
-        stores = (
-            each
-            for each in source.stores(name)
-            if Own(source, scope) in self.of(source, each.value)
-        )
+        owner = Own(source, scope)
+        stores = [each for each in source.stores(name) if owner in self.of(source, each.value)]
         found = _union(self.of(source, each) for each in (*source.bound_in(scope, name), *stores))
-        return _union(
-            self._returned(each)
-            if isinstance(each, Own)
-            and any(last_word(d).endswith("property") for d in each.scope.outside)
-            else [each]
-            for each in found
-        )
+        return _union(self._returned(each) if _is_property(each) else [each] for each in found)
 
     def _called(self, source: Source, call: Call) -> Values:
-        callee = last_word(call.function)
+        spelled = last_word(call.function)
+        is_importer = spelled in IMPORTERS and spelled != "__import__"  # That gives the top.
         match call.arguments:
-            case [Argument(value=String() as name)] if (
-                callee in IMPORTERS and callee != "__import__"
-            ):
+            case [Argument(value=String() as name)] if is_importer:
                 return frozenset([self.module(source, name.content.split("."))])
-            case [owner, Argument(value=String() as name), *_] if callee == "getattr":
+            case [owner, Argument(value=String() as name), *_] if spelled == "getattr":
                 return self._attributes(self.of(source, owner.value), name.content)
-            case [first, *_] if not first.is_starred:
-                given = self.of(source, first.value)
-                if checked := [each for each in given if isinstance(each, Results)]:
-                    if callee in ("tuple", "list"):
-                        return given
-                    if not any(each.is_wrapped for each in checked):
-                        return frozenset(replace(each, is_wrapped=True) for each in checked)
-        return _union(self._returned(each) for each in self.of(source, call.function))
+        callees = self.of(source, call.function)
+        given = self.of(source, call.arguments[0].value) if call.arguments else _UNKNOWN
+        if checked := [each for each in given if isinstance(each, Results) and not each.is_wrapped]:
+            if spelled in ("tuple", "list") or any(map(_returns_its_argument, callees)):
+                return given
+            return frozenset(replace(each, is_wrapped=True) for each in checked)
+        return _union(map(self._returned, callees))
 
     def _returned(self, callee: Value) -> Iterable[Value]:
         match callee:
@@ -308,9 +297,7 @@ class Evaluator:
                 return [callee]
             case Own(source, scope):
                 return (self._annotated(source, scope.returns) - _UNKNOWN) or _union(
-                    self.of(source, jump.value)
-                    for jump in scope.find(Jump)
-                    if jump.keyword == "return" and scope_of(jump) is scope
+                    self.of(source, value) for value in _return_values(scope)
                 )
         return _UNKNOWN
 
@@ -345,6 +332,26 @@ class Evaluator:
 
 def _typed(api: Api, spelling: str) -> Value:
     name = c_type(spelling).rstrip("*")
-    return (
-        Instance(api, name) if name in api.old.library.types else Whole if name == "int" else None
+    if name in api.old.library.types:
+        return Instance(api, name)
+    return Whole if name == "int" else None
+
+
+def _return_values(function: Scope) -> list[Node]:
+    returns = (jump for jump in function.find(Jump) if jump.keyword == "return")
+    return [jump.value for jump in returns if scope_of(jump) is function]
+
+
+def _returns_its_argument(value: Value) -> bool:
+    if not isinstance(value, Own):
+        return False
+    returned = {last_word(each) for each in _return_values(value.scope)}
+    names = [last_word(name) for each in value.scope.parameters for name in each.targets]
+    return len(returned) == 1 and any(
+        len(value.source.bound_in(value.scope, name)) == 1 for name in returned & set(names)
     )
+
+
+def _is_property(value: Value) -> bool:
+    decorators = value.scope.outside if isinstance(value, Own) else []
+    return any(last_word(each).endswith("property") for each in decorators)
