@@ -45,7 +45,6 @@ def describe(device):
 PROJECTS = {
     "200 lines, breaks in 1 file of 20": (22, 20),
     "20 lines, breaks in every file": (1, 1),
-    "200 lines, breaks in every file": (22, 1),
 }
 
 

@@ -65,6 +65,7 @@ CALLS = [
     "_, d = driver.cuDeviceGet(0)\ndriver.!cuMemAdvise(p, n, a, d)",
     "at = rt.cudaMemLocation()\nrt.cudaMemAdvise(p, n, a, at)\nrt.?cudaMemAdvise(p, n, a, x)",
     "def f(api): api.?cuCtxCreate(0, d), api.cuCtxCreate(byref(c), 0, d)",
+    "from other import proxy\nproxy.?cuCtxCreate(0, d)",
     "rt.cudaGraphKernelNodeCopyAttributes(a, b)",
     "rt.!cudaGraphKernelNodeCopyAttributes(hSrc=a, hDst=b)",
 ]

@@ -27,7 +27,7 @@ from cuda_bindgen_compat.upgrade.calls import Forms, Verdict, judge_index, judge
 from cuda_bindgen_compat.upgrade.guards import Guards
 from cuda_bindgen_compat.upgrade.project import Project
 from cuda_bindgen_compat.upgrade.releases import Api, Upgrade
-from cuda_bindgen_compat.upgrade.values import Evaluator, Instance, Results, Symbol, Value, Values
+from cuda_bindgen_compat.upgrade.values import Evaluator, Instance, Own, Results, Symbol, Value, Values
 
 
 def upgrade_findings(source: Source, upgrade: Upgrade, project: Project) -> list[Finding]:
@@ -171,7 +171,8 @@ class _Uses:
         for name, forms in self._functions(callees):
             verdict = forms.judge(call, self._argument)
             yield from self._report(call, forms.api, name, verdict, "TypeError", len(callees) == 1)
-        if callees == {None} and isinstance(call.function, Attribute):
+        is_known = any(isinstance(each, Symbol | Own) for each in callees)
+        if not is_known and isinstance(call.function, Attribute):
             # A proxy or a parameter may stand for the module. The name and the form are evidence.
             namesakes = self._upgrade.offering(call.function.name.text)
             for name, forms in self._functions(
