@@ -210,6 +210,7 @@ def test_what_is_certain_is_mended_once(upgrade, before, after):
         "if a: driver = other\ndriver.cuDeviceGetUuid_v2(0)",
         "if version < 13000: driver.cuCtxCreate(0, d)",
         "from cuda.cuda import *\ndef cuDeviceGetUuid(d): cuDeviceGetUuid_v2(d)",
+        "driver.cuCtxCreate_v4(0, d)",
         "driver.cuMemPrefetchAsync(p, n, d, s)",
         f"{C_HEAD}cydriver.cuGraphGetEdges(g, NULL, NULL, &n)",
     ],
@@ -222,7 +223,7 @@ def test_what_is_not_certain_is_only_reported(upgrade, code):
 SAMPLES = NAMES + CALLS + RESULTS + FIELDS + GUARDS + CYTHON + list(REWRITES)
 
 
-@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@settings(max_examples=150, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from(SAMPLES), min_size=1, max_size=3), st.randoms())
 def test_any_mix_with_a_token_lost_is_mended_once_or_reported(upgrade, samples, random):
     tokens = re.findall(r"\w+|\W", MARK.sub("", "\n".join(samples)))

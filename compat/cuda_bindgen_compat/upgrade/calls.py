@@ -61,6 +61,11 @@ class Forms:
             and all(accepts_all(old.type, new.type) for old, new in zip(was, now, strict=False))
         )
 
+    def is_faulty(self, call: Call) -> bool:
+        """Whether a call did not fit even the old release."""
+        is_spelled_out = not any(each.is_starred for each in call.arguments)
+        return is_spelled_out and _places(call.arguments, self.was.parameters) is None
+
     def judge(self, call: Call, evaluate: Callable[[Node], Values]) -> Verdict | None:
         if any(each.is_starred for each in call.arguments):
             remedy = "check the arguments, which are not spelled out"

@@ -1,7 +1,7 @@
 """Finds, in one source, each use of the bindings that an upgrade breaks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from cuda_bindgen_compat.findings import Edit, Finding
 from cuda_bindgen_compat.readers.source import Source, scope_of
@@ -27,7 +27,15 @@ from cuda_bindgen_compat.upgrade.calls import Forms, Verdict, judge_index, judge
 from cuda_bindgen_compat.upgrade.guards import Guards
 from cuda_bindgen_compat.upgrade.project import Project
 from cuda_bindgen_compat.upgrade.releases import Api, Upgrade
-from cuda_bindgen_compat.upgrade.values import Evaluator, Instance, Own, Results, Symbol, Value, Values
+from cuda_bindgen_compat.upgrade.values import (
+    Evaluator,
+    Instance,
+    Own,
+    Results,
+    Symbol,
+    Value,
+    Values,
+)
 
 
 def upgrade_findings(source: Source, upgrade: Upgrade, project: Project) -> list[Finding]:
@@ -41,6 +49,7 @@ class _Uses:
         self._values = partial(self._evaluator.of, source)
         self._guards = Guards(source, upgrade.release, self._offers)
 
+    @cached_property
     def _suspects(self) -> set[Node]:
         """The nodes that hold a broken name, or a variable that is made of one.
 
@@ -65,8 +74,20 @@ class _Uses:
                     pending += spelled.pop(last_word(name), [])
         return suspects
 
+    @cached_property
+    def _miscalled(self) -> set[str]:
+        """These are not renamed, since a faulty call could then pass for one of the heir's."""
+        calls = (node for node in self._suspects if isinstance(node, Call))
+        return {
+            name
+            for call in calls
+            if call.function in self._suspects
+            for name, forms in self._functions(self._values(call.function))
+            if forms.is_faulty(call)
+        }
+
     def __iter__(self) -> Iterator[Finding]:
-        suspects, words = self._suspects(), self._upgrade.words
+        suspects, words = self._suspects, self._upgrade.words
         for node in filter(suspects.__contains__, self._source.nodes):
             match node:
                 case Item():
@@ -137,14 +158,13 @@ class _Uses:
             keeps_name = isinstance(use, Item) and not use.alias
             text = f"{fate.heir} as {word.text}" if keeps_name else fate.heir
             is_free = not (isinstance(use, Name) and self._source.binders(fate.heir, use))
+            is_certain = is_free and len(owners) == 1 and name not in self._miscalled
             verdict = Verdict(
                 fate.change, edits=(Edit(word.start, word.end, text),) if fate.heir else ()
             )
             exception = {Item: "ImportError", Name: "NameError"}.get(type(use), "AttributeError")
             qualified = f"{owner}.{name}" if owner else name
-            yield from self._report(
-                use, api, qualified, verdict, exception, is_free and len(owners) == 1
-            )
+            yield from self._report(use, api, qualified, verdict, exception, is_certain)
 
     def _import(self, item: Item) -> Iterator[Finding]:
         modules: set[Value] = set(self._evaluator.imported(self._source, item))
