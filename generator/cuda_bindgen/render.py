@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 
 from cuda_bindgen import __version__, legacy, legacy_stage, resources
+from cuda_bindgen.earlier_forms import earlier_form
 from cuda_bindgen.escaping import FILTERS
 from cuda_bindgen.planner import OwnPackage, Plan
 from cuda_bindgen.toolkit.newest import Header
@@ -119,6 +120,7 @@ def _environment(package: Package) -> jinja2.Environment:
     environment.filters.update(FILTERS)
     environment.globals["package"] = package
     environment.globals["legacy"] = legacy.load()
+    environment.globals["earlier_form"] = earlier_form
     return environment
 
 

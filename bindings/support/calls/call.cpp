@@ -25,7 +25,8 @@ Ref tuple_after(Ref first, std::span<Ref> rest) {
       position >= 0 ? call + " argument '" + function.signature.name(position) + "'" : call;
   try {
     throw;
-  } catch (const Error& error) {
+  } catch (Error& error) {
+    if (function.earlier != nullptr) function.earlier->explain(error, position);
     raise_current(error.names_its_argument ? call : place);
   } catch (...) {
     raise_current(place);
@@ -51,10 +52,13 @@ Ref tuple_after(Ref first, std::span<Ref> rest) {
         scratch.allocate(function.signature.count * sizeof(PyObject*)));
     function.signature.bind(values, count, keyword_names, places);
     return run(function, places);
+  } catch (Error& error) {
+    if (function.earlier != nullptr) function.earlier->explain(error, values, count, keyword_names);
+    raise_for(function, -1);
   } catch (...) {
     raise_for(function, -1);
-    return nullptr;
   }
+  return nullptr;
 }
 
 }  // namespace

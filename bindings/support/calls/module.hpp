@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "calls/earlier_form.hpp"
 #include "core/signature.hpp"
 #include "objects/descriptors.hpp"
 
@@ -17,6 +18,7 @@ struct Function {
   Ref (*wrapper)(Arguments&);  // An empty result means that Python's error is set.
   Signature signature;
   const char* doc;
+  const EarlierForm* earlier = nullptr;
 };
 
 struct Constant {
