@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "calls/earlier_form.hpp"
 #include "core/helpers.hpp"
 #include "core/signature.hpp"
 #include "objects/descriptors.hpp"
@@ -21,6 +22,7 @@ struct Function {
   Surface* surface;
   Signature signature;
   const char* doc;
+  const EarlierForm* earlier = nullptr;
 };
 
 // One Python module. Those of one extension module have the same classes, enums and constants.
