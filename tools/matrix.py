@@ -10,11 +10,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-# NVIDIA published no 12.7.
-RELEASES = [
-    *(f"12.{minor}" for minor in (0, 1, 2, 3, 4, 5, 6, 8, 9)),
-    *(f"13.{minor}" for minor in range(6)),
-]
+from cuda_bindgen.planner import shipped_libraries
+from cuda_bindgen.toolkit.releases import published
+
 BUILD = Path(__file__).resolve().parents[1] / "build" / "matrix"
 
 # Run without `site`, so that it can only find the unpacked wheel.
@@ -64,7 +62,7 @@ def measure(release: str, python: str, out: Path, scratch: Path) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev matrix", description=__doc__)
-    parser.add_argument("releases", nargs="*", default=RELEASES, help="default: all")
+    parser.add_argument("releases", nargs="*", help="default: all that pip finds")
     parser.add_argument("--python", default=sys.executable, help="the Python to build for")
     parser.add_argument("--out", type=Path, default=BUILD / "wheels", help="for the wheels")
     arguments = parser.parse_args()
@@ -73,7 +71,7 @@ def main() -> int:
     print("| Toolkit | Package | Functions | Generate (CPU s) | Build (CPU s) | Wheel (MB) |")
     print("|---|---|--:|--:|--:|--:|", flush=True)
     failed = False
-    for release in arguments.releases:
+    for release in arguments.releases or published(shipped_libraries()):
         with tempfile.TemporaryDirectory(prefix="cuda-bindgen-matrix-") as scratch:
             try:
                 print(measure(release, arguments.python, arguments.out, Path(scratch)), flush=True)

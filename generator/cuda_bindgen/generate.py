@@ -11,6 +11,7 @@ from cuda_bindgen import legacy_stage, libraries
 from cuda_bindgen.diff import snapshot
 from cuda_bindgen.diff.describe import describe
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import HOST, MACHINES
 from cuda_bindgen.messages import notice
 from cuda_bindgen.output import write_tree
 from cuda_bindgen.planner import Library, Plan
@@ -39,8 +40,14 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--toolkit",
         metavar="T",
-        help="a toolkit's folder, or a version such as 13.0 to fetch through pip "
+        help="a toolkit's folder, or a version such as 13.0 or 'latest' to fetch through pip "
         "(default: CUDA_HOME, CUDA_PATH, the usual places, then 13.0)",
+    )
+    parser.add_argument(
+        "--target",
+        choices=MACHINES,
+        default=HOST,
+        help="the processor that the bindings will run on (default: this machine's)",
     )
     libraries.add_arguments(parser)
     legacy_stage.add_arguments(parser)
@@ -132,7 +139,9 @@ def _refuse_undecided(plans: Sequence[Plan]) -> None:
 
 
 def generate(arguments: argparse.Namespace) -> Generated:
-    planned = libraries.plan_toolkit(arguments.toolkit, arguments.rules, arguments.header)
+    planned = libraries.plan_toolkit(
+        arguments.toolkit, arguments.rules, arguments.header, arguments.target
+    )
     toolkit, plans = planned.toolkit, planned.plans
     if arguments.strict:
         _refuse_undecided(plans)

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import HOST
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library, Plan, make_plan, read_library, shipped_libraries
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
@@ -153,7 +154,7 @@ def _present(
 def _plan(library: Library, toolkit: Toolkit, own: Header | None) -> Plan:
     absent = [header for header in library.optional_headers if toolkit.header(header) is None]
     folders = [*([own.path.parent] if own else []), *toolkit.include_folders]
-    return make_plan(library, toolkit.version, folders, absent)
+    return make_plan(library, toolkit.version, folders, absent, toolkit.machine)
 
 
 def _refuse_shared_modules(plans: Sequence[Plan]) -> None:
@@ -175,11 +176,14 @@ def _refuse_shared_modules(plans: Sequence[Plan]) -> None:
 
 
 def plan_toolkit(
-    wanted: str | None, rules: Sequence[Path] = (), headers: Sequence[tuple[str, str]] = ()
+    wanted: str | None,
+    rules: Sequence[Path] = (),
+    headers: Sequence[tuple[str, str]] = (),
+    machine: str = HOST,
 ) -> Planned:
-    """The arguments are the values of --toolkit, --rules and --header."""
+    """The arguments are the values of --toolkit, --rules, --header and --target."""
     libraries = _with_user_rules(shipped_libraries(), rules)
-    toolkit = find_toolkit(wanted, libraries)
+    toolkit = find_toolkit(wanted, libraries, machine)
     libraries = _of_one_wheel(libraries, rules)
     own = _own_headers(libraries, toolkit, dict(headers))
     libraries = _present(libraries, toolkit, own, rules)

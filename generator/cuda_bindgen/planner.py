@@ -9,6 +9,7 @@ from typing import Any
 
 from cuda_bindgen import resources
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import HOST, triple
 
 Plan = dict[str, Any]
 
@@ -81,10 +82,15 @@ def shipped_libraries() -> list[Library]:
 
 
 def make_plan(
-    library: Library, release: str, include_folders: Sequence[Path], absent: Sequence[str] = ()
+    library: Library,
+    release: str,
+    include_folders: Sequence[Path],
+    absent: Sequence[str] = (),
+    machine: str = HOST,
 ) -> Plan:
     """Plans a library for a toolkit release, less the optional headers that are `absent`."""
     arguments: list[str | Path] = ["--libc", resources.STAND_INS / "libc", "--release", release]
+    arguments += ["--target", triple(machine)]
     for file in (resources.WORDING, *sorted(resources.STYLES.glob("*.toml"))):
         arguments += ["--defaults", file]
     for folder in (resources.STAND_INS / "graphics", *include_folders):

@@ -19,6 +19,7 @@ struct Options {
   std::vector<std::string> include_folders;
   std::vector<std::string> absent_headers;
   std::string libc_folder;  // Without it, only the rules' [library] table is printed.
+  std::string target;
 };
 
 Options read_options(std::span<char*> arguments) {
@@ -35,6 +36,8 @@ Options read_options(std::span<char*> arguments) {
       options.include_folders.emplace_back(arguments[index + 1]);
     } else if (flag == "--without") {
       options.absent_headers.emplace_back(arguments[index + 1]);
+    } else if (flag == "--target") {
+      options.target = arguments[index + 1];
     } else if (flag == "--libc") {
       options.libc_folder = arguments[index + 1];
     } else {
@@ -45,7 +48,7 @@ Options read_options(std::span<char*> arguments) {
   if (options.rules.files.empty()) {
     throw Error(
         "usage: cuda-bindgen-plan --rules FILE... [--defaults FILE... --release X.Y --libc DIR "
-        "--include DIR... --without HEADER...]");
+        "--target TRIPLE --include DIR... --without HEADER...]");
   }
   return options;
 }
@@ -73,6 +76,7 @@ std::string run(const Options& options) {
   ParseRequest request{.preamble = rules.library.preamble,
                        .include_folders = options.include_folders,
                        .libc_folder = options.libc_folder,
+                       .target = options.target,
                        .per_thread_macro = rules.library.per_thread_macro,
                        .by_symbol = rules.library.by_symbol};
   for (const Header& header : rules.library.headers) request.headers.push_back(header.file);

@@ -10,7 +10,8 @@ import pytest
 
 from cuda_bindgen import planner, toolkit
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.toolkit import find_toolkit
+from cuda_bindgen.machines import HOST, MACHINES
+from cuda_bindgen.toolkit import find_toolkit, releases
 from cuda_bindgen.toolkit.version import cudart_version
 
 
@@ -85,12 +86,11 @@ def runtime(tmp_path):
         ("x86_64", "nvidia/a/include", "nvidia/cuda_nvcc/nvvm/include", "nvidia/a/lib"),
     ],
 )
-def test_each_layout_is_found(machine, main, nvvm, archives, tmp_path, monkeypatch):
-    monkeypatch.setattr(platform, "machine", lambda: machine)
+def test_each_layout_is_found(machine, main, nvvm, archives, tmp_path):
     other = "x86_64" if machine == "aarch64" else "sbsa"
     files = {f"{main}/cuda.h": cuda_h(12090), f"{nvvm}/nvvm.h": "", f"{archives}/libx.a": ""}
     root = put(tmp_path / "a toolkit", files | {f"targets/{other}-linux/include/cuda.h": ""})
-    found = find_toolkit(str(root), [])
+    found = find_toolkit(str(root), [], machine)
     assert found.version == "12.9"
     assert [found.header("cuda.h"), found.header("nvvm.h"), found.library("libx.a")] == [
         root / name for name in files
@@ -152,6 +152,29 @@ def test_a_wrong_toolkit_is_named(wanted, message, runtime, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     with pytest.raises(BindgenError, match=message):
         find_toolkit(wanted, [runtime])
+
+
+def test_latest_is_the_highest_release_that_the_rules_know(runtime, index, capsys):
+    for version, number in (("13.10.1", 13100), ("13.11.0rc1", 13110), ("14.0.1", 14000)):
+        files = {"nvidia/cu13/include/cuda.h": cuda_h(number)}
+        make_wheel(index, "nvidia-cuda-runtime", version, files)
+    assert cudart_version(find_toolkit("latest", [runtime])) == "13.10.1"
+    assert "passing over CUDA 14" in capsys.readouterr().err
+    assert releases.published([runtime]) == ["13.0", "13.1", "13.10"]
+
+
+def test_latest_is_not_guessed_where_pip_lists_nothing(tmp_path):
+    with pytest.raises(BindgenError, match="could not list the releases of absent"):
+        find_toolkit("latest", [library(tmp_path, 'wheels.13 = "absent"')])
+
+
+@pytest.mark.parametrize("wanted", [None, "13.0", "latest"])
+def test_another_machine_gets_its_own_wheels(wanted, runtime, index):
+    other = next(each for each in MACHINES if each != HOST)
+    files = {"nvidia/cu13/include/cuda.h": cuda_h(13000)}
+    make_wheel(index, "nvidia-cuda-runtime", "13.0.5", files, machine=other)
+    assert cudart_version(find_toolkit("13.0", [runtime])) == "13.0.7"
+    assert cudart_version(find_toolkit(wanted, [runtime], other)) == "13.0.5"
 
 
 def test_the_cache_follows_the_rules_and_then_needs_no_index(runtime, index, tmp_path):

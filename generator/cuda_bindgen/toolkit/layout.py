@@ -1,12 +1,12 @@
 """Knows where system installs, conda environments and NVIDIA's wheels keep a toolkit's parts."""
 
-import platform
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import triple
 
 _VERSION_HEADER = "cuda.h"
 
@@ -18,6 +18,7 @@ class Toolkit:
     library_folders: tuple[Path, ...]
     major: int
     minor: int
+    machine: str
 
     @property
     def version(self) -> str:
@@ -38,22 +39,22 @@ def _find(name: str, folders: Sequence[Path]) -> Path | None:
     return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
 
-def _prefixes(root: Path) -> list[Path]:
+def _prefixes(root: Path, machine: str) -> list[Path]:
     """The folders under `root` that may each have an `include` and a `lib`."""
-    machine = platform.machine()
     targets = [f"{machine}-linux", *(["sbsa-linux"] if machine == "aarch64" else [])]
     wheels = root if root.name == "nvidia" else root / "nvidia"
     prefixes = [*(root / "targets" / name for name in targets), root, *sorted(wheels.glob("*"))]
     return [folder for prefix in prefixes for folder in (prefix, prefix / "nvvm")]
 
 
-def _folders(roots: Sequence[Path], *names: str) -> tuple[Path, ...]:
-    candidates = (prefix / name for root in roots for prefix in _prefixes(root) for name in names)
+def _folders(roots: Sequence[Path], machine: str, *names: str) -> tuple[Path, ...]:
+    prefixes = (prefix for root in roots for prefix in _prefixes(root, machine))
+    candidates = (prefix / name for prefix in prefixes for name in names)
     return tuple(dict.fromkeys(folder.resolve() for folder in candidates if folder.is_dir()))
 
 
-def holds_toolkit(root: Path) -> bool:
-    return _find(_VERSION_HEADER, _folders([root], "include")) is not None
+def holds_toolkit(root: Path, machine: str) -> bool:
+    return _find(_VERSION_HEADER, _folders([root], machine, "include")) is not None
 
 
 def _release(header: Path) -> tuple[int, int]:
@@ -85,22 +86,23 @@ def _same_major(header: Path, folders: Sequence[Path]) -> tuple[Path, ...]:
     return tuple(filter(belongs, folders))
 
 
-def open_toolkit(roots: Sequence[Path]) -> Toolkit:
+def open_toolkit(roots: Sequence[Path], machine: str) -> Toolkit:
     for root in roots:
         if not root.is_dir():
             raise BindgenError(f"the toolkit folder {root} does not exist or is no folder")
     absolute = [root.absolute() for root in roots]
     roots = [root.parent if root.name == "include" else root for root in absolute]
-    includes = _folders(roots, "include")
+    includes = _folders(roots, machine, "include")
     header = _find(_VERSION_HEADER, includes)
     if header is None:
         places = ", ".join(map(str, absolute))
         raise BindgenError(f"{places} holds no CUDA Toolkit: there is no include/{_VERSION_HEADER}")
     _refuse_mixture(header, includes)
-    libraries = _folders(roots, "lib64", "lib", f"lib/{platform.machine()}-linux-gnu")
+    libraries = _folders(roots, machine, "lib64", "lib", f"lib/{triple(machine)}")
     return Toolkit(
         tuple(roots),
         _same_major(header, includes),
         _same_major(header, libraries),
         *_release(header),
+        machine,
     )

@@ -3,7 +3,6 @@
 import fcntl
 import hashlib
 import os
-import platform
 import re
 import shutil
 import subprocess
@@ -14,15 +13,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import HOST, platform_options
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library
 
 _CACHE_FORMAT = "v1"
 
 
-def cache() -> Path:
+def cache(machine: str = HOST) -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(base) / "cuda-bindgen" / f"toolkits-{_CACHE_FORMAT}" / platform.machine()
+    return Path(base) / "cuda-bindgen" / f"toolkits-{_CACHE_FORMAT}" / machine
 
 
 @contextmanager
@@ -77,22 +77,24 @@ def download(requirements: Sequence[str], folder: Path, *options: str) -> str:
     return (done.stderr.strip().splitlines() or ["no message"])[-1] if done.returncode else ""
 
 
-def _download_release(names: Sequence[str], major: int, minor: int, folder: Path) -> None:
+def _download_release(
+    names: Sequence[str], major: int, minor: int, folder: Path, *options: str
+) -> None:
     """A part that NVIDIA did not publish anew for a release keeps its earlier number."""
-    if not download([f"{name}=={major}.{minor}.*" for name in names], folder):
+    if not download([f"{name}=={major}.{minor}.*" for name in names], folder, *options):
         return
     earlier = [f"{name}>={major},<{major}.{minor + 1}" for name in names]
-    if complaint := download(earlier, folder):
+    if complaint := download(earlier, folder, *options):
         raise BindgenError(f"pip could not fetch CUDA {major}.{minor}: {complaint}")
 
 
-def fetch(version: str, libraries: Sequence[Library]) -> Path:
+def fetch(version: str, libraries: Sequence[Library], machine: str = HOST) -> Path:
     """The folder that holds the libraries' wheels for a release such as 13.0."""
     major, minor = map(int, version.split("."))
     names = list(dict.fromkeys(name for each in libraries for name in each.wheels_of(major, minor)))
     if not names:
         raise BindgenError(f"the rules name no wheels for CUDA {major}; give --toolkit a folder")
-    folder = cache() / f"{major}.{minor}"
+    folder, options = cache(machine) / f"{major}.{minor}", platform_options(machine)
     if not _lacking(names, folder):
         return folder
     with staging_for(folder) as staging:
@@ -102,10 +104,10 @@ def fetch(version: str, libraries: Sequence[Library]) -> Path:
         # The first wheel holds the version header, so it must be of this very release.
         if names[0] in lacking:
             lacking.remove(names[0])
-            if complaint := download([f"{names[0]}=={major}.{minor}.*"], staging):
+            if complaint := download([f"{names[0]}=={major}.{minor}.*"], staging, *options):
                 raise BindgenError(f"pip could not fetch CUDA {version}: {complaint}")
         if lacking:
-            _download_release(lacking, major, minor, staging)
+            _download_release(lacking, major, minor, staging, *options)
         for wheel in sorted(staging.glob("*.whl")):
             name, release = wheel.name.split("-")[:2]
             if not f"{release}.".startswith(f"{major}.{minor}."):
@@ -115,21 +117,21 @@ def fetch(version: str, libraries: Sequence[Library]) -> Path:
     return folder
 
 
-def unpack_folder(place: Path) -> Path | None:
+def unpack_folder(place: Path, machine: str) -> Path | None:
     """The folder into which the .whl files of `place` are unpacked, if it has NVIDIA's."""
-    endings = (f"_{platform.machine()}", "-any")
+    endings = (f"_{machine}", "-any")
     wheels = sorted(place.glob("nvidia_*.whl"))
     if not wheels:
         return None
     wheels = [wheel for wheel in wheels if wheel.stem.endswith(endings)]
     if not wheels:
-        raise BindgenError(f"no wheel in {place} is for {platform.machine()} Linux")
+        raise BindgenError(f"no wheel in {place} is for {machine} Linux")
     by_name: dict[str, Path] = {}
     for wheel in wheels:
         if (other := by_name.setdefault(wheel.name.partition("-")[0], wheel)) != wheel:
             raise BindgenError(f"{place} has both {other.name} and {wheel.name}; keep one")
     state = [(wheel.name, wheel.stat().st_size, wheel.stat().st_mtime_ns) for wheel in wheels]
-    folder = cache() / f"wheels-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
+    folder = cache(machine) / f"wheels-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
     with staging_for(folder) as staging:
         if not folder.is_dir():
             notice(f"unpacking the wheels of {place} into {folder}")

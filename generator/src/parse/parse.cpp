@@ -27,6 +27,7 @@ std::vector<std::string> compiler_arguments(const ParseRequest& request,
   // Under C99, the headers silently drop their alignment attributes.
   std::vector<std::string> arguments{"-xc",
                                      "-std=gnu11",
+                                     "--target=" + request.target,
                                      "-nostdinc",
                                      "-w",
                                      "-Wno-error=implicit-function-declaration",

@@ -21,6 +21,7 @@ struct ParseRequest {
   std::vector<std::string> headers;   // What these files declare is bound.
   std::vector<std::string> include_folders;
   std::string libc_folder;       // Its typedefs, such as size_t, count as plain numbers.
+  std::string target;            // A triple. It decides sizes, and whether `char` has a sign.
   std::string per_thread_macro;  // Where given, it selects each function's per-thread symbol.
   bool by_symbol = false;
   std::vector<HiddenFunctions> hidden_functions;
