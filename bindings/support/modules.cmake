@@ -15,6 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-tree-vectorize -DNDEBUG")
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+if(TARGET_SOABI)  # The interpreter only runs Cython, and the modules are for another machine.
+  set(Python_SOABI ${TARGET_SOABI})
+endif()
 
 string(REPLACE . / package_folder ${package})
 add_compile_definitions(BINDINGS_PACKAGE="${package}")

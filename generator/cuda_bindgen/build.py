@@ -1,4 +1,4 @@
-"""The `build` command: generates the source tree, and has pip build its wheel."""
+"""The `build` command: generates the source tree, and has pip build a wheel for each Python."""
 
 import argparse
 import contextlib
@@ -13,13 +13,13 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from cuda_bindgen import generate
+from cuda_bindgen import generate, manylinux
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.interpreters import Interpreter, find_interpreters
 from cuda_bindgen.messages import notice
 from cuda_bindgen.output import locked, write_tree
 from cuda_bindgen.toolkit import Toolkit
 
-_OLDEST_PYTHON = (3, 10)
 _FIXED_TIME = "315532800"  # 1980, the earliest that a zip file can hold.
 _STEP = re.compile(r"\s*\[(\d+/\d+| *\d+%)\] (.*)")
 _SHOWN_LOG_LINES = 25
@@ -29,14 +29,23 @@ _SECONDS_TO_STOP = 3
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     generate.add_common_arguments(parser)
     parser.add_argument(
-        "--python", default=sys.executable, metavar="EXE", help="the Python to build the wheel for"
+        "--python",
+        action="append",
+        metavar="EXE",
+        help="a Python to build a wheel for; may be repeated (default: the one that runs this)",
+    )
+    parser.add_argument(
+        "--target-python",
+        type=Path,
+        metavar="PREFIX",
+        help="with another --target: where its Python is installed, such as a Debian root's usr",
     )
     parser.add_argument(
         "--out",
         type=Path,
         default=Path("dist"),
         metavar="DIR",
-        help="the folder for the wheel (default: dist)",
+        help="the folder for the wheels (default: dist)",
     )
     parser.add_argument(
         "--work-dir",
@@ -49,23 +58,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="use the Cython and scikit-build-core that EXE has, instead of fetching them",
     )
-
-
-def _check_python(name: str) -> tuple[str, str]:
-    """The interpreter's path, and a name for its ABI."""
-    python = shutil.which(name)
-    if python is None:
-        raise BindgenError(f"--python: there is no program {name}")
-    script = (
-        "import sys, sysconfig; print(*sys.version_info[:2], sysconfig.get_config_var('SOABI'))"
-    )
-    done = subprocess.run([python, "-c", script], capture_output=True, text=True, check=False)
-    found = re.fullmatch(r"(\d+) (\d+) (cpython\S+)\n", done.stdout)
-    if found is None or (int(found[1]), int(found[2])) < _OLDEST_PYTHON:
-        raise BindgenError(
-            f"--python: {name} is not CPython {'.'.join(map(str, _OLDEST_PYTHON))} or later"
-        )
-    return os.path.abspath(python), found[3]  # noqa: PTH100 (resolving would leave its venv)
 
 
 def _show_progress(lines: Iterable[str]) -> list[str]:
@@ -123,8 +115,12 @@ def _run_pip(command: list[str], environment: dict[str, str]) -> None:
         raise _failure(log)
 
 
+def _environment(python: Interpreter) -> dict[str, str]:
+    return {"SOURCE_DATE_EPOCH": _FIXED_TIME, **os.environ, **python.environment}
+
+
 def _build_wheel(
-    python: str, toolkit: Toolkit, source: Path, objects: Path, isolated: bool
+    python: Interpreter, toolkit: Toolkit, source: Path, objects: Path, isolated: bool
 ) -> Path:
     wheels = objects / "wheel"
     shutil.rmtree(wheels, ignore_errors=True)
@@ -132,8 +128,10 @@ def _build_wheel(
         "build-dir": objects,
         "cmake.define.CUDA_INCLUDE_DIRS": ";".join(map(str, toolkit.include_folders)),
         "cmake.define.CUDA_LIBRARY_DIRS": ";".join(map(str, toolkit.library_folders)),
+        **python.settings,
     }
-    command = [sys.executable, "-m", "pip", "--python", python, "wheel", "--verbose", "--no-deps"]
+    command = [sys.executable, "-m", "pip", "--python", python.program]
+    command += ["wheel", "--verbose", "--no-deps"]
     command += [f"--config-settings={key}={value}" for key, value in settings.items()]
     command += [
         *([] if isolated else ["--no-build-isolation"]),
@@ -141,12 +139,7 @@ def _build_wheel(
         str(source),
     ]
     jobs = str(len(os.sched_getaffinity(0)))
-    environment = {
-        "SOURCE_DATE_EPOCH": _FIXED_TIME,
-        "CMAKE_BUILD_PARALLEL_LEVEL": jobs,
-        **os.environ,
-    }
-    _run_pip(command, environment)
+    _run_pip(command, {"CMAKE_BUILD_PARALLEL_LEVEL": jobs, **_environment(python)})
     return next(wheels.glob("*.whl"))
 
 
@@ -157,10 +150,12 @@ def _deliver(wheel: Path, folder: Path) -> Path:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    python, abi = _check_python(arguments.python)
+    names = arguments.python or [sys.executable]
+    pythons = find_interpreters(names, arguments.target, arguments.target_python)
     if arguments.out.exists() and not arguments.out.is_dir():
         raise BindgenError(f"{arguments.out} is a file; give a folder")
     generated = generate.generate(arguments)
+    package, isolated = generated.package, not arguments.no_build_isolation
     with contextlib.ExitStack() as stack:
         work = arguments.work_dir or stack.enter_context(
             tempfile.TemporaryDirectory(prefix="cuda-bindgen-")
@@ -168,11 +163,16 @@ def run(arguments: argparse.Namespace) -> int:
         work = Path(work).absolute()
         work.mkdir(parents=True, exist_ok=True)
         stack.enter_context(locked(work))
-        write_tree(generated.tree, work / "source")
-        notice(f"building {generated.package.name} {generated.package.version} for {python}")
-        isolated = not arguments.no_build_isolation
-        wheel = _build_wheel(python, generated.toolkit, work / "source", work / abi, isolated)
-        delivered = _deliver(wheel, arguments.out)
-    print(generate.summary(generated))
-    print(f"Built {delivered}")
+        source = work / "source"
+        write_tree(generated.tree, source)
+        print(generate.summary(generated), flush=True)
+        for python in pythons:
+            notice(f"building {package.name} {package.version} for {python.abi}")
+            plain = _build_wheel(python, generated.toolkit, source, work / python.abi, isolated)
+            wheel = manylinux.tagged(plain, python.machine, _environment(python))
+            print(f"Built {_deliver(wheel, arguments.out)}", flush=True)
+            if (
+                wheel != plain
+            ):  # An earlier build's file under that name would make globs ambiguous.
+                (arguments.out / plain.name).unlink(missing_ok=True)
     return 0
