@@ -15,14 +15,16 @@ __all__ = [
     "warn_if_cuda_major_version_mismatch",
 ]
 
-# Pairs of a PTX ISA version and the first CUDA release that has it.
+# Pairs of a PTX ISA version and the first CUDA release that has it, up to PTX 8.
 _FIRST_CUDA = (
     "1.0:1.0 1.1:1.1 1.2:2.0 1.3:2.1 1.4:2.2 2.0:3.0 2.1:3.1 2.2:3.2 2.3:4.0 3.0:4.1 3.1:5.0 "
     "3.2:5.5 4.0:6.0 4.1:6.5 4.2:7.0 4.3:7.5 5.0:8.0 6.0:9.0 6.1:9.1 6.2:9.2 6.3:10.0 6.4:10.1 "
     "6.5:10.2 7.0:11.0 7.1:11.1 7.2:11.2 7.3:11.3 7.4:11.4 7.5:11.5 7.6:11.6 7.7:11.7 7.8:11.8 "
-    "8.0:12.0 8.1:12.1 8.2:12.2 8.3:12.3 8.4:12.4 8.5:12.5 8.6:12.7 8.7:12.8 8.8:12.9 9.0:13.0 "
-    "9.1:13.1 9.2:13.2 9.3:13.3 9.4:13.4 9.5:13.5"
+    "8.0:12.0 8.1:12.1 8.2:12.2 8.3:12.3 8.4:12.4 8.5:12.5 8.6:12.7 8.7:12.8 8.8:12.9"
 )
+# From here on, PTX and CUDA count in step: 9.2 came with 13.2.
+_FIRST_PTX_IN_STEP = 9
+_MAJORS_APART = 4
 
 _EMPTY_MODULE = """\
 target triple = "nvptx64-unknown-cuda"
@@ -55,12 +57,17 @@ def get_ptx_ver(ptx: str) -> str:
 
 
 def get_minimal_required_cuda_ver_from_ptx_ver(ptx_version: str) -> int:
-    """The first CUDA version that knows a PTX version: 12090 for "8.8"."""
-    for pair in _FIRST_CUDA.split():
-        ptx, cuda = pair.split(":")
-        if ptx == ptx_version:
-            major, minor = cuda.split(".")
-            return int(major) * 1000 + int(minor) * 10
+    """The first CUDA version that knows a PTX version: 12090 for "8.8".
+
+    From 9.0 on, it follows from NVIDIA's numbering, even where that release is not out yet.
+    """
+    release = dict(pair.split(":") for pair in _FIRST_CUDA.split()).get(ptx_version)
+    major, _, minor = (release or str(ptx_version)).partition(".")
+    if release:
+        return int(major) * 1000 + int(minor) * 10
+    newest = max(__version_tuple__[0] - _MAJORS_APART, _FIRST_PTX_IN_STEP)
+    if major in map(str, range(_FIRST_PTX_IN_STEP, newest + 1)) and minor in map(str, range(100)):
+        return (int(major) + _MAJORS_APART) * 1000 + int(minor) * 10
     raise ValueError(f"unknown PTX version {ptx_version!r}")
 
 

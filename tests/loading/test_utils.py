@@ -6,6 +6,8 @@ import pytest
 from cuda.bindings import driver, nvrtc, runtime, utils
 from cuda.bindings._version import __version_tuple__
 
+from cuda_bindgen.planner import shipped_libraries
+from cuda_bindgen.toolkit.releases import published
 from support import run_python
 
 MAJOR = __version_tuple__[0]
@@ -56,15 +58,30 @@ def test_ptx_versions():
     assert utils.get_minimal_required_cuda_ver_from_ptx_ver("8.8") == 12090
     with pytest.raises(ValueError, match=r"no \.version"):
         utils.get_ptx_ver(".target sm_90")
-    with pytest.raises(ValueError, match=r"8\.9"):
-        utils.get_minimal_required_cuda_ver_from_ptx_ver("8.9")
+
+
+@pytest.mark.parametrize(("ptx", "cuda"), [("9.0", 13000), ("9.5", 13050), ("9.12", 13120)])
+def test_a_new_ptx_version_needs_no_entry(ptx, cuda):
+    assert utils.get_minimal_required_cuda_ver_from_ptx_ver(ptx) == cuda
+
+
+@pytest.mark.parametrize("ptx", ["8.9", "9", "9.01", "9.-1", "9.1.0", "99.0", ""])
+def test_an_unknown_ptx_version_is_refused(ptx):
+    with pytest.raises(ValueError, match=f"unknown PTX version '{ptx}'"):
+        utils.get_minimal_required_cuda_ver_from_ptx_ver(ptx)
 
 
 @pytest.mark.large
-@pytest.mark.parametrize("minor", range(6))
-def test_the_ptx_table_agrees_with_real_nvrtc(site_with, minor):
-    library = site_with(f"nvidia-cuda-nvrtc==13.{minor}.*") / "nvidia/cu13/lib/libnvrtc.so.13"
-    assert int(run_python(FIRST_CUDA_OF_ITS_PTX, library)) == 13000 + 10 * minor
+def test_ptx_and_every_published_nvrtc_count_in_step(site_with):
+    """Asks pip for the releases, so that a new one which breaks the pattern shows here."""
+    releases = [tuple(map(int, each.split("."))) for each in published(shipped_libraries())]
+    found, expected = [], []
+    for major, minor in (each for each in releases if each >= (13, 0)):
+        site = site_with(f"nvidia-cuda-nvrtc=={major}.{minor}.*")
+        (library,) = site.glob(f"nvidia/*/lib/libnvrtc.so.{major}")
+        found.append(int(run_python(FIRST_CUDA_OF_ITS_PTX, library)))
+        expected.append(1000 * major + 10 * minor)
+    assert found == expected != []
 
 
 @pytest.mark.parametrize(
