@@ -7,6 +7,7 @@ apply `name` (as written), `const`, `signed`, `enum`, `record`, `to`, `of` and `
 
 import os
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from support.interpreters import run
 
 STAND_INS = ROOT / "generator" / "stand_ins"
 CC = os.environ.get("CC", "cc")
+EMULATOR = shlex.split(os.environ.get("EMULATOR", ""))  # Runs what a cross compiler makes.
 PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"
 _VERSION_SUFFIX = re.compile(r"_v\d+$")
 
@@ -70,7 +72,7 @@ class _Types:
         program = f"#include <stdio.h>\nint main(void) {{ long long v[] = {{{values}}}; {main} }}"
         headers.compile(program, "-o", scratch / "numbers")
         for cell, line in zip(
-            self._numbers.values(), run(scratch / "numbers").split(), strict=True
+            self._numbers.values(), run(*EMULATOR, scratch / "numbers").split(), strict=True
         ):
             cell.value = int(line)
 
