@@ -22,8 +22,8 @@ _FIRST_CUDA = (
     "6.5:10.2 7.0:11.0 7.1:11.1 7.2:11.2 7.3:11.3 7.4:11.4 7.5:11.5 7.6:11.6 7.7:11.7 7.8:11.8 "
     "8.0:12.0 8.1:12.1 8.2:12.2 8.3:12.3 8.4:12.4 8.5:12.5 8.6:12.7 8.7:12.8 8.8:12.9"
 )
-# From here on, PTX and CUDA count in step: 9.2 came with 13.2.
-_FIRST_PTX_IN_STEP = 9
+# From this major version of CUDA on, the two count in step: PTX 9.2 came with 13.2.
+_FIRST_IN_STEP = 13
 _MAJORS_APART = 4
 
 _EMPTY_MODULE = """\
@@ -61,14 +61,13 @@ def get_minimal_required_cuda_ver_from_ptx_ver(ptx_version: str) -> int:
 
     From 9.0 on, it follows from NVIDIA's numbering, even where that release is not out yet.
     """
-    release = dict(pair.split(":") for pair in _FIRST_CUDA.split()).get(ptx_version)
-    major, _, minor = (release or str(ptx_version)).partition(".")
-    if release:
-        return int(major) * 1000 + int(minor) * 10
-    newest = max(__version_tuple__[0] - _MAJORS_APART, _FIRST_PTX_IN_STEP)
-    if major in map(str, range(_FIRST_PTX_IN_STEP, newest + 1)) and minor in map(str, range(100)):
-        return (int(major) + _MAJORS_APART) * 1000 + int(minor) * 10
-    raise ValueError(f"unknown PTX version {ptx_version!r}")
+    first = dict(pair.split(":") for pair in _FIRST_CUDA.split())
+    for cuda in range(_FIRST_IN_STEP, max(_FIRST_IN_STEP, __version_tuple__[0]) + 1):
+        first |= {f"{cuda - _MAJORS_APART}.{step}": f"{cuda}.{step}" for step in range(100)}
+    if ptx_version not in first:
+        raise ValueError(f"unknown PTX version {ptx_version!r}")
+    major, minor = first[ptx_version].split(".")
+    return int(major) * 1000 + int(minor) * 10
 
 
 def warn_if_cuda_major_version_mismatch() -> None:
