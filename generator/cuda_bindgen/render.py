@@ -20,6 +20,7 @@ _PROJECT_FILES = {
     "README.md": "project/README.md.j2",
     "report.md": "project/report.md.j2",
     "{package}/_version.py": "project/version.py.j2",
+    "{package}/_internal/_pyinstaller/hook-{module}.py": "project/pyinstaller_hook.py.j2",
 }
 
 _DROP_IN_FILES = {
@@ -161,7 +162,7 @@ def render(package: Package, plans: Sequence[Plan]) -> Tree:
     for path, template in (
         _PROJECT_FILES | (_OWN_FILES if package.own else _DROP_IN_FILES)
     ).items():
-        add(path.format(package=package.folder), template, plans=plans)
+        add(path.format(package=package.folder, module=package.module), template, plans=plans)
     for plan in plans:
         for path, template in _LIBRARY_FILES.items():
             add(path.format(package=package.folder, name=plan["library"]["name"]), template, **plan)
