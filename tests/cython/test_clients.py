@@ -190,15 +190,23 @@ def test_handle_classes(build, fake_driver):
     assert client.create_event() == driver.CUevent(0x60)
 
 
-def test_handle_classes_built_against_nvidia_are_refused():
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        ("nvidia", "was built against the classes of NVIDIA's cuda-bindings"),
+        ("c", "this_extension_was_built_on_cuda_bindgen__rebuild_it"),
+    ],
+)
+def test_handle_classes_of_the_other_package_are_refused_with_a_hint(build, message):
     """The source is portable, but the objects' layout is not, and that must not pass unseen."""
     code = """
         try:
             import handles
-        except Exception as error:
-            print("refused", repr(error))
+        except AttributeError as error:
+            print(error)
     """
-    assert run_python(code, env=extension("handles", "nvidia").environment).startswith("refused")
+    other = sys.executable if build == "nvidia" else nvidia_python("13.0.3")
+    assert message in run_python(code, python=other, env=extension("handles", build).environment)
 
 
 _FAILING_CALL = """

@@ -39,14 +39,21 @@ Ref public_names() {
   return names;
 }
 
+// An extension that cimports NVIDIA's classes first asks for private ones, whose names start so.
+const char* hint_for(std::string_view missing) {
+  if (!missing.starts_with("_Helper")) return "";
+  return ". An extension that asks for it was built against the classes of NVIDIA's cuda-bindings, "
+         "whose layout differs. Rebuild it against this package, which cuda-bindgen made";
+}
+
 PyObject* get_attribute(PyObject* module, PyObject* name) {
   return guarded([&] {
     if (!PyUnicode_Check(name)) fail_type("a str", name);
     const std::string wanted = utf8(name);
     const Attribute* lazy = find_attribute(wanted);
     if (lazy == nullptr && wanted != "__all__") {
-      fail(PyExc_AttributeError,
-           "module '" + std::string(kModule.name) + "' has no attribute '" + wanted + "'");
+      fail(PyExc_AttributeError, "module '" + std::string(kModule.name) + "' has no attribute '" +
+                                     wanted + "'" + hint_for(wanted));
     }
     Ref found = lazy != nullptr ? lazy->make(lazy->descriptor) : public_names();
     check(PyDict_SetItem(PyModule_GetDict(module), name, found.get()));
