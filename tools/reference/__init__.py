@@ -1,0 +1,1 @@
+"""Builds a searchable HTML site from the manual and from a generated package, with Sphinx."""
