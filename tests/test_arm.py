@@ -44,4 +44,5 @@ def test_the_real_nvrtc_for_arm_compiles_a_kernel(python):
 @pytest.mark.parametrize("folder", ["bindings", "nvml", "tma"])
 def test_the_tests_on_fakes_pass(folder, root, python):
     command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", TESTS / folder]
+    command += ["--ignore", TESTS / "bindings" / "test_newest_release.py"]  # It builds a wheel.
     print(run(*command, cwd=ROOT, env=os.environ | arm.variables(root)))

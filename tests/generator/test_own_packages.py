@@ -9,10 +9,10 @@ import pytest
 from cuda_bindgen import cli
 from generator.invented import make_toolkit
 from support import nvidia_python, run_python
-from support.cache import CACHE, ROOT, cached
+from support.cache import CACHE, ROOT
 from support.extensions import build_extension, site_packages
 from support.interpreters import run
-from support.wheels import NEWEST_RELEASE, pip, toolkit_of
+from support.wheels import NEWEST_RELEASE, environment_with, pip, toolkit_of
 
 EXAMPLES = ROOT / "examples" / "libraries"
 
@@ -20,12 +20,7 @@ EXAMPLES = ROOT / "examples" / "libraries"
 @pytest.fixture(scope="module")
 def python():
     """An environment with cuRAND's wheel and no cuda.bindings."""
-
-    def install(folder):
-        run(sys.executable, "-m", "venv", "--without-pip", folder)
-        pip(folder / "bin" / "python", "install", "nvidia-curand", "numpy", "cuda-pathfinder")
-
-    return cached("own-packages", [sys.version], install) / "bin" / "python"
+    return environment_with("nvidia-curand", "numpy", "cuda-pathfinder")
 
 
 def install(name, toolkit, python, **variables):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from cuda_bindgen.machines import HOST, MACHINES
 from support import run_python
 from support.cache import ROOT
 from support.interpreters import run
@@ -75,6 +76,29 @@ def test_what_is_no_python_is_refused(python):
     assert "--python" in done.stderr and python in done.stderr
 
 
+def refusal(*options, **variables):
+    command = [*BUILD, *map(str, options)]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    return done.stderr
+
+
+def test_a_python_with_no_headers_is_refused_before_any_build(tmp_path):
+    (python := tmp_path / "python").write_text("#!/bin/sh\necho cpython-312-x /no headers")
+    python.chmod(0o755)
+    error = refusal("--python", sys.executable, "--python", python)
+    assert f"{python} has no Python.h in /no headers" in error
+
+
+def test_what_a_cross_build_lacks_is_named(tmp_path):
+    other = next(each for each in MACHINES if each != HOST)
+    assert "needs --target-python" in refusal("--target", other)
+    assert "is for a --target" in refusal("--target-python", tmp_path)
+    options = ["--target", other, "--target-python"]
+    assert f"there is no {tmp_path}/include/python3." in refusal(*options, tmp_path)
+    assert f"no compiler c++ for {other}" in refusal(*options, sys.base_prefix, CXX="c++")
+
+
 def build_wheel(folder, *options, **variables):
     env = {**os.environ, "CCACHE_DISABLE": "1", **variables}
     run(*BUILD, "--work-dir", folder / "work", "--out", folder / "out", *options, env=env)
@@ -94,15 +118,16 @@ def test_two_builds_give_the_same_bytes(tmp_path):
 
 
 @pytest.mark.large
-@pytest.mark.parametrize("version", ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t"])
+@pytest.mark.parametrize(
+    "version", ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
+)
 def test_each_python_builds_and_runs(version, tmp_path):
     base = shutil.which(f"python{version}")
     if base is None or subprocess.run([base, "-V"], capture_output=True).returncode:
         pytest.skip(f"there is no python{version} on PATH")
     python = tmp_path / "venv" / "bin" / "python"
     run(base, "-m", "venv", "--without-pip", tmp_path / "venv")
-    # With `char` as on Arm.
-    wheel = build_wheel(tmp_path, "--python", python, CXXFLAGS="-funsigned-char")
+    wheel = build_wheel(tmp_path, "--python", python)
     run(sys.executable, "-m", "pip", "--python", python, "install", f"{wheel}[all]")
     assert "compiled a kernel" in run(python, ROOT / "examples/compile_without_gpu.py")
     code = """

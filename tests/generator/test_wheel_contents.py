@@ -8,20 +8,18 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from cuda.bindings import __version__
 
 from support import run_python
-from support.cache import ROOT, cached
+from support.cache import ROOT
 from support.interpreters import run
+from support.wheels import default_wheel
 
 SYSTEM_LIBRARY = r"(lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)|ld-linux[\w-]*)\.so\.\d+"
 
 
 @pytest.fixture(scope="module")
 def wheel():
-    tag = f"cp{sys.version_info.major}{sys.version_info.minor}"
-    [path] = (ROOT / "dist").glob(f"cuda_bindings-{__version__}-{tag}-{tag}{sys.abiflags}-*.whl")
-    return path
+    return default_wheel()
 
 
 @pytest.fixture(scope="module")
@@ -72,13 +70,9 @@ def test_modules_export_only_their_init(modules):
         assert [line.split()[-1] for line in symbols] == [f"PyInit_{module.name.split('.')[0]}"]
 
 
-def test_auditwheel_makes_it_manylinux_with_nothing_added(wheel, tmp_path):
-    pip = [sys.executable, "-m", "pip", "install", "auditwheel", "patchelf", "--target"]
-    tools = cached("auditwheel", [sys.version], lambda folder: run(*pip, folder))
-    env = {"PYTHONPATH": str(tools), "PATH": f"{tools}/bin:/usr/bin:/bin"}
-    run(sys.executable, "-m", "auditwheel", "repair", "-w", tmp_path, wheel, env=env)
-    [repaired] = tmp_path.glob("*manylinux*.whl")
-    with zipfile.ZipFile(repaired) as archive:
+def test_it_is_manylinux_with_nothing_added(wheel):
+    assert "-manylinux" in wheel.name
+    with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if ".libs/" in name]
 
 

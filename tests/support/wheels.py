@@ -5,11 +5,22 @@ import shutil
 import sys
 from pathlib import Path
 
+from cuda.bindings import __version__
+
 from cuda_bindgen import planner, toolkit
-from support.cache import CACHE, cached
+from cuda_bindgen.machines import HOST
+from support.cache import CACHE, ROOT, cached
 from support.interpreters import run
 
 NEWEST_RELEASE = "13.5"
+
+
+def default_wheel() -> Path:
+    """The one that `./dev build` made and installed."""
+    tag = f"cp{sys.version_info.major}{sys.version_info.minor}"
+    pattern = f"cuda_bindings-{__version__}-{tag}-{tag}{sys.abiflags}-*_{HOST}.whl"
+    [path] = (ROOT / "dist").glob(pattern)
+    return path
 
 
 def toolkit_of(release: str) -> Path:
@@ -30,17 +41,21 @@ def pip(python: Path, *arguments: object) -> str:
     return run(sys.executable, "-m", "pip", "--python", python, *arguments)
 
 
+def environment_with(*requirements: str) -> Path:
+    """The Python of an environment that has only these, each at its newest."""
+
+    def install(folder: Path) -> None:
+        run(sys.executable, "-m", "venv", "--without-pip", folder)
+        pip(folder / "bin" / "python", "install", "--no-compile", *requirements)
+
+    return cached("environment", [sys.version, requirements], install) / "bin" / "python"
+
+
 @functools.cache
 def python_with(release: str, *requirements: str, extra: str = "") -> Path:
     """An environment with that release's wheel, and the newest of each requirement."""
     wheel = wheel_of(release)
-
-    def install(folder: Path) -> None:
-        run(sys.executable, "-m", "venv", "--without-pip", folder)
-        pip(folder / "bin" / "python", "install", "--no-compile", f"{wheel}{extra}", *requirements)
-
-    inputs = [sys.version, wheel.name, extra, requirements]
-    python = cached(f"ours-{release}", inputs, install) / "bin" / "python"
+    python = environment_with(f"{wheel}{extra}", *requirements)
     # The rest stays in the cache while the wheel changes under one name.
     pip(python, "install", "--force-reinstall", "--no-deps", wheel)
     return python
