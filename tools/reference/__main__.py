@@ -13,7 +13,7 @@ from reference import api, manual
 ROOT = Path(__file__).resolve().parents[2]
 SETTINGS = {
     "root_doc": manual.FIRST_PAGE,
-    "extensions": ["myst_parser"],
+    "extensions": ["myst_parser", "reference.exact_links"],
     "myst_heading_anchors": 4,
     "html_theme": "furo",
     "html_copy_source": False,
@@ -47,7 +47,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="cuda-bindgen-docs-") as scratch:
         source = Path(scratch, "source")
         write_sources(source, arguments.package)
-        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
+        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning", "--jobs=auto"]
         sphinx += [f"--doctree-dir={scratch}/trees", str(source), str(arguments.out.absolute())]
         if status := subprocess.run(sphinx, check=False).returncode:
             return status
