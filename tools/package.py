@@ -1,7 +1,7 @@
 """Makes the sdist of cuda-bindgen and, from that, a manylinux wheel that holds libclang."""
 
 import argparse
-import json
+import platform
 import re
 import shutil
 import subprocess
@@ -21,30 +21,28 @@ def run(module: str, *arguments: str | Path) -> None:
         sys.exit(f"./dev package: {module} failed")
 
 
-def bundled_packages(tree: Path) -> dict[str, str]:
-    """The Debian package and version of each library that auditwheel added, by its own record."""
-    libraries = list(tree.glob("*.libs/*"))
-    records = [json.loads(each.read_bytes()) for each in tree.glob("*.dist-info/sboms/*.json")]
-    parts = [each for record in records for each in record["components"]]
-    parts = [each for each in parts if each["purl"].startswith("pkg:deb/")]
-    if not libraries or len(parts) != len(libraries):
-        names = ", ".join(sorted(each.name for each in libraries))
-        sys.exit(f"./dev package: only Debian packages have known licences, but it bundles {names}")
-    return {each["name"]: each["version"] for each in parts}
+def ask_dpkg(*arguments: str) -> str:
+    if shutil.which("dpkg-query") is None:
+        sys.exit("./dev package: it takes the bundled licences from Debian's or Ubuntu's packages")
+    done = subprocess.run(["dpkg-query", *arguments], capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"./dev package: a bundled part has no known licence: {done.stderr.strip()}")
+    return done.stdout
 
 
-def installed_version(package: str) -> str:
-    query = ["dpkg-query", "--show", "--showformat=${Version}", package]
-    done = subprocess.run(query, capture_output=True, text=True, check=False)
-    return done.stdout or sys.exit(f"./dev package: install {package}, for its licence")
+def package_of(library: Path) -> str:
+    """auditwheel has put a hash into the file's name."""
+    name = re.sub(r"-[0-9a-f]{8}(?=\.)", "", library.name, count=1)
+    return ask_dpkg("--search", f"*/{platform.machine()}-linux-gnu/{name}").partition(": ")[0]
 
 
 def add_licences(tree: Path) -> None:
-    packages = bundled_packages(tree) | {name: installed_version(name) for name in HEADER_PACKAGES}
+    packages = [*map(package_of, tree.glob("*.libs/*")), *HEADER_PACKAGES]
+    listing = ask_dpkg("--show", "--showformat=${Package} ${Version}\n", *packages)
     (metadata,) = tree.glob("*.dist-info")
     folder = metadata / "licenses" / "bundled"
     folder.mkdir()
-    for package, version in packages.items():
+    for package, version in map(str.split, listing.splitlines()):
         notice = (DOCS / package / "copyright").read_bytes()
         (folder / f"{package}_{version.rpartition(':')[2]}.txt").write_bytes(notice)
         # Debian keeps the widespread licences in one place, and only refers to them.
