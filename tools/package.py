@@ -23,7 +23,7 @@ def run(module: str, *arguments: str | Path) -> None:
 
 def ask_dpkg(*arguments: str) -> str:
     if shutil.which("dpkg-query") is None:
-        sys.exit("./dev package: it takes the bundled licences from Debian's or Ubuntu's packages")
+        sys.exit("./dev package: it takes the bundled licences from dpkg, which is missing")
     done = subprocess.run(["dpkg-query", *arguments], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"./dev package: a bundled part has no known licence: {done.stderr.strip()}")

@@ -11,6 +11,7 @@ from cuda.bindings import driver, nvjitlink, nvrtc, nvvm, runtime
 
 from fakes.build import build_cudart, build_driver, environment
 from support import find_toolkit, nvidia_python, run_python
+from support.cache import ROOT
 from support.extensions import build_extension
 from support.interpreters import run
 from support.shared_cudart import shared_cudart_environment
@@ -207,6 +208,27 @@ def test_handle_classes_of_the_other_package_are_refused_with_a_hint(build, mess
     """
     other = sys.executable if build == "nvidia" else nvidia_python("13.0.3")
     assert message in run_python(code, python=other, env=extension("handles", build).environment)
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("build", ["ours", "nvidia"])
+def test_the_manuals_first_form_for_handles_runs_on_the_other_package(build, toolkit):
+    page = (ROOT / "docs" / "cython.md").read_text().partition("## Handles from Python")[2]
+    text = page.split("```")[1].removeprefix("cython")
+    ours, theirs = sys.executable, nvidia_python("13.0.3")
+    if VERSION != (13, 0):
+        pytest.skip("NVIDIA's 13.0.3 needs the headers of CUDA 13.0")
+    builder, runner = (theirs, ours) if build == "nvidia" else (ours, theirs)
+    code = """
+        import sys, portable
+        from cuda.bindings import driver
+        from fakes import Fake
+
+        with Fake(sys.argv[1]) as fake:
+            print(portable.synchronize(driver.CUstream(7)), fake.calls[-1]["hStream"])
+    """
+    env = build_extension("portable", text, "c++", builder).environment
+    assert run_python(code, build_driver(toolkit), python=runner, env=env) == "0 7\n"
 
 
 _FAILING_CALL = """

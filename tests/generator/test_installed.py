@@ -1,8 +1,11 @@
 """The generator works away from its checkout, and its tree builds without the generator."""
 
 import os
+import re
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -34,12 +37,32 @@ def check_package(programs, wheels):
     assert "compiled a kernel" in output
 
 
+@pytest.fixture(scope="module")
+def packaged(tmp_path_factory):
+    """The tool's own wheel, which `./dev package` builds from its sdist."""
+    folder = tmp_path_factory.mktemp("package")
+    run(ROOT / "dev", "package", "--out", folder, env=CLEAN)
+    assert len(list(folder.glob("cuda_bindgen-*.tar.gz"))) == 1
+    [wheel] = folder.glob("cuda_bindgen-*-manylinux*.whl")
+    return wheel
+
+
+def test_the_tools_wheel_holds_libclang_and_the_licences(packaged, tmp_path):
+    zipfile.ZipFile(packaged).extractall(tmp_path)
+    loaded = re.findall(r"=> (\S+)", run("ldd", *tmp_path.rglob("cuda-bindgen-plan")))
+    outside = {Path(each).name.split(".")[0] for each in loaded if str(tmp_path) not in each}
+    assert outside <= {"libc", "libm", "libgcc_s", "libstdc++", "libz"}
+    notices = [each.name for each in tmp_path.glob("*.dist-info/licenses/bundled/*.txt")]
+    for part in ("libclang", "libllvm", "libtomlplusplus", "nlohmann-json"):
+        assert any(name.startswith(part) for name in notices), part
+    assert len(notices) == len(list(tmp_path.glob("*.libs/*"))) + 2
+
+
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_generator_builds_a_working_package(origin, tmp_path):
+def test_an_installed_generator_builds_a_working_package(origin, tmp_path, request):
     programs = make_environment(tmp_path / "environment")
     if origin == "wheel":
-        run(programs / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT, env=CLEAN)
-        [requirement] = tmp_path.glob("cuda_bindgen-*.whl")
+        requirement = request.getfixturevalue("packaged")
     else:
         head = subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True)
         if head.returncode != 0:

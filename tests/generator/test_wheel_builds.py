@@ -16,6 +16,7 @@ from support.cache import ROOT
 from support.interpreters import run
 
 BUILD = [sys.executable, "-m", "cuda_bindgen", "build"]
+VERSIONS = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
 
 
 @pytest.fixture
@@ -117,13 +118,29 @@ def test_two_builds_give_the_same_bytes(tmp_path):
     assert first.read_bytes() == second.read_bytes()
 
 
+def python_of(version):
+    found = shutil.which(f"python{version}")
+    works = found and subprocess.run([found, "-V"], capture_output=True).returncode == 0
+    return found if works else None
+
+
 @pytest.mark.large
-@pytest.mark.parametrize(
-    "version", ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
-)
+def test_one_command_builds_a_wheel_for_each_python(tmp_path):
+    versions = list(filter(python_of, VERSIONS))[:2]
+    if len(versions) < 2:
+        pytest.skip("there are no two python3.X on PATH")
+    pythons = [f"--python=python{version}" for version in [*versions, versions[0]]]
+    rules = ROOT / "examples" / "libraries" / "nvptxcompiler.toml"
+    output = run(*BUILD, "--toolkit", "latest", "--rules", rules, *pythons, "--out", tmp_path)
+    assert output.count("Built ") == 2
+    abis = sorted(wheel.name.split("-")[3] for wheel in tmp_path.glob("*-manylinux*.whl"))
+    assert abis == [f"cp{version.replace('.', '')}" for version in versions]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("version", VERSIONS)
 def test_each_python_builds_and_runs(version, tmp_path):
-    base = shutil.which(f"python{version}")
-    if base is None or subprocess.run([base, "-V"], capture_output=True).returncode:
+    if (base := python_of(version)) is None:
         pytest.skip(f"there is no python{version} on PATH")
     python = tmp_path / "venv" / "bin" / "python"
     run(base, "-m", "venv", "--without-pip", tmp_path / "venv")
