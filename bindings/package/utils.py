@@ -15,14 +15,16 @@ __all__ = [
     "warn_if_cuda_major_version_mismatch",
 ]
 
-# Pairs of a PTX ISA version and the first CUDA release that has it.
+# Pairs of a PTX ISA version and the first CUDA release that has it, up to PTX 8.
 _FIRST_CUDA = (
     "1.0:1.0 1.1:1.1 1.2:2.0 1.3:2.1 1.4:2.2 2.0:3.0 2.1:3.1 2.2:3.2 2.3:4.0 3.0:4.1 3.1:5.0 "
     "3.2:5.5 4.0:6.0 4.1:6.5 4.2:7.0 4.3:7.5 5.0:8.0 6.0:9.0 6.1:9.1 6.2:9.2 6.3:10.0 6.4:10.1 "
     "6.5:10.2 7.0:11.0 7.1:11.1 7.2:11.2 7.3:11.3 7.4:11.4 7.5:11.5 7.6:11.6 7.7:11.7 7.8:11.8 "
-    "8.0:12.0 8.1:12.1 8.2:12.2 8.3:12.3 8.4:12.4 8.5:12.5 8.6:12.7 8.7:12.8 8.8:12.9 9.0:13.0 "
-    "9.1:13.1 9.2:13.2 9.3:13.3 9.4:13.4 9.5:13.5"
+    "8.0:12.0 8.1:12.1 8.2:12.2 8.3:12.3 8.4:12.4 8.5:12.5 8.6:12.7 8.7:12.8 8.8:12.9"
 )
+# From this major version of CUDA on, the two count in step: PTX 9.2 came with 13.2.
+_FIRST_IN_STEP = 13
+_MAJORS_APART = 4
 
 _EMPTY_MODULE = """\
 target triple = "nvptx64-unknown-cuda"
@@ -55,13 +57,17 @@ def get_ptx_ver(ptx: str) -> str:
 
 
 def get_minimal_required_cuda_ver_from_ptx_ver(ptx_version: str) -> int:
-    """The first CUDA version that knows a PTX version: 12090 for "8.8"."""
-    for pair in _FIRST_CUDA.split():
-        ptx, cuda = pair.split(":")
-        if ptx == ptx_version:
-            major, minor = cuda.split(".")
-            return int(major) * 1000 + int(minor) * 10
-    raise ValueError(f"unknown PTX version {ptx_version!r}")
+    """The first CUDA version that knows a PTX version: 12090 for "8.8".
+
+    From 9.0 on, it follows from NVIDIA's numbering, even where that release is not out yet.
+    """
+    first = dict(pair.split(":") for pair in _FIRST_CUDA.split())
+    for cuda in range(_FIRST_IN_STEP, max(_FIRST_IN_STEP, __version_tuple__[0]) + 1):
+        first |= {f"{cuda - _MAJORS_APART}.{step}": f"{cuda}.{step}" for step in range(100)}
+    if ptx_version not in first:
+        raise ValueError(f"unknown PTX version {ptx_version!r}")
+    major, minor = first[ptx_version].split(".")
+    return int(major) * 1000 + int(minor) * 10
 
 
 def warn_if_cuda_major_version_mismatch() -> None:

@@ -22,6 +22,7 @@ _PROJECT_FILES = {
     "report.md": "project/report.md.j2",
     "{package}/__init__.py": "project/init.py.j2",
     "{package}/_version.py": "project/version.py.j2",
+    "{package}/_internal/_pyinstaller/hook-{module}.py": "project/pyinstaller_hook.py.j2",
 }
 
 _DROP_IN_FILES = {
@@ -178,7 +179,7 @@ def render(package: Package, plans: Sequence[Plan]) -> Tree:
     for target, source in folders:
         tree.update(_copies(target.format(package=package.folder), source))
     for path, template in (_PROJECT_FILES | ({} if package.own else _DROP_IN_FILES)).items():
-        add(path.format(package=package.folder), template, plans=plans)
+        add(path.format(package=package.folder, module=package.module), template, plans=plans)
     for plan in plans:
         for path, template in _LIBRARY_FILES.items():
             add(path.format(package=package.folder, name=plan["library"]["name"]), template, **plan)

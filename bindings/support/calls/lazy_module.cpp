@@ -84,6 +84,14 @@ bool could_settle() {
   return needy == kModule.attributes.end() || is_imported(needy->needs);
 }
 
+// An extension that cimports NVIDIA's classes first asks for private ones, whose names start so.
+void explain_foreign_class(const std::string& name) {
+  if (!name.starts_with("_Helper")) return;
+  fail(PyExc_AttributeError,
+       "there is no '" + name + "'. An extension that asks for it was built against the classes of NVIDIA's cuda-bindings, "
+       "whose layout differs. Rebuild it against this package, which cuda-bindgen made");
+}
+
 [[gnu::noinline]] PyObject* get_slowly(PyObject* module, PyObject* name) {
   Ref found;
   const bool succeeded = guarded(false, [&] {
@@ -94,7 +102,9 @@ bool could_settle() {
     if (is_named(name, "__dict__") || is_named(name, "__all__")) settle(module);
     if (PyDict_Contains(PyModule_GetDict(module), name) != 0) return true;
     if (is_named(name, "__all__")) found = publish(module, name, public_names(module));
-    if (const Attribute* lazy = PyUnicode_Check(name) ? find_attribute(utf8(name)) : nullptr) {
+    if (!PyUnicode_Check(name)) return true;
+    explain_foreign_class(utf8(name));
+    if (const Attribute* lazy = find_attribute(utf8(name))) {
       found = publish(module, name, lazy->make(lazy->descriptor));
     }
     return true;
