@@ -88,8 +88,10 @@ bool could_settle() {
 void explain_foreign_class(const std::string& name) {
   if (!name.starts_with("_Helper")) return;
   fail(PyExc_AttributeError,
-       "there is no '" + name + "'. An extension that asks for it was built against the classes of NVIDIA's cuda-bindings, "
-       "whose layout differs. Rebuild it against this package, which cuda-bindgen made");
+       "there is no '" + name +
+           "'. An extension that asks for it was built against the classes of NVIDIA's "
+           "cuda-bindings, "
+           "whose layout differs. Rebuild it against this package, which cuda-bindgen made");
 }
 
 [[gnu::noinline]] PyObject* get_slowly(PyObject* module, PyObject* name) {

@@ -13,6 +13,8 @@ namespace {
 
 constexpr const char* kAddressForms = "an address, a contiguous buffer or None";
 
+constexpr const char* kBufferCapsule = "cuda.bindings.buffer";
+
 void require_contiguous(const Py_buffer& view) {
   if (PyBuffer_IsContiguous(&view, 'A') == 0) {
     fail(PyExc_ValueError, "expected a contiguous buffer, got one with gaps between its items");
@@ -24,8 +26,8 @@ KeptAddress keep_unformatted(PyObject* object) {
   PyErr_Clear();
   auto buffer = std::make_unique<Buffer>();
   buffer->acquire(object);
-  Ref capsule = Ref::own(PyCapsule_New(buffer.get(), nullptr, [](PyObject* self) {
-    delete static_cast<Buffer*>(PyCapsule_GetPointer(self, nullptr));
+  Ref capsule = Ref::own(PyCapsule_New(buffer.get(), kBufferCapsule, [](PyObject* self) {
+    delete static_cast<Buffer*>(PyCapsule_GetPointer(self, kBufferCapsule));
   }));
   const Buffer* held = buffer.release();
   return {held->data(), std::move(capsule), held->size()};
@@ -69,6 +71,20 @@ KeptAddress keep_address(PyObject* object) {
   const Py_buffer& view = *PyMemoryView_GET_BUFFER(memory.get());
   require_contiguous(view);
   return {view.buf, std::move(memory), static_cast<size_t>(view.len)};
+}
+
+std::optional<size_t> room_in(PyObject* keeper, const void* address) {
+  const auto within = [address](const void* start, size_t size) -> std::optional<size_t> {
+    const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start);
+    return offset <= size ? std::optional(size - offset) : std::nullopt;
+  };
+  if (PyMemoryView_Check(keeper)) {
+    const Py_buffer& view = *PyMemoryView_GET_BUFFER(keeper);
+    return within(view.buf, view.len);
+  }
+  if (PyCapsule_IsValid(keeper, kBufferCapsule) == 0) return std::nullopt;
+  const auto* buffer = static_cast<Buffer*>(PyCapsule_GetPointer(keeper, kBufferCapsule));
+  return within(buffer->data(), buffer->size());
 }
 
 Ref to_text(PyObject* object) {

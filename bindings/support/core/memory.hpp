@@ -15,13 +15,15 @@ std::optional<void*> address_in(PyObject* object);
 class Buffer : Pinned {
  public:
   Buffer() { view_.obj = nullptr; }
-  ~Buffer() {
+  ~Buffer() { release(); }
+
+  void acquire(PyObject* object);
+  void release() {
     if (view_.obj != nullptr) PyBuffer_Release(&view_);
   }
 
-  void acquire(PyObject* object);
-
   [[nodiscard]] bool is_held() const { return view_.obj != nullptr; }
+  [[nodiscard]] PyObject* owner() const { return view_.obj; }
   [[nodiscard]] void* data() const { return view_.buf; }
   [[nodiscard]] size_t size() const { return static_cast<size_t>(view_.len); }
   [[nodiscard]] bool is_read_only() const { return view_.readonly != 0; }
@@ -38,6 +40,8 @@ struct KeptAddress {
 };
 
 KeptAddress keep_address(PyObject* object);
+// How many bytes such a keeper has from `address` on. Nothing where that lies outside it.
+std::optional<size_t> room_in(PyObject* keeper, const void* address);
 
 inline bool is_byte_string(PyObject* object) {
   return PyBytes_CheckExact(object) || PyByteArray_CheckExact(object);

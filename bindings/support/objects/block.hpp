@@ -20,9 +20,11 @@ Ref make_block(const Field& field, size_t length, size_t size);
 // The block that the pointer at `slot` still points at, if any.
 Ref block_at(Instance& instance, const std::byte* slot);
 
-// Refuses structs in which a count exceeds its list. The pointer at `offset` holds `object`.
-void check_count(std::span<const std::byte> structs, size_t offset, PyObject* object);
-// The same for all lists of a struct that is about to be passed. The result keeps them alive.
-Ref pin_and_check(Instance& instance);
+// Of whichever module.
+bool is_block(PyObject* object);
+// An empty list is stored as NULL.
+inline bool is_target_of(const std::byte* slot, const Block& block) {
+  return load<std::byte*>(slot) == (block.length != 0 ? block.instance.data : nullptr);
+}
 
 }  // namespace bindings

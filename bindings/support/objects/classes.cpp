@@ -24,15 +24,30 @@ PyObject* get_pointer(PyObject* self, PyObject* /*unused*/) {
   return PyLong_FromVoidPtr(as_instance(self).data);
 }
 
-PyObject* refuse_to_copy(PyObject* self, PyObject* /*unused*/) {
-  return PyErr_Format(PyExc_TypeError, "a %s cannot be pickled or copied", type_name(self));
+// A struct of nothing but bytes, such as an IPC handle, means the same in any process.
+PyObject* reduce(PyObject* self, PyObject* /*unused*/) {
+  return guarded([&] {
+    const std::span<const Field> fields = as_instance(self).info->definition().fields;
+    const auto is_bytes = [](const Field& field) {
+      return field.role == Field::Role::bytes || field.role == Field::Role::hex_bytes;
+    };
+    if (fields.empty() || !std::ranges::all_of(fields, is_bytes)) {
+      fail(PyExc_TypeError, std::string("a ") + type_name(self) + " cannot be pickled or copied");
+    }
+    const Ref values = Ref::own(PyDict_New());
+    for (const Field& field : fields) {
+      check(PyDict_SetItemString(values.get(), field.name, attribute(self, field.name).get()));
+    }
+    const Ref own = optional_attribute(self, "__dict__");
+    return Ref::own(
+        Py_BuildValue("O()(OO)", Py_TYPE(self), own ? own.get() : Py_None, values.get()));
+  });
 }
 
 std::array root_methods{
     PyMethodDef{"getPtr", get_pointer, METH_NOARGS,
                 "getPtr($self, /)\n--\n\nThe address at which this object's C value is stored."},
-    PyMethodDef{"__reduce__", refuse_to_copy, METH_NOARGS, "__reduce__($self, /)\n--\n\n"},
-    PyMethodDef{}};
+    PyMethodDef{"__reduce__", reduce, METH_NOARGS, "__reduce__($self, /)\n--\n\n"}, PyMethodDef{}};
 
 Ref make_root_classes() {
   root_classes.deallocate = deallocate_instance;
@@ -138,7 +153,7 @@ Ref make_class(Class& info) {
     methods.push_back(fast_method(setter->name, setter->entry, setter->doc));
   std::vector slots{slot(Py_tp_doc, info.doc), slot(Py_tp_methods, method_table(info, methods))};
   // A typedef repeats its fields, because Python checks an inherited one more slowly.
-  if (is_struct) slots.push_back(slot(Py_tp_getset, make_accessors(info.definition().fields)));
+  if (is_struct) slots.push_back(slot(Py_tp_getset, make_accessors(info.definition())));
   if (info.kind == Class::Kind::Handle) slots.push_back(slot(Py_nb_index, cell_to_int));
 
   // Python's allocator does not honour large alignments, so there is room to move the storage up.

@@ -5,6 +5,7 @@
 #include "core/memory.hpp"
 #include "objects/cells.hpp"
 #include "objects/enums.hpp"
+#include "objects/fields.hpp"
 
 namespace bindings {
 
@@ -38,6 +39,7 @@ Ref decode(const Codec& codec, const void* source) {
   }
   Ref instance = make_instance(*codec.cls);
   std::memcpy(as_instance(instance.get()).data, source, codec.size);
+  adopt_lists(as_instance(instance.get()));
   return instance;
 }
 

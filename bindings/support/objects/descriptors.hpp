@@ -14,6 +14,8 @@ struct Class;
 struct Enumeration;
 struct EnumClass;
 struct Family;
+struct Instance;
+class Inspector;
 
 // How one C value converts to and from Python.
 struct Codec {
@@ -100,6 +102,16 @@ struct Setter {
   const char* doc;
 };
 
+// A struct's function pointer that takes a Python callable, and the field for its user data.
+struct FieldCallback {
+  uint32_t function_offset;
+  uint32_t data_offset;
+  void* (*trampoline)();
+  // Where no callable is involved, these give nothing and false, and the field is a plain one.
+  Ref (*read)(Instance& instance, const Field& field);
+  bool (*write)(Instance& instance, const Field& field, PyObject* value);
+};
+
 struct InitialValue {
   uint32_t offset;
   uint32_t size;
@@ -128,6 +140,8 @@ struct Class {
   std::span<const InitialValue> initial{};
   std::span<const InitialValue> presets{};
   std::span<const Setter* const> setters{};
+  void (*inspect)(Inspector& inspector, std::byte* item) = nullptr;
+  const FieldCallback* callback = nullptr;
   Lazy<Ref> made{};
   Lazy<Ref> dtype{};
   Lazy<Ref> record_dtype{};  // The same, for a recarray.

@@ -6,6 +6,7 @@
 #include "objects/block.hpp"
 #include "objects/classes.hpp"
 #include "objects/codec.hpp"
+#include "objects/inspection.hpp"
 #include "objects/kernel_arguments.hpp"
 
 namespace bindings {
@@ -25,16 +26,28 @@ Ref read_items(const Codec& codec, Instance& parent, std::byte* first, size_t co
       count, [&](size_t index) { return read_item(codec, parent, first + index * codec.size); });
 }
 
-// A copy of the library's own array. Empty where the pointer and the count cannot be right.
-Ref copy_lent_list(const Instance& instance, const Field& field) {
-  const void* items = load<void*>(instance.data + field.offset);
-  const size_t count =
-      items != nullptr ? load_integer(instance.data + field.count_offset, field.count_size, false)
-                       : 0;
+// Programs change one item, and then assign several of it.
+Ref copy_items(const Codec& codec, Instance& parent, std::byte* first, size_t count) {
+  return make_list(count, [&](size_t index) {
+    const Ref view = make_view(*codec.cls, parent, first + index * codec.size);
+    Ref copy = make_instance(*codec.cls);
+    Instance& own = as_instance(copy.get());
+    Holdings holdings;
+    copy_out(as_instance(view.get()), own.data, 0, holdings);
+    overwrite(own, own.data, own.data, codec.size, holdings);
+    return copy;
+  });
+}
+
+// A copy of the library's own array, or zeros before it has set one. Empty where the pointer and
+// the count cannot be right.
+Ref copy_lent_list(const std::byte* item, const Field& field) {
+  const void* items = load<void*>(item + field.offset);
+  const size_t count = load_integer(item + field.count_offset, field.count_size, false);
   if (count > kMaxItems) return {};
   Ref block = make_block(field, count, count * field.codec.size);
-  const bool copied =
-      count == 0 || try_copy(as_instance(block.get()).data, items, count * field.codec.size);
+  const bool copied = count == 0 || items == nullptr ||
+                      try_copy(as_instance(block.get()).data, items, count * field.codec.size);
   return copied ? block : Ref();
 }
 
@@ -58,14 +71,16 @@ Ref read(Instance& instance, const Field& field) {
     case Role::text:
       return Ref::own(PyBytes_FromStringAndSize(
           characters, static_cast<Py_ssize_t>(strnlen(characters, field.length))));
-    case Role::array: return read_items(field.codec, instance, place, field.length);
+    case Role::array:
+      return (field.codec.cls != nullptr ? copy_items : read_items)(field.codec, instance, place,
+                                                                    field.length);
     case Role::list: {
       const Ref block = block_at(instance, place);
       return block ? read_block(field, block) : Ref::own(PyList_New(0));
     }
     default: break;
   }
-  const Ref block = copy_lent_list(instance, field);
+  const Ref block = copy_lent_list(instance.data, field);
   if (!block)
     fail(PyExc_ValueError, "it does not point at " + std::string(field.count_name) + " items");
   return read_block(field, block);
@@ -116,10 +131,10 @@ Ref drain(PyObject* iterator, size_t limit) {
 }
 
 // Points the field at `block`, and makes the struct hold it.
-void attach(Instance& instance, const Field& field, const Ref& block) {
+void attach(Instance& instance, std::byte* item, const Field& field, const Ref& block) {
   const Block& items = as_block(block.get());
   const void* pointer = items.length != 0 ? items.instance.data : nullptr;
-  overwrite(instance, instance.data + field.offset, &pointer, sizeof pointer, {{0, block}});
+  overwrite(instance, item + field.offset, &pointer, sizeof pointer, {{0, block}});
 }
 
 Ref encode_list(const Field& field, PyObject* value) {
@@ -149,9 +164,10 @@ void write(Instance& instance, const Field& field, PyObject* value) {
   if (field.role == Role::value && field.codec.kind != Kind::Struct) [[likely]] {
     return encode(field.codec, value, instance.data, field.offset, holdings);
   }
-  if (field.role == Role::list) return attach(instance, field, encode_list(field, value));
+  if (field.role == Role::list)
+    return attach(instance, instance.data, field, encode_list(field, value));
   if (field.role == Role::kernel_arguments && KernelArgumentList::is_pair(value)) {
-    return attach(instance, field, encode_kernel_arguments(field, value));
+    return attach(instance, instance.data, field, encode_kernel_arguments(field, value));
   }
   const size_t size = field.size();
   FieldScratch scratch;
@@ -199,6 +215,40 @@ PyObject* get_field(PyObject* self, void* descriptor) {
   }
 }
 
+PyObject* get_callback_field(PyObject* self, void* descriptor) {
+  Instance& instance = as_instance(self);
+  Ref found =
+      instance.info->definition().callback->read(instance, *static_cast<const Field*>(descriptor));
+  return found ? found.release() : get_field(self, descriptor);
+}
+
+int set_callback_field(PyObject* self, PyObject* value, void* descriptor) {
+  const Field& field = *static_cast<const Field*>(descriptor);
+  Instance& instance = as_instance(self);
+  try {
+    if (value != nullptr && instance.info->definition().callback->write(instance, field, value))
+      return 0;
+  } catch (...) {
+    raise_for(self, field);
+    return -1;
+  }
+  return set_field(self, value, descriptor);
+}
+
+class Adoption final : public Inspector {
+ public:
+  explicit Adoption(Instance& instance) : instance_(instance) {}
+
+  void list(std::byte* item, const Field& field) override {
+    if (load<void*>(item + field.offset) == nullptr) return;
+    const Ref block = copy_lent_list(item, field);
+    if (block && as_block(block.get()).length != 0) attach(instance_, item, field, block);
+  }
+
+ private:
+  Instance& instance_;
+};
+
 // Most assignments put a small int into an integer field.
 template <typename Integer>
 int set_integer_field(PyObject* self, PyObject* value, void* descriptor) {
@@ -223,12 +273,19 @@ setter setter_for(const Field& field) {
 
 }  // namespace
 
-PyGetSetDef* make_accessors(std::span<const Field> fields) {
+PyGetSetDef* make_accessors(const Class& info) {
+  const std::span<const Field> fields = info.fields;
   auto* accessors = new PyGetSetDef[fields.size() + 1]{};
   for (size_t index = 0; index < fields.size(); ++index) {
     const Field& field = fields[index];
     accessors[index] = {field.name, get_field, setter_for(field), field.doc,
                         const_cast<Field*>(&field)};
+    if (info.callback == nullptr) continue;
+    if (field.offset == info.callback->function_offset ||
+        field.offset == info.callback->data_offset) {
+      accessors[index].get = get_callback_field;
+      accessors[index].set = set_callback_field;
+    }
   }
   return accessors;
 }
@@ -249,7 +306,7 @@ PyObject* set_lists(const Setter& setter, PyObject* self, PyObject* const* value
     }
     for (size_t index = 0; index < given.size(); ++index) {
       const Field& field = setter.fields[index];
-      attach(instance, field, blocks[index]);
+      attach(instance, instance.data, field, blocks[index]);
       store_integer(instance.data + field.count_offset, field.count_size, length(0));
     }
     Py_RETURN_NONE;
@@ -260,11 +317,7 @@ PyObject* set_lists(const Setter& setter, PyObject* self, PyObject* const* value
 }
 
 void adopt_lists(Instance& instance) {
-  for (const Field& field : instance.info->definition().fields) {
-    if (field.role != Role::list || field.count_name == nullptr) continue;
-    const Ref block = copy_lent_list(instance, field);
-    if (block && as_block(block.get()).length != 0) attach(instance, field, block);
-  }
+  Adoption(instance).nested(instance.info->definition(), instance.data);
 }
 
 }  // namespace bindings

@@ -6,7 +6,7 @@
 namespace bindings {
 
 // A table for tp_getset, which is never freed.
-PyGetSetDef* make_accessors(std::span<const Field> fields);
+PyGetSetDef* make_accessors(const Class& info);
 
 PyObject* set_lists(const Setter& setter, PyObject* self, PyObject* const* values, Py_ssize_t count,
                     PyObject* names);

@@ -1,5 +1,7 @@
 #include "objects/instance.hpp"
 
+#include "core/memory.hpp"
+#include "objects/block.hpp"
 #include "objects/classes.hpp"
 
 namespace bindings {
@@ -36,12 +38,35 @@ void unlink_view(Instance& view) {
   if (*link != nullptr) *link = view.next_view;
 }
 
+bool points_into(PyObject* held, const void* address) {
+  return is_block(held) ? as_instance(held).data == address : room_in(held, address).has_value();
+}
+
+// The user's memory outlives a view of it, and must not point at the lists that die with the view.
+// That memory may be gone already, so it is written only where it still holds such a pointer.
+void withdraw_lists(Instance& view) {
+  if (view.kept == nullptr || !view.is_struct() || is_block(view.object()) || !view.is_foreign())
+    return;
+  for_each_kept(view.kept, view.data, view.info->size,
+                [&](size_t offset, PyObject* /*key*/, PyObject* held) {
+                  void* pointer = nullptr;
+                  if (is_block(held) && try_copy(&pointer, view.data + offset, sizeof pointer) &&
+                      points_into(held, pointer)) {
+                    store<void*>(view.data + offset, nullptr);
+                  }
+                });
+}
+
 // A published dict never changes, so that a call in another thread can rely on it.
-Ref updated(PyObject* kept, const std::byte* start, size_t size, const Holdings& holdings) {
+Ref updated(PyObject* kept, const std::byte* start, const std::byte* source, size_t size,
+            const Holdings& holdings) {
   Ref copy = Ref::own(PyDict_New());
   for_each_kept(kept, nullptr, SIZE_MAX, [&](size_t address, PyObject* key, PyObject* value) {
-    const bool is_overwritten = address - reinterpret_cast<uintptr_t>(start) < size;
-    if (!is_overwritten) check(PyDict_SetItem(copy.get(), key, value));
+    // A pointer that is only moved, as by `+=`, still needs what it held.
+    const size_t offset = address - reinterpret_cast<uintptr_t>(start);
+    const bool is_needed = offset >= size || (offset + sizeof(void*) <= size &&
+                                              points_into(value, load<void*>(source + offset)));
+    if (is_needed) check(PyDict_SetItem(copy.get(), key, value));
   });
   for (const Held& held : holdings) {
     check(PyDict_SetItem(copy.get(), make_int(start + held.offset).get(), held.object.get()));
@@ -118,7 +143,10 @@ void overwrite(Instance& instance, std::byte* target, const void* source, size_t
     Ref before;
     const ObjectLock lock(root.object());
     before = Ref::share(root.kept);
-    Ref after = before || !holdings.empty() ? updated(before.get(), target, size, holdings) : Ref();
+    Ref after =
+        before || !holdings.empty()
+            ? updated(before.get(), target, static_cast<const std::byte*>(source), size, holdings)
+            : Ref();
     if (root.kept != before.get()) continue;  // Allocating let the collector or another thread run.
     std::memmove(target, source, size);
     if (!after) return;
@@ -146,11 +174,11 @@ void deallocate_instance(PyObject* object) {
   Instance& instance = as_instance(object);
   PyTypeObject* type = Py_TYPE(object);
   PyObject_GC_UnTrack(object);
+  if (instance.kept != nullptr) clear_instance(object);
   if (instance.parent != nullptr) {
     unlink_view(instance);
     Py_DECREF(instance.parent->object());
   }
-  Py_XDECREF(instance.kept);
   SpareInstances& spares = *root_classes.spares;
   if (is_recyclable(type) && spares.count < spares.objects.size()) {
     spares.objects[spares.count++] = object;
@@ -169,6 +197,7 @@ int traverse_instance(PyObject* object, visitproc visit, void* arg) {
 
 // A view keeps its parent to the end. Every cycle also passes through a dict.
 int clear_instance(PyObject* object) {
+  withdraw_lists(as_instance(object));
   Py_CLEAR(as_instance(object).kept);
   return 0;
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/memory.hpp"
+#include "core/text.hpp"
+
 namespace bindings {
 namespace {
 
@@ -18,7 +21,13 @@ void* address_argument(PyObject* const* values, Py_ssize_t positional, PyObject*
   }
   PyObject* address = positional == 1 ? values[0] : keyword;
   if (address == nullptr) return nullptr;
-  return reinterpret_cast<void*>(to_integer(address, kWidthOf<uintptr_t>));
+  const uintptr_t number = to_integer(address, kWidthOf<uintptr_t>);
+  // Such a number is most likely meant for a field.
+  if (char byte = 0;
+      number != 0 && number <= UINT32_MAX && !try_copy(&byte, reinterpret_cast<void*>(number), 1)) {
+    refuse("_ptr is ", number, ", where there is no memory; give fields as keywords");
+  }
+  return reinterpret_cast<void*>(number);
 }
 
 void set_keyword(PyObject* self, PyObject* keyword, PyObject* value) {
@@ -106,14 +115,14 @@ int init_struct(PyObject* self, PyObject* /*arguments*/, PyObject* keywords) {
 
 PyObject* represent_struct(PyObject* self) {
   return guarded([&] {
-    std::string text;
+    std::string lines;
     for (const Field& field : as_instance(self).info->definition().fields) {
-      text.append(text.empty() ? "" : "\n")
+      lines.append(lines.empty() ? "" : "\n")
           .append(field.name)
           .append(" :")
           .append(describe(self, field));
     }
-    return make_str(text);
+    return make_str(lines);
   });
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
-#include "objects/block.hpp"
+#include "objects/inspection.hpp"
 #include "roles/checks.hpp"
 
 namespace bindings {
@@ -13,6 +13,8 @@ struct UntypedArray::Extras {
   Scratch<256> converted;
   Holdings holdings;
   std::vector<std::pair<size_t, size_t>> rooms;  // The bytes behind an item, by its index.
+  const Class* structs = nullptr;
+  Instance* in_place = nullptr;
 };
 
 // Most arrays are a few ints or handles. Reading those runs no Python code, and keeps nothing.
@@ -78,7 +80,7 @@ void UntypedArray::release() { delete extras_; }
   items_ = extras_->converted.allocate((items.size() + (options.never_null ? 1 : 0)) * codec.size);
   items.for_each([&](size_t index, PyObject* item) { convert_item(item, index, codec, options); });
   copied_size_ = items.size() * codec.size;
-  for (const Held& held : extras_->holdings) check_count(copies(), held.offset, held.object.get());
+  extras_->structs = codec.cls;
 }
 
 void UntypedArray::convert_item(PyObject* item, size_t index, const Codec& codec,
@@ -121,9 +123,24 @@ bool UntypedArray::pass_in_place(PyObject* object, const Codec& codec) {
   if (!fits) return false;
   Instance& instance = as_instance(object);
   if (!instance.is_foreign()) count_.require_at_most(1, "item");
-  extras_->holdings.push_back({0, pin_and_check(instance)});
+  extras_->in_place = &instance;
   items_ = instance.data;
   return true;
+}
+
+bool UntypedArray::contains(uint64_t value) const {
+  for (size_t index = 0; items_ != nullptr && index < count_.value(); ++index) {
+    if (bits(index) == value) return true;
+  }
+  return false;
+}
+
+void UntypedArray::inspect() const {
+  if (extras_->in_place != nullptr) {
+    extras_->holdings.push_back({0, pin_and_check(*extras_->in_place)});
+  } else if (extras_->structs != nullptr) {
+    check_structs(*extras_->structs, {items_, copied_size_}, extras_->holdings);
+  }
 }
 
 void UntypedArray::require_room(const UntypedArray& sizes) const {

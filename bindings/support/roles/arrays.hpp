@@ -30,6 +30,9 @@ class UntypedArray : Pinned {
   [[nodiscard]] uint64_t bits(size_t index) const {
     return load_integer(items_ + index * item_size_, item_size_, false);
   }
+  [[nodiscard]] bool contains(uint64_t value) const;
+  // Of an array of structs.
+  void inspect() const;
   // Of an array of pointers: refuses a buffer or a tensor that has fewer bytes than its size.
   void require_room(const UntypedArray& sizes) const;
 

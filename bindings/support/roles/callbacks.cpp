@@ -1,11 +1,14 @@
 #include "roles/callbacks.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <mutex>
 
 #include "core/memory.hpp"
 #include "objects/cells.hpp"
 #include "objects/codec.hpp"
+#include "objects/inspection.hpp"
 
 namespace bindings {
 
@@ -89,13 +92,50 @@ class Ticket : public Keepsake, Pinned {
 
 namespace {
 
-bool graph_keeps(const CallbackType& type, uint64_t stream, const std::shared_ptr<Ticket>& ticket) {
+Ref capsule_of(const std::shared_ptr<Ticket>& ticket, const char* name) {
   const auto drop = [](PyObject* capsule) {
-    delete static_cast<std::shared_ptr<Ticket>*>(PyCapsule_GetPointer(capsule, nullptr));
+    delete static_cast<std::shared_ptr<Ticket>*>(
+        PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)));
   };
   auto share = std::make_unique<std::shared_ptr<Ticket>>(ticket);
-  const Ref capsule = Ref::own(PyCapsule_New(share.get(), nullptr, drop));
+  Ref capsule = Ref::own(PyCapsule_New(share.get(), name, drop));
   std::ignore = share.release();
+  return capsule;
+}
+
+// What a struct's fields stand for, if they hold a trampoline and a ticket.
+std::shared_ptr<CallbackTarget> target_in(const Instance& instance) {
+  const FieldCallback& fields = *instance.info->definition().callback;
+  if (load<void*>(instance.data + fields.function_offset) != fields.trampoline()) return nullptr;
+  auto target = targets.take(load<uintptr_t>(instance.data + fields.data_offset), false);
+  return target && target->callable ? target : nullptr;
+}
+
+// The user data that was set before the callable.
+Ref plain_user_data(Instance& instance, const std::byte* slot) {
+  const Ref kept = kept_by(instance);
+  PyObject* held = kept ? PyDict_GetItemWithError(kept.get(), make_int(slot).get()) : nullptr;
+  if (held != nullptr && PyMemoryView_Check(held)) return Ref::share(PyMemoryView_GET_BASE(held));
+  return load<void*>(slot) != nullptr ? make_int(load<void*>(slot)) : Ref::none();
+}
+
+// An interrupt belongs to the program, and not to the callback that happened to be running. Python
+// raises it at the next instruction of the main thread.
+bool raise_later() {
+  if (gettid() != getpid()) return false;
+  auto* error = new std::array<PyObject*, 3>;
+  PyErr_Fetch(error->data(), &(*error)[1], &(*error)[2]);
+  const auto restore = [](void* pointer) {
+    const std::unique_ptr<std::array<PyObject*, 3>> parts(
+        static_cast<std::array<PyObject*, 3>*>(pointer));
+    PyErr_Restore((*parts)[0], (*parts)[1], (*parts)[2]);
+    return -1;
+  };
+  return Py_AddPendingCall(restore, error) == 0 || restore(error) == 0;
+}
+
+bool graph_keeps(const CallbackType& type, uint64_t stream, const std::shared_ptr<Ticket>& ticket) {
+  const Ref capsule = capsule_of(ticket, nullptr);
   static PyMethodDef original{"original",
                               [](PyObject* /*self*/, PyObject* path) {
                                 return guarded([&] { return original_attribute(utf8(path)); });
@@ -162,6 +202,7 @@ void* Arrival::address() const { return target_ ? target_->address : nullptr; }
 
 void Arrival::run_callable(void* result) const {
   if (!target_) return;
+  if (PyErr_CheckSignals() != 0 && !raise_later()) PyErr_WriteUnraisable(nullptr);
   const bool succeeded = guarded(false, [&] {
     const Ref list = make_list(type_.arguments.size(), [&](size_t index) {
       return python_argument(type_.arguments[index], arguments_ + index, *target_);
@@ -174,7 +215,43 @@ void Arrival::run_callable(void* result) const {
       encode(*type_.result, returned.get(), static_cast<std::byte*>(result), 0, none);
     return true;
   });
-  if (!succeeded) PyErr_WriteUnraisable(target_->callable.get());
+  if (succeeded || (PyErr_ExceptionMatches(PyExc_Exception) == 0 && raise_later())) return;
+  PyErr_WriteUnraisable(target_->callable.get());
+}
+
+Ref read_callback_field(Instance& instance, const Field& field) {
+  const std::shared_ptr<CallbackTarget> target = target_in(instance);
+  if (!target) return {};
+  return field.offset == instance.info->definition().callback->data_offset ? target->user_data
+                                                                           : target->callable;
+}
+
+bool write_callback_field(Instance& instance, const Field& field, PyObject* value) {
+  const FieldCallback& fields = *instance.info->definition().callback;
+  std::byte* data = instance.data + fields.data_offset;
+  const std::shared_ptr<CallbackTarget> former = target_in(instance);
+  const bool is_data = field.offset == fields.data_offset;
+  if (is_data ? !former : PyCallable_Check(value) == 0) {
+    if (!former) return false;
+    // A C function gets no ticket, and no Python object either.
+    to_cell(value, kWidthOf<uintptr_t>);
+    PyObject* given = former->user_data.get();
+    const KeptAddress kept =
+        PyLong_Check(given) || is_byte_string(given) ? keep_address(given) : KeptAddress();
+    overwrite(instance, data, &kept.address, sizeof(void*),
+              kept.keeper ? Holdings{{0, kept.keeper}} : Holdings());
+    return false;
+  }
+  const auto target = std::make_shared<CallbackTarget>();
+  target->callable = is_data ? former->callable : Ref::share(value);
+  target->user_data = is_data  ? Ref::share(value)
+                      : former ? former->user_data
+                               : plain_user_data(instance, data);
+  const auto ticket = std::make_shared<Ticket>(target);
+  const uintptr_t number = ticket->number();
+  overwrite(instance, data, &number, sizeof number, {{0, capsule_of(ticket, kOutlivesCall)}});
+  store(instance.data + fields.function_offset, fields.trampoline());
+  return true;
 }
 
 }  // namespace bindings

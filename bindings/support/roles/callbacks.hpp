@@ -89,8 +89,9 @@ class Callback<Value (*)(Parameters...), Type> : public UntypedCallback {
 
  public:
   explicit Callback(PyObject* callback, uint64_t stream = 0)
-      : UntypedCallback(Type, reinterpret_cast<void*>(trampoline), callback, stream) {}
+      : UntypedCallback(Type, trampoline_address(), callback, stream) {}
   [[nodiscard]] Pointer get() const { return reinterpret_cast<Pointer>(function_); }
+  static void* trampoline_address() { return reinterpret_cast<void*>(trampoline); }
 
  private:
   static Value trampoline(Parameters... arguments) {
@@ -102,6 +103,10 @@ class Callback<Value (*)(Parameters...), Type> : public UntypedCallback {
     return static_cast<Value>(result);
   }
 };
+
+// The two functions of a FieldCallback.
+Ref read_callback_field(Instance& instance, const Field& field);
+bool write_callback_field(Instance& instance, const Field& field, PyObject* value);
 
 class UserData {
  public:

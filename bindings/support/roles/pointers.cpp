@@ -32,7 +32,8 @@ void* UntypedAddress::convert(PyObject* object, AddressOptions options, const Co
       if (size != nullptr) require(tensor->room(options.rows));
       return reinterpret_cast<void*>(tensor->address);
     }
-    if (size == nullptr || options.is_written || !holds_value_to_copy(object, *size)) {
+    if (size == nullptr || !options.is_copied || options.is_written ||
+        !holds_value_to_copy(object, *size)) {
       if (const std::optional<void*> address = address_in(object)) return *address;
     }
   }
@@ -41,7 +42,27 @@ void* UntypedAddress::convert(PyObject* object, AddressOptions options, const Co
   if (options.is_written && size != nullptr && size->value() > 0 && is_shared_bytes(object)) {
     fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
   }
+  if (options.terminated && size != nullptr) terminate(size->value());
   return buffer_.data();
+}
+
+// Binary data has a NUL somewhere, and Python puts one after a byte string.
+void UntypedAddress::terminate(size_t size) {
+  if (is_byte_string(buffer_.owner()) && size == buffer_.size()) return;
+  if (size != 0 && std::memchr(buffer_.data(), 0, size) != nullptr) return;
+  const Ref copy = pack_bytes({}, buffer_.data(), size);
+  buffer_.release();
+  buffer_.acquire(copy.get());
+}
+
+std::shared_ptr<Keepsake> UntypedAddress::keepsake() const {
+  struct KeptBuffer : Keepsake {
+    Buffer buffer;
+  };
+  if (!buffer_.is_held()) return nullptr;
+  auto kept = std::make_shared<KeptBuffer>();
+  kept->buffer.acquire(buffer_.owner());
+  return kept;
 }
 
 TextOrAddress::TextOrAddress(PyObject* object)
@@ -51,9 +72,8 @@ TextOrAddress::TextOrAddress(PyObject* object)
 
 UntypedStructPointer::UntypedStructPointer(PyObject* object, const Class& info) {
   if (object == Py_None) return;
-  Instance& instance = to_struct(object, info, " or None");
-  address_ = instance.data;
-  kept_ = pin_and_check(instance);
+  instance_ = &to_struct(object, info, " or None");
+  address_ = instance_->data;
 }
 
 UntypedReference::UntypedReference(PyObject* object, size_t size) {

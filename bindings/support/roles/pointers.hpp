@@ -3,16 +3,19 @@
 
 #include "core/memory.hpp"
 #include "core/scratch.hpp"
-#include "objects/block.hpp"
 #include "objects/codec.hpp"
+#include "objects/inspection.hpp"
 #include "objects/kernel_arguments.hpp"
 #include "roles/checks.hpp"
+#include "roles/keeping.hpp"
 
 namespace bindings {
 
 struct AddressOptions {
   bool takes_tensor = false;
   bool refuses_null = false;  // Unless its size is zero. Some libraries do not check for NULL.
+  bool is_copied = false;     // So a NumPy integer may stand for its own storage.
+  bool terminated = false;    // Text in it gets a NUL.
   Rows rows = Rows::Dense;
   bool is_written = false;
 };
@@ -26,8 +29,10 @@ class UntypedAddress {
                                              : convert(object, options, size);
   }
   [[nodiscard]] void* address() const { return address_; }
+  [[nodiscard]] std::shared_ptr<Keepsake> keepsake() const;
 
  private:
+  void terminate(size_t size);
   void* convert(PyObject* object, AddressOptions options, const Count* size);
 
   Buffer buffer_;
@@ -72,16 +77,20 @@ class TextOrAddress {
 class UntypedStructPointer {
  public:
   UntypedStructPointer(PyObject* object, const Class& info);
+  void inspect() {
+    if (instance_ != nullptr) kept_ = pin_and_check(*instance_);
+  }
 
  protected:
   void* address_ = nullptr;
 
  private:
+  Instance* instance_ = nullptr;
   Ref kept_;
 };
 
 template <typename Value>
-class StructPointer : UntypedStructPointer {
+class StructPointer : public UntypedStructPointer {
  public:
   using UntypedStructPointer::UntypedStructPointer;
   [[nodiscard]] Value* get() const { return static_cast<Value*>(address_); }

@@ -48,8 +48,11 @@ UntypedRecordPointer::UntypedRecordPointer(PyObject* object, const Class& info, 
   Record& given = to_record(object, info, ", an address or None");
   if (!given.is_contiguous()) fail(PyExc_ValueError, "its items have gaps between them");
   record_ = given.read_only ? copy_record(given) : Ref::share(object);
-  pins_ = prepare_for_call(as_record(record_));
   address_ = as_record(record_).item(0);
+}
+
+void UntypedRecordPointer::inspect() {
+  if (record_) pins_ = prepare_for_call(as_record(record_));
 }
 
 Ref UntypedRequest::FieldResult::python() const {
@@ -127,7 +130,10 @@ UntypedBatch::UntypedBatch(PyObject* object, Class& info, const Count& count,
   size_ = as_record(records_).size();
   count.require_at_most(size_, "item");
   if (size_ != 0) items_ = as_record(records_).item(0);
-  pins_ = prepare_for_call(as_record(records_));
+}
+
+void UntypedBatch::inspect() {
+  if (records_) pins_ = prepare_for_call(as_record(records_));
 }
 
 }  // namespace bindings

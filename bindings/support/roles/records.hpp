@@ -14,6 +14,7 @@ Ref pack_records(const Codec& codec, const void* items, size_t count);
 class UntypedRecordPointer {
  public:
   UntypedRecordPointer(PyObject* object, const Class& info, bool is_const);
+  void inspect();
 
  protected:
   void* address_ = nullptr;
@@ -24,7 +25,7 @@ class UntypedRecordPointer {
 };
 
 template <typename Value>
-class RecordPointer : UntypedRecordPointer {
+class RecordPointer : public UntypedRecordPointer {
  public:
   RecordPointer(PyObject* object, const Class& info)
       : UntypedRecordPointer(object, info, std::is_const_v<Value>) {}
@@ -32,7 +33,7 @@ class RecordPointer : UntypedRecordPointer {
 };
 
 template <typename Value>
-class RecordValue : UntypedRecordPointer {
+class RecordValue : public UntypedRecordPointer {
  public:
   RecordValue(PyObject* object, const Class& info)
       : UntypedRecordPointer(to_record(object, info).object(), info, true) {}
@@ -100,6 +101,7 @@ class UntypedBatch {
  public:
   UntypedBatch(PyObject* object, Class& info, const Count& count,
                std::initializer_list<size_t> takes, bool accepts_address);
+  void inspect();
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] Ref python() const { return records_ ? records_ : Ref::none(); }
 

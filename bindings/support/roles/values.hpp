@@ -4,7 +4,7 @@
 // destructor. One that yields a result has python(); one with work after the call has finish().
 #pragma once
 
-#include "objects/block.hpp"
+#include "objects/inspection.hpp"
 #include "roles/checks.hpp"
 
 namespace bindings {
@@ -98,8 +98,8 @@ class Handle {
 template <typename Value>
 class Struct {
  public:
-  Struct(PyObject* object, const Class& info)
-      : instance_(to_struct(object, info)), kept_(pin_and_check(instance_)) {}
+  Struct(PyObject* object, const Class& info) : instance_(to_struct(object, info)) {}
+  void inspect() { kept_ = pin_and_check(instance_); }
   [[nodiscard]] Value get() const { return *reinterpret_cast<const Value*>(instance_.data); }
 
  private:

@@ -46,6 +46,9 @@ struct Lifetime {
   std::string owner;   // The handle that keeps it,
   std::string until;   // until this function destroys that.
   std::string keeper;  // Ties it to a graph that captures the stream.
+  // It is kept only where this array has this option.
+  std::string options;
+  int64_t option = 0;
 };
 
 struct CallbackArgument {
@@ -57,7 +60,9 @@ struct Callback {
   std::vector<CallbackArgument> arguments;
   Type result;
   bool holds_gil = false;
-  std::string user_data;  // The parameter that reaches it, if any.
+  std::string user_data;  // The parameter or field that reaches it, if any.
+
+  [[nodiscard]] bool takes_user_data() const;
 };
 
 struct Parameter {
@@ -88,8 +93,10 @@ struct Parameter {
   bool diagnostic = false;
   bool accepts_address = false;
   bool returned = false;
-  bool pitched = false;  // Its count spans rows that have gaps between them.
-  bool is_text = false;  // Of what the library writes.
+  bool pitched = false;     // Its count spans rows that have gaps between them.
+  bool is_copied = false;   // The library copies its bytes, so it cannot be device memory alone.
+  bool terminated = false;  // If it is text, the library reads on to its NUL.
+  bool is_text = false;     // Of what the library writes.
 
   [[nodiscard]] bool is_counted_by(const std::string& other) const {
     return count.size() == 1 && count[0].kind == Term::Kind::Parameter && count[0].text == other;
@@ -129,6 +136,25 @@ struct Function {
   [[nodiscard]] const Parameter& parameter(const std::string& wanted) const;
 };
 
+// A number or a pointer in a struct, or in one that is nested in it.
+struct Place {
+  size_t offset = 0;
+  size_t size = 0;
+};
+
+struct Condition {
+  Place place;
+  int64_t value = 0;
+};
+
+// How many bytes the library touches behind a pointer.
+struct Reach {
+  std::string name;
+  Place pointer;
+  Count count;
+  std::map<std::string, Place> operands;
+};
+
 struct Field {
   const bindgen::Field* declaration = nullptr;
   FieldRole role = FieldRole::Value;
@@ -137,6 +163,9 @@ struct Field {
   std::optional<int64_t> initial;         // Its value in a new struct.
   std::optional<int64_t> preset;          // What it must hold when the library gets the struct.
   std::string setter;
+  std::optional<Condition> when;  // The library reads it only then.
+  std::optional<Reach> reach;
+  std::optional<Callback> callback;
 };
 
 struct Value {

@@ -8,19 +8,16 @@
 namespace bindgen::api {
 namespace {
 
-Term read_operand(const Context& context, const bindgen::Function& function,
-                  const std::string& word) {
-  const bool is_parameter =
-      std::ranges::count(function.parameters, word, &bindgen::Parameter::name) != 0;
-  const std::optional<int64_t> value = is_parameter ? std::nullopt : context.find_integer(word);
+Term read_operand(const Context& context, const std::string& word, const Operand& check,
+                  bool is_own) {
+  const std::optional<int64_t> value = is_own ? std::nullopt : context.find_integer(word);
   if (value && *value >= 0 && *value <= UINT32_MAX) {
     return {Term::Kind::Integer, std::to_string(*value)};
   }
-  if (value || !is_identifier(word)) throw Misfit{"'" + word + "' is no count"};
-  const Type& type = find_parameter(function, word).type;
-  if (!context.is_integer(type.is(Type::Kind::Pointer) ? type.target() : type)) {
-    throw Misfit{"its count '" + word + "' is no integer"};
+  if (value || !std::ranges::all_of(split(word, '.'), is_identifier)) {
+    throw Misfit{"'" + word + "' is no count"};
   }
+  check(word);
   return {Term::Kind::Parameter, word};
 }
 
@@ -38,6 +35,21 @@ const bindgen::Parameter& find_parameter(const bindgen::Function& function,
 
 Count parse_count(const Context& context, const bindgen::Function& function,
                   std::string_view text) {
+  if (text.empty()) return {};
+  std::vector<std::string> names(function.parameters.size());
+  std::ranges::transform(function.parameters, names.begin(), &bindgen::Parameter::name);
+  const auto check = [&](const std::string& word) {
+    const Type& type = find_parameter(function, word).type;
+    if (!context.is_integer(type.is(Type::Kind::Pointer) ? type.target() : type)) {
+      throw Misfit{"its count '" + word + "' is no integer"};
+    }
+  };
+  return parse_arithmetic(context, text, check, names);
+}
+
+Count parse_arithmetic(const Context& context, std::string_view text, const Operand& check,
+                       const std::vector<std::string>& own_names) {
+  const auto is_in_word = [](char each) { return is_word_character(each) || each == '.'; };
   const std::string malformed =
       "'" + std::string(text) + "' is not arithmetic with +, -, *, / and ()";
   Count terms;
@@ -45,11 +57,12 @@ Count parse_count(const Context& context, const bindgen::Function& function,
   int depth = 0;
   for (text = trim(text); !text.empty(); text = trim(text)) {
     const auto word_length =
-        static_cast<size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin());
+        static_cast<size_t>(std::ranges::find_if_not(text, is_in_word) - text.begin());
     const std::string token(text.substr(0, std::max<size_t>(word_length, 1)));
     text.remove_prefix(token.size());
     if (wants_operand && word_length > 0) {
-      terms.push_back(read_operand(context, function, token));
+      terms.push_back(
+          read_operand(context, token, check, std::ranges::count(own_names, token) != 0));
       wants_operand = false;
       continue;
     }

@@ -10,4 +10,9 @@ Count parse_count(const Context& context, const bindgen::Function& function, std
 const bindgen::Parameter& find_parameter(const bindgen::Function& function,
                                          const std::string& name);
 
+// The same over other operands. It is given each word that is no integer or macro.
+using Operand = std::function<void(const std::string& word)>;
+Count parse_arithmetic(const Context& context, std::string_view text, const Operand& check,
+                       const std::vector<std::string>& own_names = {});
+
 }  // namespace bindgen::api

@@ -1,6 +1,11 @@
 #include "api/fields.hpp"
 
+#include <algorithm>
+
+#include "api/callbacks.hpp"
+#include "api/counts.hpp"
 #include "api/inference/shapes.hpp"
+#include "api/parameters.hpp"
 #include "base/text.hpp"
 
 namespace bindgen::api {
@@ -59,12 +64,66 @@ class FieldPlanner {
     plan.setter = rule_->setter;
     plan.initial = integer_value("initial", rule_->initial);
     plan.preset = integer_value("preset", rule_->preset);
+    try {
+      if (!rule_->when.empty()) plan.when = condition();
+      if (!rule_->size.empty()) plan.reach = reach();
+      if (!rule_->user_data.empty()) plan.callback = callback();
+    } catch (const Misfit& misfit) {
+      fail(record_.name + "." + field_.name + ": " + misfit.reason);
+    }
     return plan;
   }
 
  private:
   [[noreturn]] void fail(const std::string& message) const {
     throw Error(rule_->location, message);
+  }
+
+  // `path` may lead through nested structs, as in "extent.width".
+  [[nodiscard]] Place locate(const std::string& path, bool is_pointer) const {
+    Type type{.kind = Kind::Record, .name = record_.name};
+    size_t offset = 0;
+    for (const std::string& name : split(path, '.')) {
+      static const std::vector<bindgen::Field> kNone;
+      const auto& fields =
+          type.is(Kind::Record) ? context_.model.records.at(type.name).fields : kNone;
+      const auto found = std::ranges::find(fields, name, &bindgen::Field::name);
+      if (found == fields.end() || found->bits != 0)
+        throw Misfit{"there is no field '" + path + "'"};
+      offset += found->offset;
+      type = context_.model.resolve(found->type);
+    }
+    if (is_pointer ? !type.is(Kind::Pointer) : !type.is(Kind::Integer) && !type.is(Kind::Enum)) {
+      throw Misfit{"'" + path + (is_pointer ? "' is no pointer" : "' is no integer")};
+    }
+    return {offset, type.size};
+  }
+
+  [[nodiscard]] Condition condition() const {
+    const std::vector<std::string> parts = split(rule_->when, ' ');
+    const auto value =
+        parts.size() == 3 && parts[1] == "==" ? context_.find_integer(parts[2]) : std::nullopt;
+    if (!value) throw Misfit{"'when' must be a field, ' == ' and an enumerator"};
+    return {locate(parts[0], false), *value};
+  }
+
+  [[nodiscard]] Reach reach() const {
+    const std::string name = field_.name + (rule_->pointer.empty() ? "" : "." + rule_->pointer);
+    Reach reach{name, locate(name, true)};
+    reach.count = parse_arithmetic(context_, rule_->size, [&](const std::string& word) {
+      reach.operands[word] = locate(word, false);
+    });
+    return reach;
+  }
+
+  [[nodiscard]] Callback callback() const {
+    Callback callback = describe_callback(context_, field_.type);
+    if (!callback.takes_user_data() || !field_.type.is(Kind::Typedef)) {
+      throw Misfit{"it is no named callback that takes user data"};
+    }
+    std::ignore = locate(rule_->user_data, true);
+    callback.user_data = rule_->user_data;
+    return callback;
   }
 
   [[nodiscard]] const bindgen::Field* integer_field(const std::string& name) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/callbacks.hpp"
 #include "api/counts.hpp"
 #include "api/inference/shapes.hpp"
 #include "base/text.hpp"
@@ -37,6 +38,8 @@ class ParameterPlanner {
     plan_.diagnostic = rule_.diagnostic;
     plan_.accepts_address = rule_.accepts_address;
     plan_.returned = rule_.returned;
+    plan_.is_copied = rule_.is_copied;
+    plan_.terminated = rule_.terminated;
     plan_.pitched = rule_.pitched;
     plan_.item_sizes = rule_.item_sizes;
     plan_.is_text = rule_.holds.empty() ? rule_.role == Role::TextResult : rule_.holds == "text";
@@ -217,39 +220,12 @@ class ParameterPlanner {
   }
 
   void callback() {
-    require(context_.is_function_pointer(type_), "it is no function pointer");
+    Callback callback = describe_callback(context_, type_);
     require(!rule_.lifetime.empty(), "it needs a 'lifetime'");
-    const Type signature = context_.model.resolve(context_.model.resolve(type_).target());
-    Callback callback{.result = signature.target(), .holds_gil = rule_.holds_gil};
-    bool has_user_data = false;
-    for (size_t index = 1; index < signature.parts.size(); ++index) {
-      const Type& type = signature.parts[index];
-      const bool is_user_data = !has_user_data && context_.category(type) == Category::Address;
-      has_user_data |= is_user_data;
-      callback.arguments.push_back(is_user_data
-                                       ? CallbackArgument{CallbackArgument::Form::UserData, type}
-                                       : callback_argument(signature.parts, index));
-    }
-    require(has_user_data || rule_.lifetime == "call",
+    require(callback.takes_user_data() || rule_.lifetime == "call",
             "a callback with no user data can only last for the call");
-    require(
-        callback.result.is(Kind::Void) || context_.category(callback.result) == Category::Number,
-        "it returns no number");
+    callback.holds_gil = rule_.holds_gil;
     plan_.callback = std::move(callback);
-  }
-
-  [[nodiscard]] CallbackArgument callback_argument(const std::vector<Type>& parts,
-                                                   size_t index) const {
-    using Form = CallbackArgument::Form;
-    const Type& type = parts[index];
-    if (type.is(Kind::Pointer) && type.target().name == "char" && index + 1 < parts.size() &&
-        parts[index + 1].name == "size_t") {
-      return {Form::SizedText, type};
-    }
-    if (type.is(Kind::Pointer) && context_.category(type.target()) == Category::Struct) {
-      return {Form::Pointee, type.target()};
-    }
-    return {Form::Value, type};
   }
 
   [[nodiscard]] const bindgen::Function& function_named(const std::string& name) const {
@@ -295,6 +271,22 @@ class ParameterPlanner {
     require(context_.category(owner.is(Kind::Pointer) ? owner.target() : owner) == Category::Cell,
             "its owner '" + rule_.owner + "' is no handle");
     if (!rule_.until.empty()) plan_.lifetime->until = function_named(rule_.until).name;
+    if (!rule_.if_option.empty()) find_option();
+  }
+
+  void find_option() {
+    for (const bindgen::Parameter& other : function_.parameters) {
+      const Type item =
+          other.type.is(Kind::Pointer) ? context_.model.resolve(other.type.target()) : Type{};
+      if (!item.is(Kind::Enum)) continue;
+      const auto& members = context_.model.enums.at(item.name).enumerators;
+      const auto found = std::ranges::find(members, rule_.if_option, &Enumerator::name);
+      if (found == members.end()) continue;
+      plan_.lifetime->options = other.name;
+      plan_.lifetime->option = found->value;
+    }
+    require(!plan_.lifetime->options.empty(),
+            "no array takes the option '" + rule_.if_option + "'");
   }
 
   const Context& context_;

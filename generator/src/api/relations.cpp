@@ -60,6 +60,10 @@ class Relations {
     if (!parameter.item_sizes.empty() && !has_role(parameter.item_sizes, {Role::Array})) {
       return "its 'item_sizes' must name an array";
     }
+    if (parameter.lifetime && !parameter.lifetime->options.empty() &&
+        !has_role(parameter.lifetime->options, {Role::Array})) {
+      return "its options '" + parameter.lifetime->options + "' are no array";
+    }
     const std::string owner = parameter.lifetime ? parameter.lifetime->owner : "";
     if (!owner.empty() && !has_role(owner, {Role::Handle, Role::Result})) {
       return "its owner '" + owner + "' is neither a handle nor a result";
@@ -72,10 +76,7 @@ class Relations {
     switch (parameter.role) {
       case Role::Callback: {
         Callback& callback = *parameter.callback;
-        const bool needs_data =
-            std::ranges::count(callback.arguments, CallbackArgument::Form::UserData,
-                               &CallbackArgument::form) != 0;
-        return !needs_data || find_only({Role::UserData}, callback.user_data)
+        return !callback.takes_user_data() || find_only({Role::UserData}, callback.user_data)
                    ? ""
                    : "it needs one 'user_data'";
       }

@@ -97,10 +97,11 @@ BINDGEN_JSON(Field, bits, name, python_name, role, offset, length, codec, count,
              count_size, accepts, returns, doc)
 BINDGEN_JSON(InitialValue, offset, size, value)
 BINDGEN_JSON(Setter, name, fields)
+BINDGEN_JSON(FieldCallback, name, c_type, function_offset, data_offset)
 BINDGEN_JSON(Class, name, c_name, cython_name, kind, family, base, base_module, stub_base,
              stub_constructor, identity, holds, is_cell, has_index, has_own_layout, constructor,
              dtype, size, alignment, is_function_pointer, borrowed, stream_protocol, deprecated,
-             fields, initial, presets, setters, doc)
+             fields, initial, presets, setters, inspection, callback, doc)
 BINDGEN_JSON(Constant, name, value)
 BINDGEN_JSON(Value, c, codec)
 BINDGEN_JSON(ValueTable, name, enumeration, values)

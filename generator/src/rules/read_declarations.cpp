@@ -71,6 +71,9 @@ void read(Table& table, ParameterRule& rule) {
   rule.value = table.literal("value", Form::Text);
   rule.item_sizes = table.string("item_sizes", Form::Identifier);
   rule.holds = table.choice("holds", {"text", "bytes"});
+  rule.if_option = table.string("if_option", Form::Identifier);
+  rule.is_copied = table.flag("is_copied");
+  rule.terminated = table.flag("terminated");
   rule.pitched = table.flag("pitched");
   rule.takes = read_patterns(table, "takes");
   rule.gives = read_patterns(table, "gives");
@@ -84,6 +87,7 @@ void read(Table& table, ParameterRule& rule) {
   refuse_idle_keys(table, rule.role);
   if (rule.role == Role::Constant) table.finish({"value"});
   if (rule.lifetime == "stream") table.finish({"owner", "keeper"});
+  if (table.has("if_option")) table.finish({"until"});
   if (rule.lifetime == "until") table.finish({"owner", "until"});
 }
 
@@ -99,6 +103,11 @@ void read(Table& table, FieldRule& rule) {
   rule.initial = table.literal("initial", Form::Text);
   rule.preset = table.literal("preset", Form::Text);
   rule.setter = table.string("setter", Form::Identifier);
+  rule.when = table.string("when");
+  rule.size = table.string("size");
+  rule.pointer = table.string("pointer", Form::DottedName);
+  rule.user_data = table.string("user_data", Form::Identifier);
+  if (table.has("pointer")) table.finish({"size"});
   if (table.has("setter") || table.has("room")) table.finish({"count"});
   table.finish({"name"});
 }

@@ -97,6 +97,7 @@ struct ParameterRule : Rule {
   std::string value;
   std::string item_sizes;
   std::string holds;
+  std::string if_option;
   Patterns takes;
   Patterns gives;
   bool returned = false;
@@ -106,6 +107,8 @@ struct ParameterRule : Rule {
   bool accepts_address = false;
   bool holds_gil = false;
   bool pitched = false;
+  bool is_copied = false;
+  bool terminated = false;
 };
 
 struct FieldRule : Rule {
@@ -118,6 +121,10 @@ struct FieldRule : Rule {
   std::string initial;
   std::string preset;
   std::string setter;
+  std::string when;
+  std::string size;
+  std::string pointer;
+  std::string user_data;
 };
 
 struct ClassRule : Rule {

@@ -130,7 +130,7 @@ void add_to_setter(const std::string& name, const Field& field, Class& plan) {
 
 }  // namespace
 
-void plan_fields(const View& view, const Record& record, Class& plan) {
+void plan_fields(View& view, const Record& record, Class& plan) {
   Scope scope;
   for (const api::Field& field : view.api.fields.at(record.name)) {
     if (field.role == Hidden) continue;
@@ -159,6 +159,7 @@ void plan_fields(const View& view, const Record& record, Class& plan) {
     }
     plan.fields.push_back(std::move(own));
   }
+  if (!view.has_records()) plan_pointers(view, record, plan);
   collect(view, record, 0, &api::Field::initial, plan.initial);
   collect(view, record, 0, &api::Field::preset, view.has_records() ? plan.presets : plan.initial);
 }

@@ -108,6 +108,7 @@ class FunctionPlanner {
       if (early != nullptr) early->arguments.push_back(std::to_string(plan().results.size()));
     }
     add_all(&Part::prepare);
+    add_all(&Part::inspect);
     for (size_t index = 0; index < c_.kept.size(); ++index) {
       const api::Kept& kept = c_.kept[index];
       steps.emplace_back(Convert{"const Kept",

@@ -27,6 +27,7 @@ class PartPlanner {
 
   // One method for each role that needs more than a line: roles.cpp.
   void plan_role();
+  void keep();
   void enumerator();
   void handle();
   void address();
@@ -96,6 +97,10 @@ class PartPlanner {
   }
   void blame(const api::Parameter& parameter, Steps& steps) const {
     steps.emplace_back(Invoke{"args", "blame", {std::to_string(wrapper_.position_of(parameter))}});
+  }
+  void inspect() {
+    blame(c_, part_.inspect);
+    part_.inspect.emplace_back(Invoke{own_, "inspect"});
   }
   void finish() { part_.finish.emplace_back(Invoke{own_, "finish", {"status == 0"}}); }
 

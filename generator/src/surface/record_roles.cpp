@@ -73,8 +73,9 @@ void PartPlanner::batch() {
   const bool takes_address = c_.accepts_address && !is_measured();
   const std::string accepts =
       codec_.name + " | Sequence[" + item + (takes_address ? "] | int | None" : "] | None");
-  convert(of("const Batch"), {take(codec_, accepts), descriptor(), count(),
-                              "{" + join(taken, ", ") + "}", takes_address ? "true" : "false"});
+  convert(of("Batch"), {take(codec_, accepts), descriptor(), count(), "{" + join(taken, ", ") + "}",
+                        takes_address ? "true" : "false"});
+  inspect();
   if (c_.role == Role::Batch) part_.condition = own_ + ".size() != 0";
   if (c_.returned) give(codec_.name);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "surface/part_planner.hpp"
+#include "surface/parts.hpp"
 
 namespace bindgen::surface {
 
@@ -18,14 +19,21 @@ Part PartPlanner::run() && {
   } else {
     plan_role();
   }
-  if (c_.lifetime && !c_.lifetime->until.empty()) {
-    part_.keep.emplace_back(
-        Invoke{"kept_until_" + c_.lifetime->until,
-               "keep",
-               {variable_of(c_.lifetime->owner) + ".bits()", own_ + ".keepsake()"},
-               "status == 0"});
-  }
+  if (c_.lifetime && !c_.lifetime->until.empty()) keep();
   return std::move(part_);
+}
+
+void PartPlanner::keep() {
+  const api::Lifetime& lifetime = *c_.lifetime;
+  Code condition = "status == 0";
+  if (!lifetime.options.empty()) {
+    condition += " && " + variable_of(lifetime.options) + ".contains(" +
+                 std::to_string(lifetime.option) + ")";
+  }
+  part_.keep.emplace_back(Invoke{"kept_until_" + lifetime.until,
+                                 "keep",
+                                 {variable_of(lifetime.owner) + ".bits()", own_ + ".keepsake()"},
+                                 condition});
 }
 
 void PartPlanner::plan_role() {
@@ -35,8 +43,8 @@ void PartPlanner::plan_role() {
     case Role::Enum: return enumerator();
     case Role::Handle: return handle();
     case Role::Struct:
-      return convert(of(is_record() ? "const RecordValue" : "const Struct"),
-                     {take(codec_), descriptor()});
+      convert(of(is_record() ? "RecordValue" : "Struct"), {take(codec_), descriptor()});
+      return inspect();
     case Role::Text:
       if (c_.accepts_address) return convert("const TextOrAddress", {take(codec_, "Text | int")});
       return convert("const Text", {take(codec_)});
@@ -112,6 +120,8 @@ void PartPlanner::address() {
   if (!c_.count.empty()) arguments.push_back(count());
   arguments.push_back(options({{"takes_tensor", kChecks},
                                {"refuses_null", flag(!c_.count.empty() && is_strict())},
+                               {"is_copied", flag(c_.is_copied)},
+                               {"terminated", flag(c_.terminated)},
                                {"rows", c_.pitched ? "Rows::Pitched" : ""}}));
   convert(of("const Address"), arguments);
 }
@@ -132,8 +142,9 @@ void PartPlanner::output_buffer() {
 void PartPlanner::struct_pointer() {
   const Code given = take(codec_, codec_.accepts + (is_record() ? " | int" : "") + " | None");
   const std::string pointee = (c_.type.target().is_const ? "const " : "") + element_;
-  convert(is_record() ? "const RecordPointer<" + pointee + ">" : of("const StructPointer"),
+  convert(is_record() ? "RecordPointer<" + pointee + ">" : of("StructPointer"),
           {given, descriptor()});
+  inspect();
 }
 
 // The rule was written for the library's main module. In any other, an int is the handle, and not
@@ -168,6 +179,7 @@ void PartPlanner::array() {
     blame(c_, part_.prepare);
     part_.prepare.emplace_back(Invoke{own_, "require_room", {variable_of(c_.item_sizes)}});
   }
+  if (codec_.kind == CodecKind::Struct) inspect();
   if (codec_.kind != CodecKind::Struct || c_.type.target().is_const) return;
   part_.prepare.emplace_back(
       Convert{"const WriteBack", c_.name + "_update", {items, descriptor(), own_}});
@@ -175,28 +187,16 @@ void PartPlanner::array() {
 }
 
 void PartPlanner::callback() {
-  using Form = api::CallbackArgument::Form;
-  const api::Callback& callback = *c_.callback;
-  CallbackType type{wrapper_.c.name + "_" + c_.name, c_.lifetime->kind, callback.holds_gil,
-                    c_.lifetime->keeper};
-  Names annotations;
-  for (const auto& [form, given] : callback.arguments) {
-    type.arguments.push_back(
-        {form, form == Form::UserData    ? Codec{CodecKind::Address, 0, "", "", "Any"}
-               : form == Form::SizedText ? Codec{CodecKind::Text, given.size, "", "", "bytes"}
-                                         : view_.codec(given)});
-    annotations.push_back(type.arguments.back().codec.returns);
-  }
-  if (!callback.result.is(Type::Kind::Void)) type.result = view_.codec(callback.result);
-  std::vector<Code> arguments{take({}, "Callable[[" + join(annotations, ", ") + "], " +
-                                           (type.result ? type.result->returns : "object") +
-                                           "] | Integer | None")};
-  if (type.lifetime == api::Lifetime::Kind::Stream)
-    arguments.push_back(variable_of(c_.lifetime->owner) + ".bits()");
-  convert("Callback<" + c_.c_type + ", callback_" + type.name + ">", arguments);
-  if (callback.user_data.empty()) invoke(own_, "prepare", {"Py_None"});
+  const api::Lifetime& lifetime = *c_.lifetime;
+  const std::string name = wrapper_.c.name + "_" + c_.name;
+  const std::string callable = plan_callback(
+      view_, *c_.callback, {name, lifetime.kind, c_.callback->holds_gil, lifetime.keeper});
+  std::vector<Code> arguments{take({}, callable + " | Integer | None")};
+  if (lifetime.kind == api::Lifetime::Kind::Stream)
+    arguments.push_back(variable_of(lifetime.owner) + ".bits()");
+  convert("Callback<" + c_.c_type + ", callback_" + name + ">", arguments);
+  if (c_.callback->user_data.empty()) invoke(own_, "prepare", {"Py_None"});
   finish();
-  view_.plan.callback_types.push_back(std::move(type));
 }
 
 // A capacity that comes last may be left out, which asks the library for the count alone.

@@ -88,6 +88,14 @@ struct Setter {
   std::vector<Field> fields;
 };
 
+// A struct's function pointer that takes a Python callable, and the field for its user data.
+struct FieldCallback {
+  std::string name;  // Of its CallbackType.
+  std::string c_type;
+  size_t function_offset = 0;
+  size_t data_offset = 0;
+};
+
 struct Class {
   std::string name;
   std::string c_name;
@@ -115,6 +123,8 @@ struct Class {
   std::vector<InitialValue> initial;
   std::vector<InitialValue> presets;
   std::vector<Setter> setters;
+  Steps inspection;  // Shows an inspector each list and buffer that the library would read.
+  std::optional<FieldCallback> callback;
   std::string doc;
 };
 

@@ -9,6 +9,7 @@ namespace bindgen::surface {
 struct Part {
   Steps convert;  // In the order in which parameters depend on each other.
   Steps prepare;  // Once all are converted.
+  Steps inspect;  // Last, since converting runs Python code that may change a struct.
   Code pass;      // What C gets.
   Steps write_back;
   Steps keep;
