@@ -1,4 +1,4 @@
-"""What is timed: each case is one statement, which runs unchanged on both packages."""
+"""What is timed: statements as programs write them, which run unchanged on both packages."""
 
 from dataclasses import dataclass
 
@@ -12,41 +12,48 @@ class Case:
     in_c: str = ""  # The loop of floor.cpp that makes the same call.
     in_pynvml: str = ""
 
+    @property
+    def checked(self) -> str:
+        """A tensor map's rank follows from its lists there."""
+        return self.statement.replace("driver.", "checked.").replace("FLOAT32, 2,", "FLOAT32,")
+
 
 def _launch(count: int) -> Case:
     return Case(
         f"cuLaunchKernel, {count} arguments",
-        f"cuLaunchKernel(kernel{count}, 1, 1, 1, 1, 1, 1, 0, stream, arguments{count}, 0)",
+        f"driver.cuLaunchKernel(kernel{count}, 1, 1, 1, 1, 1, 1, 0, stream, arguments{count}, 0)",
         f"launch{count}",
     )
 
 
-_ALLOCATE = Case("cuMemAllocAsync", "cuMemAllocAsync(256, stream)", "allocate")
+_ALLOCATE = Case("cuMemAllocAsync", "driver.cuMemAllocAsync(256, stream)", "allocate")
 
 CALLS = [
-    Case("cuCtxGetCurrent", "cuCtxGetCurrent()", "get_context"),
-    Case("cuDeviceGetAttribute", "cuDeviceGetAttribute(WARP_SIZE, device)", "get_attribute"),
-    Case("cuStreamQuery, handle", "cuStreamQuery(stream)", "query_stream"),
-    Case("cuStreamQuery, int", "cuStreamQuery(stream_int)", "query_stream"),
-    Case("cuEventRecord", "cuEventRecord(event, stream)", "record_event"),
+    Case("cuCtxGetCurrent", "driver.cuCtxGetCurrent()", "get_context"),
+    Case("cuDeviceGetAttribute", "driver.cuDeviceGetAttribute(WARP_SIZE, device)", "get_attribute"),
+    Case("cuStreamQuery, handle", "driver.cuStreamQuery(stream)", "query_stream"),
+    Case("cuStreamQuery, int", "driver.cuStreamQuery(stream_int)", "query_stream"),
+    Case("cuEventRecord", "driver.cuEventRecord(event, stream)", "record_event"),
     _ALLOCATE,
-    Case("cuMemcpyHtoDAsync", "cuMemcpyHtoDAsync(memory, buffer, 256, stream)", "copy"),
-    Case("cuPointerGetAttribute", "cuPointerGetAttribute(MEMORY_TYPE, memory)", "get_pointer"),
+    Case("cuMemcpyHtoDAsync", "driver.cuMemcpyHtoDAsync(memory, buffer, 256, stream)", "copy"),
+    Case(
+        "cuPointerGetAttribute", "driver.cuPointerGetAttribute(MEMORY_TYPE, memory)", "get_pointer"
+    ),
     Case(
         "cuTensorMapEncodeTiled",
-        "cuTensorMapEncodeTiled(FLOAT32, 2, address, shape, strides, box, steps,"
+        "driver.cuTensorMapEncodeTiled(FLOAT32, 2, address, shape, strides, box, steps,"
         " NO_INTERLEAVE, NO_SWIZZLE, NO_PROMOTION, NO_FILL)",
         "encode",
     ),
     _launch(4),
     _launch(16),
-    Case("cuStreamSynchronize", "cuStreamSynchronize(stream)", "synchronize"),
+    Case("cuStreamSynchronize", "driver.cuStreamSynchronize(stream)", "synchronize"),
 ]
 
 # A real driver would run out of memory.
 _ALLOCATE_AND_FREE = Case(
     "cuMemAllocAsync + cuMemFreeAsync",
-    "cuMemFreeAsync(cuMemAllocAsync(256, stream)[1], stream)",
+    "driver.cuMemFreeAsync(driver.cuMemAllocAsync(256, stream)[1], stream)",
     "allocate_and_free",
 )
 
@@ -54,25 +61,25 @@ GPU_CALLS = [
     *(_ALLOCATE_AND_FREE if case is _ALLOCATE else case for case in CALLS),
     Case(
         "cuLaunchKernelEx, 16 arguments",
-        "cuLaunchKernelEx(config, kernel16, arguments16, 0)",
+        "driver.cuLaunchKernelEx(config, kernel16, arguments16, 0)",
         "launch_ex",
     ),
-    Case("cudaGetDevice", "cudaGetDevice()", "runtime_get_device"),
-    Case("cudaStreamQuery", "cudaStreamQuery(stream)", "runtime_query_stream"),
-    Case("cudaEventRecord", "cudaEventRecord(event, stream)", "runtime_record_event"),
+    Case("cudaGetDevice", "runtime.cudaGetDevice()", "runtime_get_device"),
+    Case("cudaStreamQuery", "runtime.cudaStreamQuery(stream)", "runtime_query_stream"),
+    Case("cudaEventRecord", "runtime.cudaEventRecord(event, stream)", "runtime_record_event"),
 ]
 
 OBJECTS = [
     *(
         Case(statement, statement)
         for statement in (
-            "CUstream(5)",
-            "CUlaunchConfig()",
-            "CUlaunchAttribute()",
-            "CUDA_MEMCPY3D()",
-            "CUgraphNodeParams()",
-            "cudaDeviceProp()",
-            "CUresult(0)",
+            "driver.CUstream(5)",
+            "driver.CUlaunchConfig()",
+            "driver.CUlaunchAttribute()",
+            "driver.CUDA_MEMCPY3D()",
+            "driver.CUgraphNodeParams()",
+            "runtime.cudaDeviceProp()",
+            "driver.CUresult(0)",
         )
     ),
     Case("setting a field", "config.gridDimX = 1"),
@@ -81,41 +88,39 @@ OBJECTS = [
 LAUNCHES = [_launch(count) for count in LAUNCH_SIZES]
 
 OTHERS = [
-    Case("driver.cuInit, the attribute alone", "driver.cuInit"),
+    Case("driver.cuInit", "driver.cuInit"),
     Case("CUresult.CUDA_SUCCESS", "CUresult.CUDA_SUCCESS"),
 ]
 
 NVML = [
     Case(
         "Power usage",
-        "device_get_power_usage(gpu)",
+        "nvml.device_get_power_usage(gpu)",
         "",
-        "nvmlDeviceGetPowerUsage(handle)",
+        "pynvml.nvmlDeviceGetPowerUsage(handle)",
     ),
-    Case("Name", "device_get_name(gpu)", "", "nvmlDeviceGetName(handle)"),
+    Case("Name", "nvml.device_get_name(gpu)", "", "pynvml.nvmlDeviceGetName(handle)"),
     Case(
         "Memory, one field read",
-        "device_get_memory_info_v2(gpu).used",
-        in_pynvml="nvmlDeviceGetMemoryInfo(handle, nvmlMemory_v2).used",
+        "nvml.device_get_memory_info_v2(gpu).used",
+        in_pynvml="pynvml.nvmlDeviceGetMemoryInfo(handle, pynvml.nvmlMemory_v2).used",
     ),
     Case(
         "Four processes, pids read",
-        "[each.pid for each in device_get_compute_running_processes_v3(gpu)]",
-        in_pynvml="[each.pid for each in nvmlDeviceGetComputeRunningProcesses(handle)]",
+        "[each.pid for each in nvml.device_get_compute_running_processes_v3(gpu)]",
+        in_pynvml="[each.pid for each in pynvml.nvmlDeviceGetComputeRunningProcesses(handle)]",
     ),
     Case(
         "One field value, read",
-        "device_get_field_values(gpu, [1])[0].value.ui_val[0]",
-        in_pynvml="nvmlDeviceGetFieldValues(handle, [1])[0].value.uiVal",
+        "nvml.device_get_field_values(gpu, [1])[0].value.ui_val[0]",
+        in_pynvml="pynvml.nvmlDeviceGetFieldValues(handle, [1])[0].value.uiVal",
     ),
     Case(
         "A call that raises",
-        "try: device_get_fan_speed(gpu)\nexcept NotSupportedError: pass",
-        in_pynvml="try: nvmlDeviceGetFanSpeed(handle)\nexcept NVMLError_NotSupported: pass",
+        "try: nvml.device_get_fan_speed(gpu)\nexcept nvml.NotSupportedError: pass",
+        in_pynvml="try: pynvml.nvmlDeviceGetFanSpeed(handle)\nexcept pynvml.NVMLError_NotSupported: pass",
     ),
 ]
-
-NVML_BY_MODULE = Case("nvml.device_get_power_usage(gpu)", "nvml.device_get_power_usage(gpu)")
 
 FLOORS = [
     Case("empty extension function", "nothing()"),

@@ -10,12 +10,13 @@ _TITLES = {
     "launches": "Launches by size, ns",
     "others": "Attribute access, ns",
     "nvml": "NVML, ns",
+    "threads": "Threads, ns of wall time for a call",
     "floors": "Floors, ns",
     "package": "The package",
 }
 _CHARTED = ("calls", "objects")
 _AVERAGED = (*_CHARTED, "nvml")
-_COLUMNS = {"c": "C", "ours": "Ours", "nvidia": "NVIDIA", "pynvml": "pynvml"}
+_COLUMNS = {"c": "C", "checked": "Checked", "ours": "Ours", "nvidia": "NVIDIA", "pynvml": "pynvml"}
 
 
 def _number(value):

@@ -4,7 +4,6 @@ Their samples alternate, and each figure is the best of its samples: the least d
 """
 
 import argparse
-import contextlib
 import json
 import os
 import platform
@@ -16,11 +15,20 @@ from pathlib import Path
 
 import cases
 import report
-from contenders import HERE, Contender, build_floors, build_nvml, install_nvidia, run
+import start_up
+from contenders import (
+    HERE,
+    Contender,
+    build_floors,
+    build_nvml,
+    install,
+    install_nvidia,
+    install_ours,
+    run,
+)
 
 SAMPLE_NANOSECONDS = 1_000_000
 GPU_SAMPLE_CALLS = 200  # Few enough that launches never wait for room in the driver's queue.
-STARTS = 30
 
 
 def parse_arguments():
@@ -31,22 +39,40 @@ def parse_arguments():
     parser.add_argument("--no-build", action="store_true", help="do not time a build from nothing")
     parser.add_argument("--rounds", type=int, default=100, help="samples of each case")
     parser.add_argument("--nvidia", metavar="X", help="a release or a folder (default: the newest)")
+    parser.add_argument(
+        "--ours", type=Path, metavar="FOLDER", help="(default: build the newest release)"
+    )
+    parser.add_argument("--python", type=Path, default=Path(sys.executable), help="runs both")
     return parser.parse_args()
 
 
-def prepare(on_gpu):
-    """The toolkit's header folders, and the variables that select the driver."""
-    sys.path.insert(0, str(HERE.parent / "tests"))
+def prepare(python, on_gpu):
+    """The toolkit's header folders, folders of other packages, and variables for the driver."""
     if on_gpu:
-        return [Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")], {}
+        return [Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")], [], {}
     from fakes.build import build_driver, environment
-    from support.toolkit import find_toolkit, include_folders, own_header
+    from support.toolkit import include_folders, own_header
+    from support.wheels import NEWEST_RELEASE, toolkit_of
 
-    nvml, pynvml = build_nvml(own_header("nvml"))
-    variables = environment(build_driver(find_toolkit()), nvml) | {"PYTHONPATH": str(pynvml)}
+    toolkit = toolkit_of(NEWEST_RELEASE)
+    variables = environment(build_driver(toolkit), build_nvml(own_header("nvml")))
     # NumPy's threads would make the GIL's locks dearer from its first import on.
     variables["OPENBLAS_NUM_THREADS"] = "1"
-    return include_folders(find_toolkit()), variables
+    clients = install(python, "clients", "cuda-core", "nvidia-ml-py")
+    return include_folders(toolkit), [clients], variables
+
+
+def find_packages(arguments):
+    """The folders of ours and of NVIDIA's."""
+    if arguments.ours:
+        ours = arguments.ours.resolve()
+    else:
+        from support.wheels import NEWEST_RELEASE
+
+        ours = install_ours(arguments.python, NEWEST_RELEASE)
+    if arguments.nvidia and Path(arguments.nvidia).is_dir():
+        return ours, Path(arguments.nvidia).resolve()
+    return ours, install_nvidia(arguments.python, arguments.nvidia)
 
 
 def measure(jobs, rounds, on_gpu):
@@ -70,7 +96,7 @@ def time_cases(ours, theirs, arguments):
         "calls": cases.GPU_CALLS if arguments.gpu else cases.CALLS,
         "objects": cases.OBJECTS,
         "launches": cases.LAUNCHES,
-        "others": cases.OTHERS + ([] if arguments.gpu else [cases.NVML_BY_MODULE]),
+        "others": cases.OTHERS,
         **({} if arguments.gpu else {"nvml": cases.NVML}),
     }
 
@@ -86,6 +112,8 @@ def time_cases(ours, theirs, arguments):
     tables = {
         group: {case.name: columns(case) for case in listed} for group, listed in groups.items()
     }
+    for case in [] if arguments.gpu else cases.CALLS:
+        tables["calls"][case.name]["checked"] = (ours, "python", case.checked)
     tables["floors"] = {
         **{case.name: {"ours": (ours, "python", case.statement)} for case in cases.FLOORS},
         "cuCtxGetCurrent through cydriver": {
@@ -101,22 +129,12 @@ def time_cases(ours, theirs, arguments):
     }
 
 
-def time_start_up(ours, theirs, on_gpu):
-    samples = [(ours.start_up(), theirs.start_up()) for _ in range(STARTS)]
-    names = [
-        "import, ms",
-        "import, MiB added",
-        *([] if on_gpu else ["import and first launch, ms"]),
-    ]
-    rows = {
-        name: {
-            "ours": min(sample[0][index] for sample in samples),
-            "nvidia": min(sample[1][index] for sample in samples),
-        }
-        for index, name in enumerate(names)
+def time_threads(contenders):
+    rates = {who: contender.python(HERE / "threads.py") for who, contender in contenders.items()}
+    return {
+        f"{count} at once": {who: 1e3 / rate[count] for who, rate in rates.items()}
+        for count in rates["ours"]
     }
-    sizes = {"ours": ours.module_mebibytes(), "nvidia": theirs.module_mebibytes()}
-    return {**rows, "extension modules, MiB": sizes}
 
 
 def time_commands():
@@ -134,11 +152,11 @@ def time_commands():
     return rows
 
 
-def describe_machine(on_gpu):
+def describe_machine(python, on_gpu):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     parts = [
         processor[1] if processor else platform.machine(),
-        f"Python {platform.python_version()}",
+        run(python, "--version").strip(),
     ]
     if not on_gpu:
         return ", ".join([*parts, "fake driver"])
@@ -148,20 +166,24 @@ def describe_machine(on_gpu):
 
 def main():
     arguments = parse_arguments()
-    include_folders, environment = prepare(arguments.gpu)
-    is_folder = arguments.nvidia and Path(arguments.nvidia).is_dir()
-    nvidia = Path(arguments.nvidia).resolve() if is_folder else install_nvidia(arguments.nvidia)
-    with contextlib.ExitStack() as stack:
-        ours = stack.enter_context(
-            Contender(True, build_floors(include_folders), environment, arguments.gpu)
-        )
-        theirs = stack.enter_context(Contender(False, nvidia, environment, arguments.gpu))
+    sys.path.insert(0, str(HERE.parent / "tests"))
+    python, on_gpu = arguments.python, arguments.gpu
+    include_folders, clients, environment = prepare(python, on_gpu)
+    our_folder, their_folder = find_packages(arguments)
+    floors = build_floors(python, our_folder, include_folders)
+    with (
+        Contender(True, python, [our_folder, floors, *clients], environment, on_gpu) as ours,
+        Contender(False, python, [their_folder, *clients], environment, on_gpu) as theirs,
+    ):
+        contenders = {"ours": ours, "nvidia": theirs}
         tables = time_cases(ours, theirs, arguments)
-        tables["package"] = time_start_up(ours, theirs, arguments.gpu)
+        if not on_gpu and "free-threading" in run(python, "-VV"):
+            tables["threads"] = time_threads(contenders)
+        tables["package"] = start_up.measure(contenders, on_gpu)
     if not (arguments.gpu or arguments.no_build):
         tables["package"] |= time_commands()
     figures = {
-        "machine": describe_machine(arguments.gpu),
+        "machine": describe_machine(python, on_gpu),
         "versions": {"ours": ours.version, "nvidia": theirs.version},
         "tables": tables,
     }

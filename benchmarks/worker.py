@@ -2,15 +2,21 @@
 
 import ctypes
 import functools
+import importlib
 import json
 import sys
 import textwrap
 import time
 
 from cases import LAUNCH_SIZES
-from cuda.bindings import driver, nvrtc, runtime
+from cuda.bindings import driver, nvrtc
 
 UNROLL = 10
+MODULES = {
+    **{name: f"cuda.bindings.{name}" for name in ("driver", "runtime", "nvml")},
+    "checked": "cuda.bindings.checked.driver",
+    "pynvml": "pynvml",
+}
 
 
 def result(answer):
@@ -86,7 +92,6 @@ def make_names(on_gpu):
         setattr(config, f"blockDim{axis}", 1)
     wide, narrow = driver.cuuint64_t, driver.cuuint32_t
     names = {
-        "driver": driver,
         "device": device,
         "stream": stream,
         "stream_int": int(stream),
@@ -95,6 +100,7 @@ def make_names(on_gpu):
         "address": int(memory),
         "buffer": bytearray(256),
         "config": config,
+        "CUresult": driver.CUresult,
         "shape": [wide(256), wide(256)],
         "strides": [wide(1024)],
         "box": [narrow(32), narrow(32)],
@@ -120,11 +126,10 @@ def nvml_names():
 
     pynvml.nvmlInit()
     nvml.init_v2()
-    handle, gpu = pynvml.nvmlDeviceGetHandleByIndex(0), nvml.device_get_handle_by_index_v2(0)
-    names = {
-        name: getattr(nvml, name) for name in dir(nvml) if name.startswith(("device_get", "Not"))
+    return {
+        "handle": pynvml.nvmlDeviceGetHandleByIndex(0),
+        "gpu": nvml.device_get_handle_by_index_v2(0),
     }
-    return vars(pynvml) | names | {"nvml": nvml, "gpu": gpu, "handle": handle}
 
 
 class Worker:
@@ -133,27 +138,23 @@ class Worker:
         self.names = make_names(on_gpu)
 
     def look_up(self, name):
-        if name in self.names:
-            return self.names[name]
-        if name in ("gpu", "handle", "NotSupportedError") or name.startswith(
-            ("device_", "nvml", "NVML")
-        ):
+        if name in ("gpu", "handle"):
             return nvml_names()[name]
         if name in ("nothing", "release_gil"):
             return getattr(__import__("floor"), name)
-        return getattr(runtime if name.startswith("cuda") else driver, name, None)
+        return self.names.get(name)
 
     @functools.cache  # noqa: B019 (there is one worker, for the life of the process)
     def loop(self, statement):
-        """A function that repeats the statement, with all that it names in local variables."""
+        """A function that repeats the statement, with modules as globals and values as locals."""
         used = compile(statement, "<case>", "exec").co_names
         values = {name: value for name in used if (value := self.look_up(name)) is not None}
+        scope = {name: importlib.import_module(MODULES[name]) for name in used if name in MODULES}
         if " = " not in statement and "\n" not in statement:
-            answer = eval(statement, values.copy())
+            answer = eval(statement, scope | values)
             if isinstance(answer, tuple) and answer[0] not in (0, 600):  # Success, or not ready.
                 raise RuntimeError(f"{statement} gave {answer}")
         body = textwrap.indent(f"{statement}\n", " " * 8) * UNROLL
-        scope = {}
         exec(f"def loop(rounds, {', '.join(values)}):\n    for _ in range(rounds):\n{body}", scope)
         return lambda count: scope["loop"](count // UNROLL, **values)
 

@@ -20,7 +20,7 @@ def test_a_short_run_gives_tables_figures_and_a_chart(tmp_path):
     assert len(calls) == 12
     labels = {element.text for element in ElementTree.parse(chart).iter()}
     for name, row in calls.items():
-        assert row.keys() == {"c", "ours", "nvidia"}
+        assert row.keys() == {"c", "checked", "ours", "nvidia"}
         assert f"| {name} |" in output
         assert name in labels
     nvml = json.loads(figures.read_text())["tables"]["nvml"]

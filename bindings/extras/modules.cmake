@@ -5,6 +5,7 @@ function(add_extra name folder sources)
   add_extension(${name} ${name} ${folder} ${files})
   find_header_folders(folders cuda.h)
   target_include_directories(${name} PRIVATE extras src stand_ins ${folders})
+  target_precompile_headers(${name} REUSE_FROM support)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
 endfunction()
 

@@ -43,6 +43,9 @@ add_library(support STATIC ${support_sources})
 target_include_directories(support PUBLIC ${CMAKE_CURRENT_LIST_DIR})
 target_link_libraries(support PUBLIC Python::Module ${CMAKE_DL_LIBS})
 target_compile_options(support PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+# Reading these takes longer than compiling most of the files.
+target_precompile_headers(support PRIVATE
+  <Python.h> <algorithm> <array> <atomic> <memory> <mutex> <optional> <span> <string> <vector>)
 
 string(REGEX MATCH "^[^.]+" top_folder ${package})
 install(DIRECTORY ${top_folder} DESTINATION . PATTERN __pycache__ EXCLUDE PATTERN *.pyx EXCLUDE)
@@ -80,12 +83,14 @@ function(add_bindings name)
 
   add_extension(cython_${name} cy${name} ${package_folder} ${forwarders})
   add_extension(loader_${name} ${name} ${package_folder}/_internal src/${name}/loader.cpp)
+  target_precompile_headers(loader_${name} REUSE_FROM support)
   set(targets cython_${name} loader_${name})
   foreach(module ${library_SURFACES})
     string(REPLACE . / path ${package_folder}/${module})
     cmake_path(GET path PARENT_PATH folder)
     cmake_path(GET path FILENAME leaf)
     add_extension(python_${module} ${leaf} ${folder} src/${module}/functions.cpp src/${module}/types.cpp)
+    target_precompile_headers(python_${module} REUSE_FROM support)
     list(APPEND targets python_${module})
   endforeach()
 

@@ -99,3 +99,26 @@ def test_an_exception_goes_to_the_unraisable_hook(fake_driver, monkeypatch):
     call = fake_driver.calls[-1]
     fake_driver.call_from_thread(call["fn"], call["userData"])
     assert caught == [ZeroDivisionError]
+
+
+def test_a_host_node_takes_a_callable_and_any_data(fake_driver):
+    seen = []
+
+    def note(call):
+        seen.extend([call["nodeParams"][0].fn, call["nodeParams"][0].userData])
+
+    def add_node(callback):
+        node = driver.CUDA_HOST_NODE_PARAMS(fn=callback, userData=["data"])
+        assert (node.fn, node.userData) == (callback, ["data"])
+        driver.cuGraphAddHostNode(1, [], 0, node)
+
+    fake_driver.on("cuGraphAddHostNode", note)
+    received, _ = hand_over(add_node)
+    for _ in range(2):
+        fake_driver.call_from_thread(*seen)
+    assert received == [(["data"],)] * 2
+
+
+def test_a_host_node_that_was_never_passed_drops_its_callable():
+    _, alive = hand_over(lambda callback: driver.CUDA_HOST_NODE_PARAMS(fn=callback))
+    assert not alive()

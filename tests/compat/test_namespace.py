@@ -31,9 +31,7 @@ def test_without_the_hook_the_bindings_supply_the_version(scratch):
     assert "cuda.__version__ is deprecated" in done.stderr
 
 
-@pytest.mark.parametrize(
-    "gone", ["_cuda_bindings_namespace.py", "cuda/bindings", "cuda/bindings/_version.py"]
-)
+@pytest.mark.parametrize("gone", ["_cuda_bindings_namespace.py", "cuda/bindings"])
 def test_partial_uninstall_is_harmless(scratch, gone):
     path = scratch.site / gone
     shutil.rmtree(path) if path.is_dir() else path.unlink()

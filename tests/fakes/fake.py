@@ -18,7 +18,8 @@ def symbols_by_name(model: dict) -> dict[str, list[str]]:
     for declared, function in model["functions"].items():
         symbols = list(filter(None, [declared, function["per_thread"]]))
         table |= {symbol: [symbol] for symbol in symbols}
-        table |= dict.fromkeys(function["names"], symbols)
+        for name in function["names"]:  # A macro may hide an older function of its name.
+            table[name] = symbols + [name] * (name in model["functions"] and name not in symbols)
     return table
 
 

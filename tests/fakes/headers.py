@@ -195,9 +195,10 @@ def _name_functions(functions: dict, headers: Headers) -> None:
         hidden = symbol in names or _VERSION_SUFFIX.sub("", symbol) in names
         function["names"] = names if hidden else [*names, symbol]
     twins = headers.expand([function["names"][0] for function in functions.values()], PER_THREAD)
-    for (symbol, function), twin in zip(functions.items(), twins.values(), strict=True):
+    for symbol, function in functions.items():
+        twin = twins[function["names"][0]]
         # The twin of cuGetProcAddress is an inline function of the header.
-        exported = twin != symbol and not symbol.startswith("cuGetProcAddress")
+        exported = twin not in functions and not symbol.startswith("cuGetProcAddress")
         function["per_thread"] = twin if exported else None
 
 

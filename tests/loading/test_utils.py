@@ -34,10 +34,7 @@ def test_importing_the_package_loads_next_to_nothing():
         import cuda.bindings
         print(*sorted(set(sys.modules) - before))
     """
-    assert run_python(code).split() == [
-        f"cuda.bindings{each}"
-        for each in ("", "._internal", "._internal._loading", "._version", ".utils")
-    ]
+    assert run_python(code).split() == ["cuda.bindings"]
 
 
 @pytest.mark.parametrize("cls", [driver.CUstream, driver.CUcontext, runtime.cudaStream_t])

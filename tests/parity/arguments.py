@@ -65,6 +65,10 @@ def _irregular(sampler: Sampler, parameters: dict, passed: set) -> dict[str, Arg
             "buffer": Argument(buffer, written=text, afterwards=text.ljust(_TEXT_SIZE)),
             "size": Argument(Pointee(_TEXT_SIZE), Pointee(len(text)), len(text)),
         }
+    if has("vdpGetProcAddress"):  # VDPAU's own header makes this a function's address.
+        return {"vdpGetProcAddress": Argument(sampler.number(parameters["vdpGetProcAddress"]))}
+    if has("state", "data", "size"):  # Ours ends the text there.
+        return {"size": Argument(_TEXT_SIZE)}
     if has("count", "resources"):  # NVIDIA takes one handle here, and no list.
         return {"count": Argument(1)}
     if has("summaryGranularity"):  # NVIDIA has room for one region's location.

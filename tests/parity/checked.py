@@ -72,9 +72,11 @@ class Case(calls.Case):
             self.fake.on(counter, count=self.arguments[name].sent)
 
     def _answer(self, call: Call):
+        if self.name == "cuGetErrorString" and self.found["C calls"]:  # For the error's message.
+            return self.c_result
         for name in self.hidden:
             is_question = self.parameters[name]["kind"] == "pointer" and call[name][0] == 0
             if is_question:
-                call[name][0] = self.arguments[name].sent.value
+                call[name][0] = self.arguments[name].sent.sample
                 return 0
         return super()._answer(call)

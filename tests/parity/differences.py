@@ -129,9 +129,16 @@ RAISING_DIFFERENCES = [
     ),
 ]
 
+# Patterns for the lines of test_objects.py.
+OBJECT_DIFFERENCES = {
+    "NVIDIA's step is the process crashed": "it frees a list that another object still shows",
+    "a list seen through _ptr": "NVIDIA keeps a list's length in the object that it was given to",
+    r"copy \w+NodeParams\.\w+, a list": "likewise, so a copy of a struct loses its lists",
+    r"cudaDeviceProp\.name: ": "NVIDIA reads on where the text has no NUL",
+}
+
 # Modules of NVIDIA's that ours lacks, and facts of the others, by pattern.
 ABSENT_MODULES = {
-    r"(cy|_internal\.)?cufile": "not bound",
     r"_lib(\..*)?": "Cython's declarations for NVIDIA's own build",
     r"utils\._\w+": "our utils is one module",
     r"_bindings\.cyruntime(_ptds)?": "one loader serves both kinds of default stream",
@@ -157,12 +164,15 @@ RELEASE_ABSENT_MODULES = {
         r"_internal\.runtime_ptds": "one loader serves both kinds of default stream",
     },
     "13.5": {
-        r"(cy|_internal\.)?cudla": "not bound",
-        r"_v2(\.driver|\.nvrtc)?": "private and experimental",
+        r"_v2\.driver": "private, and no client uses it",
         r"_internal\.runtime_ptds": "one loader serves both kinds of default stream",
     },
 }
 RELEASE_SURFACE_DIFFERENCES = {
+    "13.0": {
+        r"cufile: \S+ (starts as|is stored at)": "NVIDIA's structs start as garbage",
+        r"cufile: \S+ (shows its name|formats as)|PerGpuStats( is|\.from_ptr)": "as in its newest",
+    },
     "12.9": {
         **_IN_LATE_RELEASES,
         "RESOURCE_ABI_EXTERNAL_BYTES": "NVIDIA's value is not the header's",

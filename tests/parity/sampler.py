@@ -47,7 +47,7 @@ _UNCOUNTED_FIELDS = {"cigParams", "streamCigParams"}
 # and those that take the address of an array, although they have one.
 _ADDRESS_FIELDS = {"sizes", "attrsIdxs"}
 
-BUFFER_SIZE = 4096
+BUFFER_SIZE = 1 << 20
 
 
 @dataclass
@@ -103,7 +103,7 @@ class Sampler:
             return serial + 0.5
         if ctype["kind"] == "pointer":
             return 0x7A00_0000_0000 + 64 * serial
-        # Any size, or product of two, must fit in a buffer. NVIDIA takes those two as unsigned.
+        # Any size, or product of three, must fit in a buffer. NVIDIA takes those two as unsigned.
         if "buffers" in self.choices or ctype["name"] in ("CUdevice", "EGLint"):
             return serial % 63 + 1
         # With the top bit set, a wrong width or sign shows.
@@ -155,6 +155,9 @@ class Sampler:
             if output:
                 if name not in lengths and name not in _UNCOUNTED_FIELDS:
                     sample[name] = self.value(field, output=True)
+            elif name == "type" and "memcpy" in fields:  # Ours checks the member that it names.
+                members = self.model["enums"][field["enum"]]
+                sample[name] = next(members[each] for each in members if "EMPTY" in each.upper())
             elif name in _ADDRESS_FIELDS:
                 sample[name] = self.number(field)
             elif name in lengths and field["kind"] == "int":

@@ -4,7 +4,7 @@ import pytest
 
 from fakes.build import build_cudla, build_cufile, build_library, build_nvml, environment
 from parity import run_script
-from parity.differences import RAISING_DIFFERENCES
+from parity.differences import OBSERVED_IN, RAISING_DIFFERENCES
 from parity.reports import disagreements, stale, surprises
 from support import run_python
 from support.toolkit import find_header, toolkit_version
@@ -22,6 +22,10 @@ def reports(request, toolkit, our_python, their_python, their_release):
     exists = f"import importlib.util as u; print(bool(u.find_spec('cuda.bindings.{module}')))"
     if run_python(exists, python=their_python) == "False\n":
         pytest.skip(f"NVIDIA's {their_release} has no {module}")
+    if module == "cufile" and their_release == OBSERVED_IN:
+        pytest.skip(
+            f"ours follows NVIDIA's newest cufile, which differs from that of {their_release}"
+        )
     script = "raw_calls" if module in ("cufile", "cudla") else "raising"
     if script == "raw_calls":
         library = build_cufile(toolkit) if module == "cufile" else build_cudla()

@@ -14,7 +14,7 @@ from support.wheels import NEWEST_RELEASE, python_with, toolkit_of
 RELEASES = [pytest.param("12.9", "12.9.11", marks=pytest.mark.large), (NEWEST_RELEASE, "13.5.1")]
 
 
-@pytest.mark.parametrize("subject", ["surface", "differential", "raising"])
+@pytest.mark.parametrize("subject", ["surface", "differential", "raising", "objects"])
 @pytest.mark.parametrize(("release", "reference"), RELEASES)
 def test_parity_holds(release, reference, subject):
     command = [sys.executable, "-m", "pytest", "-q", TESTS / "parity" / f"test_{subject}.py"]

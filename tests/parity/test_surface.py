@@ -46,12 +46,14 @@ def test_ours_has_every_module(ours, theirs, their_release):
 
 def test_ours_has_all_that_is_in_them(ours, theirs, their_release):
     problems = {
-        fact: f"{module}: {line}"
+        f"{module}: {fact}": f"{module}: {line}"
         for module, facts in ours.items()
         for fact, value in theirs[module].items()
         for line in unmet({fact: value}, facts)
     }
     lists = listed_for(their_release, SURFACE_DIFFERENCES, RELEASE_SURFACE_DIFFERENCES)
-    unlisted, stale = judge(problems, re.match, *lists)
+    unlisted, stale = judge(
+        problems, lambda each, fact: re.match(rf"(\S+: )?({each})", fact), *lists
+    )
     assert not unlisted, "\n".join(problems[fact] for fact in unlisted)
     assert stale == []

@@ -51,7 +51,7 @@ def to_python(module, model: dict, ctype: dict, sample):
     return cls(sample) if cls and not isinstance(sample, bytes) else sample
 
 
-def _is_blob(sample: dict) -> bool:
+def is_blob(sample: dict) -> bool:
     """Whether a struct is only bytes. A UUID's are read-only, and some releases hide others."""
     return list(sample) in (["bytes"], ["reserved"])
 
@@ -61,7 +61,7 @@ def _fill(module, model: dict, ctype: dict, sample: dict, struct):
         field = model["records"][ctype["record"]]["fields"][name]["type"]
         if isinstance(item, dict):
             _fill(module, model, field, item, getattr(struct, name))
-        elif _is_blob(sample) and (name == "bytes" or not hasattr(struct, name)):
+        elif is_blob(sample) and (name == "bytes" or not hasattr(struct, name)):
             ctypes.memmove(struct.getPtr(), item, len(item))
         else:
             setattr(struct, name, to_python(module, model, field, item))
@@ -154,7 +154,7 @@ def facts_in_python(path: str, sample, value, *, is_field: bool = False) -> Fact
         yield path, value
     elif isinstance(sample, dict):
         for name, item in sample.items():
-            is_hidden = _is_blob(sample) and not hasattr(value, name)
+            is_hidden = is_blob(sample) and not hasattr(value, name)
             field = (
                 ctypes.string_at(value.getPtr(), len(item)) if is_hidden else getattr(value, name)
             )

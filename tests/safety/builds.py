@@ -47,6 +47,7 @@ def sanitized_environment(libraries: list[str]) -> dict[str, str]:
         shutil.copytree(folder / "cuda", package / "cuda", dirs_exist_ok=True)
     return {
         "PYTHONPATH": str(package),
+        "LIBRARIES": " ".join(libraries),
         "PYTHONMALLOC": "malloc",
         "LD_PRELOAD": " ".join(runtimes),
         # Python itself leaves memory behind at exit. The leak test measures growth instead.

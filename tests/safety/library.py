@@ -4,6 +4,7 @@ import ctypes
 import gc
 import importlib
 import json
+import os
 from pathlib import Path
 
 COUNT = 3
@@ -131,6 +132,9 @@ class Library:
 
 
 def load(folder: str) -> list[Library]:
+    """All libraries, or those that $LIBRARIES names."""
     plans = json.loads(Path(folder, "plans.json").read_text())
+    if chosen := os.environ.get("LIBRARIES", "").split():
+        plans = [plan for plan in plans if plan["library"]["name"] in chosen]
     gc.freeze()  # Or each collection would walk the plans.
     return [Library(Path(folder), plan) for plan in plans]

@@ -132,3 +132,32 @@ def test_daemon_threads_may_be_anywhere_in_a_call_at_exit(run):
         print("done")
     """)
     assert printed == "done\n"
+
+
+def test_callbacks_outlast_the_clearing_of_exit_handlers(run):
+    printed = run("""
+        callback = register(lambda _: print("ran"))
+        atexit._clear()
+        fake.call_from_thread(*(each.value for each in callback))
+    """)
+    assert printed == "ran\n"
+
+
+def test_an_interrupt_in_a_callback_on_the_caller_s_thread_reaches_the_program():
+    printed = run_python("""
+        from cuda.bindings import nvrtc
+
+        def interrupt_once(*_, pending=[KeyboardInterrupt]):
+            if pending:
+                raise pending.pop()
+            return 0
+
+        _, program = nvrtc.nvrtcCreateProgram(b"__global__ void k() {}", b"k.cu", 0, [], [])
+        nvrtc.nvrtcSetFlowCallback(program, interrupt_once, None)
+        try:
+            nvrtc.nvrtcCompileProgram(program, 0, [])
+            print("swallowed")
+        except KeyboardInterrupt:
+            print("interrupted")
+    """)
+    assert printed == "interrupted\n"

@@ -18,8 +18,9 @@ def test_wrong_values_are_refused_by_name(run_program, plans):
     assert_all_was_attacked(run_program("hostile", 1), plans)
 
 
-@pytest.mark.large
-def test_sanitizers_find_nothing(run_program, plans):
+@pytest.mark.parametrize("only", ["driver", pytest.param(None, marks=pytest.mark.large)])
+def test_sanitizers_find_nothing(run_program, plans, only):
+    plans = [plan for plan in plans if only in (None, plan["library"]["name"])]
     env = builds.sanitized_environment({plan["library"]["name"] for plan in plans})
     overrun = """
         from cuda.bindings import driver

@@ -34,7 +34,12 @@ PyObject* Arguments::zero() {
 
 Ref Arguments::succeed() const {
   static Lazy<Ref> lazy;
-  return surface_.raises ? Ref::none() : lazy.get([] { return status_tuple(0, {}); });
+  if (surface_.raises) return Ref::none();
+  return lazy.get([] {
+    Ref success = status_tuple(0, {});
+    make_immortal(success.get());
+    return success;
+  });
 }
 
 // Callers unpack the pair at once, so the last one is usually free again, as with zip().

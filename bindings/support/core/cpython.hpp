@@ -43,6 +43,9 @@ class ObjectLock : Pinned {
 inline void allow_try_share(PyObject* object) { PyUnstable_EnableTryIncRef(object); }
 inline bool try_share(PyObject* object) { return PyUnstable_TryIncRef(object) != 0; }
 
+// For what is never freed and is shared by all threads, which would contend for its count.
+inline void make_immortal(PyObject* object) { Py_SET_REFCNT(object, Py_ssize_t{UINT32_MAX} + 1); }
+
 #else
 
 inline constexpr bool kHasGil = true;
@@ -58,6 +61,7 @@ struct ObjectLock : Pinned {
 
 inline void allow_try_share(PyObject* /*object*/) {}
 inline bool try_share(PyObject* object) { return Py_NewRef(object) != nullptr; }
+inline void make_immortal(PyObject* /*object*/) {}
 
 #endif
 

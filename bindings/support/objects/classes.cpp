@@ -128,7 +128,9 @@ Ref make_final_type(const char* name, size_t size, std::vector<PyType_Slot> slot
       name, static_cast<int>(size), 0,
       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE,
       slots.data()};
-  return Ref::own(PyType_FromSpecWithBases(&spec, base));
+  Ref type = Ref::own(PyType_FromSpecWithBases(&spec, base));
+  make_immortal(type.get());
+  return type;
 }
 
 PyMethodDef* method_table(const Class& info, std::span<const PyMethodDef> methods) {

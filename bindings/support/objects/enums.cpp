@@ -120,6 +120,7 @@ class MemberAdder {
     set(own.get(), keys_.owner, Ref::share(reinterpret_cast<PyObject*>(type_)));
     set(own.get(), keys_.order, make_int(PyList_GET_SIZE(names_)));
     set(own.get(), keys_.doc, make_str(doc));
+    make_immortal(member.get());
     set(by_value_, value.get(), member);
     check(PyList_Append(names_, name.get()));
     if (values_ != nullptr) check(PyList_Append(values_, value.get()));

@@ -1,0 +1,81 @@
+"""Times a launch with two tensors and two scalars: from C, with `Kernel`, cuda.core and CuPy.
+
+It needs a GPU, a C++ compiler, Cython, torch, CuPy and cuda.core 1.0 or later. Samples of the
+contenders alternate, and each figure is the best of its samples.
+"""
+
+import importlib
+import os
+import sys
+import timeit
+from pathlib import Path
+
+import cuda.bindings
+import cuda.core
+import cupy
+import numpy
+import torch
+from contenders import build_floors
+from cuda.bindings._internal import driver as loader
+from cuda.bindings.checked import Kernel, driver
+
+SOURCE = 'extern "C" __global__ void saxpy(float a, const float* x, float* y, size_t count) {}'
+CALLS = 200  # Few enough that launches never wait for room in the driver's queue.
+ROUNDS = 200
+
+
+def import_floor():
+    headers = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")
+    package = Path(cuda.bindings.__file__).parents[2]
+    sys.path.append(str(build_floors(Path(sys.executable), package, [headers])))
+    return importlib.import_module("floor")
+
+
+def main():
+    x, y = torch.zeros(2, 1024, device="cuda")
+    device = cuda.core.Device()
+    device.set_current()
+    stream = device.create_stream()
+    theirs = cuda.core.Program(SOURCE, "c++").compile("cubin").get_kernel("saxpy")
+    function = driver.cuKernelGetFunction(int(theirs.handle))
+    names = {
+        "saxpy": Kernel(function),
+        "x": x,
+        "y": y,
+        "stream": torch.cuda.ExternalStream(int(stream.handle)),
+        "core": cuda.core,
+        "core_arguments": (
+            *(stream, cuda.core.LaunchConfig(grid=1, block=1), theirs),
+            *(numpy.float32(2), x.data_ptr(), y.data_ptr(), numpy.uint64(1024)),
+        ),
+        "raw": cupy.RawKernel(SOURCE, "saxpy"),
+        "raw_arguments": (numpy.float32(2), cupy.asarray(x), cupy.asarray(y), numpy.uint64(1024)),
+    }
+    statements = {
+        "Kernel, torch tensors and stream": "saxpy(1, 1, 2.0, x, y, 1024, stream=stream)",
+        "cuda.core.launch, raw pointers": "core.launch(*core_arguments)",
+        "CuPy's RawKernel": "raw((1,), (1,), raw_arguments)",
+    }
+    floor, table = import_floor(), loader._inspect_function_pointers()
+    handles = int(stream.handle), 0, x.data_ptr(), int(function)
+    timers = {
+        "C": lambda count: timeit.timeit(
+            lambda: floor.repeat(count, "launch", table, *handles), number=1
+        )
+    }
+    timers |= {
+        label: timeit.Timer(each, globals=names).timeit for label, each in statements.items()
+    }
+    best = dict.fromkeys(timers, float("inf"))
+    with cupy.cuda.ExternalStream(int(stream.handle)):
+        for _ in range(ROUNDS):
+            for label, timer in timers.items():
+                best[label] = min(best[label], timer(CALLS) / CALLS)
+                stream.sync()
+    print(f"{torch.cuda.get_device_name()}, cuda.core {cuda.core.__version__}")
+    for label, seconds in best.items():
+        print(f"{label:36} {seconds * 1e9:7.0f} ns {seconds / best['C']:5.2f}x")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""What is put off to its first use works at exit, under mocks and in any thread or interpreter."""
+
+import sys
+
+import pytest
+
+from support import run_python
+
+
+@pytest.mark.parametrize(
+    ("expression", "printed"),
+    [
+        ("driver.CUmemorytype(2).name", "CU_MEMORYTYPE_DEVICE"),
+        ("int(driver.CUevent(3))", "3"),
+        ("runtime.cudaExtent(width=4).width", "4"),
+        ("nvrtc.nvrtcVersion()[0].name", "NVRTC_SUCCESS"),
+        ("nvvm.version()[0]", "2"),
+    ],
+)
+def test_a_finalizer_at_exit_may_be_the_first_user(expression, printed):
+    code = f"""
+        import os
+        from cuda.bindings import driver, nvrtc, nvvm, runtime
+
+        def finish(_, write=os.write, driver=driver, nvrtc=nvrtc, nvvm=nvvm, runtime=runtime):
+            write(1, f"{{{expression}}}".encode())
+
+        kept = type("Resource", (), {{"__del__": finish}})()
+    """
+    assert run_python(code) == printed
+
+
+def test_a_mock_does_not_become_part_of_a_class():
+    run_python("""
+        import enum
+        from unittest import mock
+        from cuda.bindings import driver
+
+        real = enum.IntEnum
+        with mock.patch.object(driver, "CUmemLocation_st"), mock.patch("enum.IntEnum"):
+            location, kinds = driver.CUmemLocation(id=3), driver.CUmemLocationType
+        assert isinstance(location, driver.CUmemLocation_st) and location.id == 3
+        assert issubclass(kinds, real)
+    """)
+
+
+@pytest.mark.parametrize("use", ["vars(driver)", "for _ in range(5000): driver.cuInit"])
+def test_a_module_in_real_use_is_a_plain_one_that_keeps_a_user_s_attribute(use):
+    run_python(f"""
+        import types
+        from cuda.bindings import driver
+
+        names = dir(driver)
+        driver.CUevent = "mine"
+        assert type(driver) is not types.ModuleType
+        {use}
+        assert type(driver) is types.ModuleType and "__getattr__" not in vars(driver)
+        assert driver.CUevent == "mine" and set(names) <= vars(driver).keys()
+    """)
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["from cuda.cuda import cuInit"],
+        ["from cuda.bindings._bindings.cydriver import _inspect_function_pointers"],
+        [
+            "import cuda.bindings.utils",
+            "import cuda.bindings.driver",
+            "import cuda.bindings.checked",
+        ],
+    ],
+)
+def test_threads_may_import_at_once(statements):
+    code = f"""
+        import sys, time, warnings
+        from concurrent.futures import ThreadPoolExecutor
+
+        def load(index):
+            time.sleep(index / 4000)
+            exec({statements}[index % {len(statements)}], {{}})
+
+        warnings.simplefilter("ignore")
+        sys.setswitchinterval(1e-6)
+        with ThreadPoolExecutor(12) as pool:
+            print(len(list(pool.map(load, range(12)))))
+    """
+    assert {run_python(code) for _ in range(8)} == {"12\n"}
+
+
+def test_the_namespace_can_be_reloaded():
+    run_python("""
+        import importlib, importlib.resources, cuda
+
+        importlib.reload(cuda)
+        assert importlib.resources.files("cuda").joinpath("bindings").is_dir()
+    """)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="later Pythons refuse the import")
+def test_a_first_call_in_a_subinterpreter_ends():
+    pytest.importorskip("_testcapi")
+    code = """
+        import _testcapi
+        _testcapi.run_in_subinterp("from cuda.bindings import nvrtc; nvrtc.nvrtcVersion()")
+        print("ended")
+    """
+    assert run_python(code, timeout=30) == "ended\n"
