@@ -198,7 +198,8 @@ def attack_function(library: Library, function: dict, random: Random) -> None:
     library.status.value = 1
     with contextlib.suppress(library.exception):
         result = getattr(library.module, name)(*right)
-        assert function["returns"] != "status" or result[0] == 1, f"{name}: {result}"
+        status = result[0] if isinstance(result, tuple) else result  # Or it is the answer.
+        assert function["returns"] != "status" or status == 1, f"{name}: {result}"
     library.status.value = 0
     tally["functions"] += 1
 

@@ -17,7 +17,7 @@ DOXYGEN = re.compile(
 )
 
 
-@pytest.fixture(params=["driver", "runtime", "nvrtc", "nvjitlink", "nvvm", "nvml"])
+@pytest.fixture(params=["driver", "runtime", "nvrtc", "nvjitlink", "nvvm", "nvml", "cufile", "cudla", "checked.driver", "checked.runtime", "checked.nvrtc"])
 def module(request):
     return importlib.import_module(f"cuda.bindings.{request.param}")
 
@@ -28,11 +28,11 @@ def callables(module):
 
 
 def test_signatures_have_the_parameters_of_the_stubs(module):
-    stub = ast.parse(Path(module.__file__).with_name(f"{module.__name__[14:]}.pyi").read_text())
+    stub = ast.parse(Path(module.__file__).with_name(f"{module.__name__.rpartition('.')[2]}.pyi").read_text())
     expected = {
         node.name: [argument.arg for argument in node.args.args]
         for node in stub.body
-        if isinstance(node, ast.FunctionDef)
+        if isinstance(node, ast.FunctionDef) and not node.name.startswith("_")
     }
     signatures = {name: inspect.signature(value) for name, value in callables(module).items()}
     assert expected

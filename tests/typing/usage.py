@@ -8,7 +8,7 @@ from array import array
 from pathlib import Path
 
 import numpy
-from cuda.bindings import driver, libnvvm, nvjitlink, nvml, nvrtc, runtime
+from cuda.bindings import checked, driver, libnvvm, nvjitlink, nvml, nvrtc, runtime
 from typing_extensions import assert_type
 
 
@@ -68,6 +68,18 @@ def mistakes() -> None:
     driver.CUmemLocation().id = "0"  # type: ignore[assignment]
     nvjitlink.create(1, [1.5])  # type: ignore[list-item]
     _status, _extra = driver.cuInit(0)  # type: ignore[misc]
+
+
+def checked_calls(stream: driver.CUstream, event: driver.CUevent) -> None:
+    assert_type(checked.driver.cuMemAlloc(8), driver.CUdeviceptr)
+    assert_type(checked.driver.cuStreamQuery(stream), bool)
+    assert_type(checked.driver.cuDeviceGetName(0), str)
+    assert_type(checked.nvrtc.nvrtcGetCUBIN(checked.nvrtc.nvrtcCreateProgram("", "a.cu")), bytes)
+    checked.driver.cuStreamSynchronize(0)
+    checked.driver.cuStreamSynchronize(event)  # type: ignore[arg-type]
+    checked.driver.cuCtxGetLimit(driver.CUmemorytype.CU_MEMORYTYPE_HOST)  # type: ignore[arg-type]
+    checked.Kernel(driver.CUfunction(1))((1, 2), 32, 2.0, stream=stream)
+    checked.Kernel(driver.CUfunction(1))(1, 32, stream=event)  # type: ignore[arg-type]
 
 
 def deprecations() -> None:
