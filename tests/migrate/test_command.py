@@ -77,6 +77,15 @@ def test_long_chains_are_read(rewrite, name, code):
     assert rewrite(name, OLD + code) == (NEW + code, [])
 
 
+def test_brackets_nest_as_deeply_as_python_allows(rewrite):
+    quoted = "".join(f"{mark}{'(' * 300}{mark}\n" for mark in ("#", "'", '"', "'''"))
+    code = f"{quoted}a = {'[' * 200}{']' * 200}"
+    assert rewrite("a.py", OLD + code) == (NEW + code, [])
+    text = f"{OLD}a = {'(' * 100_000}{')' * 100_000}"
+    error = "2: error: does not parse, left as it is: more than 200 nested brackets"
+    assert rewrite("a.py", text) == (text, [error])
+
+
 @pytest.mark.parametrize(("name", "cause"), [("b.py", "no such file"), ("b.txt", "reads only .py")])
 def test_bad_path_stops_before_any_write(migrate, name, cause):
     path = create("a.py")

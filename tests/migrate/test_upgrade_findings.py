@@ -169,6 +169,12 @@ def test_names_are_followed_through_the_project(upgrade, tmp_path, name, code):
     assert_marks(upgrade, code, tmp_path / name, list(folder.iterdir()))
 
 
+def test_a_module_that_is_too_deep_does_not_stop_its_importer(upgrade, tmp_path):
+    (deep := tmp_path / "deep.pyx").write_text("(" * 5000 + ")" * 5000)
+    code = f"{HEAD}from deep import *\nrt.!cudaThreadExit(cudaThreadSynchronize)"
+    assert_marks(upgrade, code, tmp_path / "a.py", [deep])
+
+
 REWRITES = {
     "driver.cuCtxCreate(0, d)": "driver.cuCtxCreate(None, 0, d)",
     "driver.cuCtxCreate(  # (,\n  (a or b), d)": "driver.cuCtxCreate(  # (,\n  None, (a or b), d)",

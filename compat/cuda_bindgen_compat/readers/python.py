@@ -35,6 +35,13 @@ _COMMENT = re.compile(r"#[^\r\n]*")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 _DECORATION = re.compile(r"^\w+ error: | at byte range .*")
 _LAYOUT = re.compile(r"whitespace|lines|header|footer|^[lr](par|bracket|brace)$|semicolon")
+_BRACKET = re.compile(
+    r"""(?P<opener>[(\[{]) | (?P<closer>[)\]}]) | \#[^\r\n]*
+      | (?P<long>'''|\"\"\")(?:\\.|[^\\])*?(?:(?P=long)|\\?\Z)
+      | (?P<short>['"])(?:\\\r\n|\\.|[^\\\r\n])*?(?:(?P=short)|(?=[\r\n])|\\?\Z)""",
+    re.VERBOSE | re.DOTALL,
+)
+_DEEPEST = 200  # As in CPython.
 _OPERATORS = {
     cst.And: "and",
     cst.Or: "or",
@@ -49,7 +56,17 @@ _OPERATORS = {
 }
 
 
+def _check_depth(text: str) -> None:
+    """LibCST has no limit, and its time grows with the square of the depth."""
+    depth = 0
+    for match in _BRACKET.finditer(text):
+        depth += (match.lastgroup == "opener") - (match.lastgroup == "closer")
+        if depth > _DEEPEST:
+            raise ParseError(match.start(), f"more than {_DEEPEST} nested brackets")
+
+
 def read_python(text: str) -> Scope:
+    _check_depth(text)
     try:
         module = cst.parse_module(_LONE_RETURN.sub("\n", text))
     except cst.ParserSyntaxError as error:

@@ -53,5 +53,5 @@ def _read(path: Path) -> Source | None:
     try:
         text = files.decode(path.read_bytes())[0] if path.is_file() else ""
         return Source(text, LANGUAGES[path.suffix.lower()], path)
-    except (OSError, UnicodeError, ParseError):
+    except (OSError, UnicodeError, ParseError, RecursionError):
         return None  # Its names then lead nowhere, like those of any module outside the project.
