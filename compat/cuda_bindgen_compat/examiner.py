@@ -83,7 +83,7 @@ class Examiner:
         found += map(program.in_json, self._source(program.code, Language.PYTHON, path))
         if any(each.level == "error" for each in found):
             # The broken cell may rely on an import in another.
-            return [each for each in found if not each.edits]
+            return [replace(each, edits=()) for each in found]
         return found
 
     def _in_magics(self, cell: Cell) -> Iterator[Finding]:

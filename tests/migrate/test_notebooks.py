@@ -73,7 +73,8 @@ def test_notes_name_the_cell(rewrite):
 def test_broken_cell_that_mentions_cuda_holds_the_notebook(rewrite):
     text = notebook("import cuda.cuda", "cuda.cuda.f(")
     note = "1: error: cell 3, line 1: does not parse, left as it is: unexpected EOF while parsing"
-    assert rewrite("a.ipynb", text) == (text, [note])
+    held = "1: note: cell 2, line 1: cuda.cuda is now cuda.bindings.driver"
+    assert rewrite("a.ipynb", text) == (text, [held, note])
 
 
 def test_other_broken_cell_does_not(rewrite):
