@@ -50,6 +50,7 @@ NAMES = [
     "from cuda.cuda import CUjit_target as T\nT.!CU_TARGET_COMPUTE_101, T.CU_TARGET_COMPUTE_100",
     "def f(a: rt.!cudaLaunchParams): return a",
     "def f(rt): rt.cudaThreadExit()\nother.cudaThreadExit()\n'rt.cudaThreadExit()'  # cuCtxCreate",
+    "if not hasattr(rt, 'cudaThreadExit'): rt.cudaThreadExit = rt.cudaDeviceReset",
     "lib = ctypes.CDLL('libcuda.so.1')\nlib.cuCtxCreate_v4(a)",
     "class A:\n def __init__(self): self.api = rt\n def f(self): self.api.!cudaThreadExit()",
 ]
@@ -216,14 +217,41 @@ def test_what_is_certain_is_mended_once(upgrade, before, after):
         "if a: driver = other\ndriver.cuDeviceGetUuid_v2(0)",
         "if version < 13000: driver.cuCtxCreate(0, d)",
         "from cuda.cuda import *\ndef cuDeviceGetUuid(d): cuDeviceGetUuid_v2(d)",
+        "make = driver.cuCtxCreate\nwhile a:\n make(0, d)\n make = other",
+        "make = driver.cuCtxCreate\nfor a in b:\n make(0, d)\n make = other",
+        "make = getattr(driver, 'cuCtxCreate', other)\nmake(0, d)",
+        "driver.cuCtxCreate = spy\ndriver.cuCtxCreate(0, d)",
+        "driver.cuDeviceGetUuid_v2 = spy\ndriver.cuDeviceGetUuid_v2(0)",
         "driver.cuCtxCreate_v4(0, d)",
         "driver.cuMemPrefetchAsync(p, n, d, s)",
         f"{C_HEAD}cydriver.cuGraphGetEdges(g, NULL, NULL, &n)",
     ],
 )
 def test_what_is_not_certain_is_only_reported(upgrade, code):
-    findings = examine(upgrade, HEAD + code, "/a.pyx")
-    assert (len(findings), edits_of(findings)) == (1, [])
+    for path in ["/a.pyx"] if "cimport" in code else ["/a.py", "/a.pyx"]:
+        findings = examine(upgrade, HEAD + code, path)
+        assert (len(findings), edits_of(findings)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from own import *\n{}(0)",
+        "import own\nown.{}(0)",
+        "from own import {} as uuid",
+    ],
+)
+@pytest.mark.parametrize(
+    ("own", "written"),
+    [("", "cuDeviceGetUuid"), ("def cuDeviceGetUuid(): pass", "cuDeviceGetUuid_v2")],
+)
+def test_a_name_that_a_star_passes_on_is_renamed_unless_the_heir_is_taken(
+    upgrade, tmp_path, code, own, written
+):
+    (module := tmp_path / "own.py").write_text(f"from cuda.bindings.driver import *\n{own}")
+    before = code.format("cuDeviceGetUuid_v2")
+    [finding] = examine(upgrade, before, tmp_path / "a.py", [module])
+    assert (finding.level, apply(before, [finding])) == ("break", code.format(written))
 
 
 SAMPLES = NAMES + CALLS + RESULTS + FIELDS + GUARDS + CYTHON + list(REWRITES)

@@ -71,7 +71,7 @@ def _clause(keyword: str, head: list[Token], body: list[Node]) -> Clause:
     if keyword == "for":
         return Clause(head[0].start, keyword, loop_header(head[1:]), body)
     if keyword in ("if", "elif", "while"):
-        return Clause(head[0].start, "if", expression(head[1:]), body)
+        return Clause(head[0].start, keyword.removeprefix("el"), expression(head[1:]), body)
     parts: list[Node] = []
     for run in split(head[1:], (",",)):
         value, *targets = map(expression, split(run, ("as",)))

@@ -245,7 +245,7 @@ class _Reader:
         return Compound(clauses[0].start, clauses)
 
     def _if(self, node: cst.If | cst.While) -> Node:
-        clauses = [self._clause("if", self._node(node.test), node.body)]
+        clauses = [self._clause(type(node).__name__.lower(), self._node(node.test), node.body)]
         while isinstance(node.orelse, cst.If):
             node = node.orelse
             clauses.append(self._clause("if", self._node(node.test), node.body))

@@ -1,12 +1,14 @@
 """One source, read in its language, and where each of its names is bound."""
 
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import Path
 
 from cuda_bindgen_compat.readers.cython import read_cython
 from cuda_bindgen_compat.readers.python import read_python
 from cuda_bindgen_compat.readers.syntax import (
     Attribute,
+    Clause,
     Item,
     Language,
     Name,
@@ -35,6 +37,17 @@ def _statement_of(binder: Word) -> Node:
     statement = assignment_to(binder) or binder.parent
     assert statement
     return statement.statement if isinstance(statement, Item) else statement
+
+
+def _of_earlier_rounds(binders: list[Word], use: Node, first: Node) -> list[Word]:
+    """The binders that follow a use, in a loop that began after the statement `first`."""
+    loops = {
+        each
+        for each in takewhile(lambda each: each is not first.parent, use.upward())
+        if isinstance(each, Clause) and each.keyword in ("for", "while")
+    }
+    later = (each for each in binders if each.start > use.start) if loops else ()
+    return [each for each in later if not loops.isdisjoint(each.upward())]
 
 
 class Source:
@@ -94,5 +107,6 @@ class Source:
             if binder.start < use.start and statement not in around:
                 earlier.append(binder)
                 if statement.parent in around and scope_of(binder) is scope_of(use):
-                    return earlier  # It has surely run, and hides those before it.
+                    # It has surely run, and hides those before it.
+                    return earlier + _of_earlier_rounds(binders, use, statement)
         return binders

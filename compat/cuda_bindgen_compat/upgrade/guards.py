@@ -147,7 +147,7 @@ def _handled(use: Node) -> Iterator[str]:
 
 def _tests_for(clause: Clause, compound: Compound) -> Iterator[tuple[Node, bool]]:
     for each in compound.clauses:
-        if each.keyword == "if" and each.test:
+        if each.keyword in ("if", "while") and each.test:
             yield each.test, each is clause
         if each is clause:
             return

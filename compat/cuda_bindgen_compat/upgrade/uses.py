@@ -31,6 +31,7 @@ from cuda_bindgen_compat.upgrade.values import (
     Evaluator,
     Instance,
     Own,
+    Package,
     Results,
     Symbol,
     Value,
@@ -141,6 +142,9 @@ class _Uses:
         for value in (each for given in values for each in self._evaluator.sole(given)):
             if isinstance(value, Api):
                 yield value, "", name
+            elif isinstance(value, Package):
+                homes = self._evaluator.homes(value, name)
+                yield from ((each, "", name) for each in homes if isinstance(each, Api))
             elif isinstance(value, Symbol) and value.name in value.api.old.library.enums:
                 yield value.api, value.name, name
             elif isinstance(value, Instance):
@@ -151,13 +155,16 @@ class _Uses:
         return all(found) if found else False if name in self._upgrade.words else None
 
     def _member(self, use: Node, owners: Values, word: Word) -> Iterator[Finding]:
+        is_patched = isinstance(use, Attribute) and self._evaluator.is_patched(self._source, use)
+        if is_patched and assignment_to(use):
+            return  # A module takes any name.
         for api, owner, name in self._owners(owners, word.text):
             if not (fate := api.fate(owner, name, is_store=bool(assignment_to(use)))):
                 continue
             # An import keeps its local name, so the code that uses it needs no change.
             keeps_name = isinstance(use, Item) and not use.alias
             text = f"{fate.heir} as {word.text}" if keeps_name else fate.heir
-            is_free = not (isinstance(use, Name) and self._source.binders(fate.heir, use))
+            is_free = not (is_patched or self._is_taken(fate.heir, use, owners))
             is_certain = is_free and len(owners) == 1 and name not in self._miscalled
             verdict = Verdict(
                 fate.change, edits=(Edit(word.start, word.end, text),) if fate.heir else ()
@@ -165,6 +172,14 @@ class _Uses:
             exception = {Item: "ImportError", Name: "NameError"}.get(type(use), "AttributeError")
             qualified = f"{owner}.{name}" if owner else name
             yield from self._report(use, api, qualified, verdict, exception, is_certain)
+
+    def _is_taken(self, heir: str, use: Node, owners: Values) -> bool:
+        """Whether the new name would lead to something of the user's."""
+        if isinstance(use, Name):
+            origins = self._evaluator.stars(self._source, heir)
+            return bool(self._source.binders(heir, use)) or not all(map(_is_api, origins))
+        packages = (each for each in owners if isinstance(each, Package))
+        return not all(_is_api(at) for each in packages for at in self._evaluator.homes(each, heir))
 
     def _import(self, item: Item) -> Iterator[Finding]:
         modules: set[Value] = set(self._evaluator.imported(self._source, item))
@@ -217,6 +232,10 @@ class _Uses:
                 for each in self._results(value):
                     verdict = judge_unpacking(each, len(row))
                     yield from self._report(row[0], each.api, each.function, verdict, "ValueError")
+
+
+def _is_api(value: Value) -> bool:
+    return isinstance(value, Api)
 
 
 def _receivers(node: Node) -> Sequence[Node | None]:

@@ -129,7 +129,8 @@ class Evaluator:
             case Name():
                 return self._variable(source, node.text, node)
             case Attribute():
-                return self._attributes(self.of(source, node.value), node.name.text)
+                found = self._attributes(self.of(source, node.value), node.name.text)
+                return found | _UNKNOWN if self.is_patched(source, node) else found
             case Call():
                 return self._called(source, node)
             case Index():
@@ -147,6 +148,13 @@ class Evaluator:
             case Number() | Operation(operator="-") if integer(node) is not None:
                 return frozenset([Whole])
         return _UNKNOWN
+
+    def is_patched(self, source: Source, use: Attribute) -> bool:
+        """Whether the source sets this attribute on a module of the bindings."""
+        owners = (self.of(source, each.value) for each in source.stores(use.name.text))
+        return any(
+            isinstance(each, Api) and each in self.of(source, use.value) for each in _union(owners)
+        )
 
     def _module(self, name: str, place: Path | None) -> Value:
         is_own = place is not None and place in self._project
@@ -178,10 +186,16 @@ class Evaluator:
                 yield origin
             elif isinstance(origin, Package) and origin.place and item not in self._known:
                 self._known[item] = _UNKNOWN  # Two modules may import all of each other.
-                for other in self._project.sources(origin.place):
-                    is_bound = other.bound_in(other.module, name)
-                    yield from [origin] if is_bound else list(self.stars(other, name))
+                homes = self.homes(origin, name)
                 del self._known[item]
+                yield from homes
+
+    def homes(self, package: Package, name: str) -> list[Value]:
+        """A module of the user's if it binds a name, or else those that its stars take it from."""
+        homes: list[Value] = []
+        for source in self._project.sources(package.place) if package.place else ():
+            homes += [package] if source.bound_in(source.module, name) else self.stars(source, name)
+        return homes
 
     def _variable(self, source: Source, name: str, use: Node) -> Values:
         if binders := source.reaching(name, use):
@@ -276,8 +290,9 @@ class Evaluator:
         match call.arguments:
             case [Argument(value=String() as name)] if is_importer:
                 return frozenset([self.module(source, name.content.split("."))])
-            case [owner, Argument(value=String() as name), *_] if spelled == "getattr":
-                return self._attributes(self.of(source, owner.value), name.content)
+            case [owner, Argument(value=String() as name), *default] if spelled == "getattr":
+                found = self._attributes(self.of(source, owner.value), name.content)
+                return found.union(*(self.of(source, each.value) for each in default))
         callees = self.of(source, call.function)
         given = self.of(source, call.arguments[0].value) if call.arguments else _UNKNOWN
         if checked := [each for each in given if isinstance(each, Results) and not each.is_wrapped]:
