@@ -119,6 +119,12 @@ GUARDS = [
     "try: driver.cuCtxCreate(None, 0, d)\nexcept TypeError: driver.?cuCtxCreate(0, d)",
     "try:\n from cuda.cudart import ?cudaThreadExit\n rt.!cudaThreadExit\nexcept ImportError: pass",
     "try: rt.!cudaThreadExit()\nexcept Exception: log()",
+    "if 'cuCtxCreate_v4' in dir(driver): driver.?cuCtxCreate_v4(p, 0, d)",
+    "with suppress(AttributeError): rt.?cudaThreadExit(), driver.!cuCtxCreate(0, d)",
+    "if version < 13000: make = driver.cuCtxCreate\nelse: make = other\n?make(0, d)",
+    "if version < 13000: make = other\nelse: make = driver.cuCtxCreate\n!make(0, d)",
+    "r = driver.cuGraphGetEdges(g) if a else b\n!e, a, b, n = r",
+    "if version < 13000: r = driver.cuGraphGetEdges(g)\nelse: r = other()\n?e, a, b, n = r",
     "@pytest.mark.skipif(version >= 13000, reason='')\ndef test(): rt.?cudaThreadExit()",
 ]
 
@@ -140,6 +146,12 @@ CYTHON = [
 @pytest.mark.parametrize("code", NAMES + CALLS + RESULTS + FIELDS + GUARDS)
 def test_python(upgrade, code, path):
     assert_marks(upgrade, HEAD + code, path)
+
+
+def test_a_case_of_another_release_guards(upgrade):
+    cases = " case 11 | 12: rt.?cudaThreadExit()\n case 13: rt.!cudaThreadExit()\n"
+    assert_marks(upgrade, f"{HEAD}match cuda_major:\n{cases} case _: rt.!cudaThreadExit()")
+    assert_marks(upgrade, f"{HEAD}match count:\n case 12: rt.!cudaThreadExit()")
 
 
 @pytest.mark.parametrize("code", CYTHON)

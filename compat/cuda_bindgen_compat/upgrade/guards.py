@@ -49,9 +49,21 @@ class Guards:
 
     def around(self, use: Node, exception: str) -> str:
         """What guards a use that would raise the exception, in words, if anything does."""
-        if any(self._may_fail(test, wanted, set()) for test, wanted in _conditions(use)):
+        may_fail = any(self._may_fail(test, wanted, set()) for test, wanted in _conditions(use))
+        if may_fail or any(map(self._is_case_of_another_release, use.upward())):
             return "a test of the version or the API"
         return f"except {exception}" if exception in _handled(use) else ""
+
+    def _is_case_of_another_release(self, node: Node) -> bool:
+        if not (isinstance(node, Clause) and node.keyword == "case" and node.test):
+            return False
+        assert isinstance(node.parent, Compound)
+        subject = node.parent.clauses[0].test
+        assert subject
+        releases = [each for each in node.test.find(Node) if _is_of_cuda(_literal(each))]
+        return bool(releases) and all(
+            self._comparison_may_fail("==", subject, each, wanted=True) for each in releases
+        )
 
     def _may_fail(self, test: Node, wanted: bool, seen: set[Node]) -> bool:
         """Whether a test asks about the release, and may not give `wanted` on the new one."""
@@ -66,6 +78,10 @@ class Guards:
                 return self._comparison_may_fail(test.operator, left, right, wanted)
             case Operation(operands=[Call() as call, *_]) if _looks_up(call):  # Such as `is None`.
                 return any(self._may_fail(call, outcome, seen) for outcome in (True, False))
+            case Operation(operands=[String() as name, Call(arguments=[owner]) as call]) if (
+                last_word(call.function) in ("dir", "vars")
+            ):
+                return self._offers(owner.value, name.content) is False
             case Operation():  # Such as `major in (11, 12)`.
                 has_major = any(map(_is_of_cuda, map(_literal, test.find(Node))))
                 return has_major and self._is_version(test, set())
@@ -135,7 +151,7 @@ def _literal(node: Node) -> tuple[int, ...]:
 
 
 def _handled(use: Node) -> Iterator[str]:
-    """The names in the handlers of each `try` that a use is tried in, or is the fallback of."""
+    """The exceptions that are caught or suppressed around a use, or that it is the fallback of."""
     for clause in use.upward():
         if isinstance(clause, Scope) and clause.keyword == "def":
             return
@@ -143,6 +159,10 @@ def _handled(use: Node) -> Iterator[str]:
             assert isinstance(clause.parent, Compound)
             for handler in clause.parent.clauses if clause.keyword == "try" else [clause]:
                 yield from (word.text for word in handler.test.find(Word)) if handler.test else ()
+        if isinstance(clause, Clause) and clause.keyword == "with" and clause.test:
+            for call in clause.test.find(Call):
+                if last_word(call.function) == "suppress":
+                    yield from (last_word(each.value) for each in call.arguments)
 
 
 def _tests_for(clause: Clause, compound: Compound) -> Iterator[tuple[Node, bool]]:

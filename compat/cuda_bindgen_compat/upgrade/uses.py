@@ -131,11 +131,21 @@ class _Uses:
         remedy = verdict.remedy or self._upgrade.advice(api, name)
         message = ": ".join(filter(None, [f"{name} {verdict.change}", remedy]))
         start = _name_in(use).start
-        if guard := self._guards.around(use, exception):
+        if guard := self._guards.around(use, exception) or self._guard_of_value(use, exception):
             yield Finding(start, f"guarded by {guard}: {message}", "note", f"{api.name}.{name}")
         else:
             edits = verdict.edits if is_certain else ()
             yield Finding(start, message, verdict.level, f"{api.name}.{name}", edits)
+
+    def _guard_of_value(self, use: Node, exception: str) -> str:
+        """What guards each place where a variable gets the function or the results."""
+        variable = _variable_in(use)
+        guards = [
+            self._guards.around(binder, exception)
+            for binder in (self._source.reaching(variable.text, variable) if variable else ())
+            if any(isinstance(each, Symbol | Results) for each in self._values(binder))
+        ]
+        return guards[0] if guards and all(guards) else ""
 
     def _owners(self, values: Values, name: str) -> Iterator[tuple[Api, str, str]]:
         """The module, the enum or struct if any, and the name or path within that."""
@@ -248,6 +258,15 @@ def _receivers(node: Node) -> Sequence[Node | None]:
         case Jump(keyword="return"):
             return [scope_of(node).name]
     return []
+
+
+def _variable_in(use: Node) -> Name | None:
+    """The one that is called, indexed or unpacked."""
+    match use:
+        case Call(function=Name() as name) | Index(value=Name() as name):
+            return name
+    assignment = assignment_to(use) if listed(use.parent) else None
+    return assignment.value if assignment and isinstance(assignment.value, Name) else None
 
 
 def _name_in(use: Node) -> Node:
