@@ -65,6 +65,8 @@ CALLS = [
     "rt.!cudaMemAdvise(p, n, a, -1)\nrt.!cudaMemAdvise(p, n, a, self.device_id)",
     "_, d = driver.cuDeviceGet(0)\ndriver.!cuMemAdvise(p, n, a, d)",
     "at = rt.cudaMemLocation()\nrt.cudaMemAdvise(p, n, a, at)\nrt.?cudaMemAdvise(p, n, a, x)",
+    "rt.?cudaMemAdvise(p, n, a, device_loc)\nrt.?cudaMemAdvise(p, n, a, to_loc(device))",
+    "def f(make=driver.?cuCtxCreate): pass\ntable = {1: driver.?cuCtxCreate}, [driver.cuInit]",
     "def f(api): api.?cuCtxCreate(0, d), api.cuCtxCreate(byref(c), 0, d)",
     "from other import proxy\nproxy.?cuCtxCreate(0, d)",
     "rt.cudaGraphKernelNodeCopyAttributes(a, b)",
@@ -77,6 +79,9 @@ RESULTS = [
     "r = driver.cuGraphGetEdges(g)\n!e, a, b, n = r\nr[0], r[-1], !r[3]",
     "!a, b, n = driver.cuGraphGetEdges(g)[1:]\ne, *rest = driver.cuGraphGetEdges(g)",
     "r = driver.cuGraphGetEdges(g)\nr = other()\ne, a, b, n = r",
+    "e, a, b, !n, *_ = driver.cuGraphGetEdges(g)\ne, *_, n = driver.cuGraphGetEdges(g)",
+    "e, *r = driver.cuGraphGetEdges(g)\n!a, b, n = r\na, b, data, n = r",
+    "a, b, n = call(driver.?cuGraphGetEdges, g)",
     "def edges(): return driver.cuGraphGetEdges(g)\n!e, a, b, n = edges()",
     "def log(r):\n print(r)\n return r\n!e, a, b, n = log(driver.cuGraphGetEdges(g))",
     "!e, index = driver.cuMemcpyBatchAsync(a, b, c, d, e, f, g, h)",
@@ -134,6 +139,7 @@ CYTHON = [
     "cdef cyruntime.cudaDeviceProp a, *b\ncdef int n = a.!clockRate + b.!clockRate",
     "cdef f(const cyruntime.cudaDeviceProp* p, q): return p.!clockRate, q.clockRate",
     "cdef class A:\n  cdef:\n    cyruntime.cudaDeviceProp p\n  def f(self): self.p.!clockRate",
+    "cdef cyruntime.cudaDeviceProp* p\np[i].!clockRate",
     "cdef cydriver.CUmemLocation at\ncydriver.cuMemAdvise(p, n, a, at)",
     "cdef cydriver.CUdevice at\ncydriver.!cuMemAdvise(p, n, a, at)",
     "from cuda.ccudart cimport *\nwith nogil: f(!cudaDevAttrCooperativeMultiDeviceLaunch)",
@@ -309,3 +315,14 @@ def test_changes_that_cuda_13_does_not_show():
     assert apply(code, findings) == code.replace("rows", "lines")
     [finding] = examine(Upgrade(old, replace(new, libraries={})), code)
     assert (finding.message, finding.offset) == ("oven is gone", code.index("oven"))
+
+
+def test_a_field_that_the_new_class_of_a_result_lacks(upgrade):
+    new = snapshot.decode(snapshot.encode(upgrade.old), "")
+    functions = new.libraries["nvml"].functions
+    was = functions["nvmlDeviceGetPlatformInfo"]
+    now = replace(was, python=replace(was.python, returns="PlatformInfo_v2"))
+    functions["nvmlDeviceGetPlatformInfo"] = now
+    code = "from cuda.bindings import nvml\ninfo = nvml.device_get_platform_info(d)\n"
+    uses = "info.ib_guid, info.!rack_guid, nvml.PlatformInfo_v1().rack_guid"
+    assert_marks(Upgrade(upgrade.old, new), code + uses)

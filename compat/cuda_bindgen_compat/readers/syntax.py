@@ -227,6 +227,16 @@ def listed(node: Node | None) -> list[Node] | None:
     return node.operands if isinstance(node, Operation) and node.operator == "," else None
 
 
+def is_starred(node: Node | None) -> bool:
+    return isinstance(node, Operation) and node.operator == "*"
+
+
+def index_in(row: list[Node], target: Node) -> int:
+    """The item that a target is unpacked from. After a star, it counts from the end."""
+    at = row.index(target)
+    return at - len(row) * any(map(is_starred, row[:at]))
+
+
 def assignment_to(node: Node) -> Assignment | None:
     """The assignment that has this node as a target, or as part of one."""
     while isinstance(node.parent, Operation) and node.parent.operator in (",", "*"):

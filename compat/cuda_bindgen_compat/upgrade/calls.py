@@ -108,7 +108,7 @@ class Forms:
         # Nothing but its name is left to go by.
         spelled = " ".join(word.text for word in argument.value.find(Word)).lower()
         old, new = (_shared_letters(spelled, each.name.lower()) for each in (was, now))
-        return True if old > max(new, 2) else None
+        return True if old > 2 >= new else None
 
     def _with_none(self, call: Call, places: list[int]) -> Verdict | None:
         """The rewrite that passes None for each new parameter, if the rules call that certain."""

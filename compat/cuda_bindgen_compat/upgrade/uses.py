@@ -16,10 +16,13 @@ from cuda_bindgen_compat.readers.syntax import (
     Name,
     Node,
     Operation,
+    Scope,
     String,
     Word,
     assignment_to,
+    index_in,
     integer,
+    is_starred,
     last_word,
     listed,
 )
@@ -95,6 +98,8 @@ class _Uses:
                     yield from self._import(node)
                 case Attribute() if node.name.text in words:
                     yield from self._member(node, self._values(node.value), node.name)
+                case Attribute() if node.value in suspects:
+                    yield from self._field_of_result(node)
                 case Name() if node.text in words and not self._source.binders(node.text, node):
                     origins = frozenset(self._evaluator.stars(self._source, node.text))
                     yield from self._member(node, origins, node)
@@ -114,7 +119,7 @@ class _Uses:
                         yield from self._report(
                             node, each.api, each.function, verdict, "IndexError"
                         )
-            if isinstance(node.parent, Argument) and isinstance(node, Name | Attribute):
+            if isinstance(node, Name | Attribute) and _leaves_sight(node):
                 yield from self._passed_on(node)
 
     def _report(
@@ -183,6 +188,15 @@ class _Uses:
             qualified = f"{owner}.{name}" if owner else name
             yield from self._report(use, api, qualified, verdict, exception, is_certain)
 
+    def _field_of_result(self, use: Attribute) -> Iterator[Finding]:
+        for each in self._values(use.value):
+            if isinstance(each, Instance) and each.new_type:
+                api, path = each.api, each.path + use.name.text
+                if api.old.has(each.type, path) and not api.new.has(each.new_type, path):
+                    verdict = Verdict(f"is not in {each.new_type}, which the call now returns")
+                    name = f"{each.type}.{path}"
+                    yield from self._report(use, api, name, verdict, "AttributeError")
+
     def _is_taken(self, heir: str, use: Node, owners: Values) -> bool:
         """Whether the new name would lead to something of the user's."""
         if isinstance(use, Name):
@@ -232,16 +246,27 @@ class _Uses:
             if not forms.takes_the_same:
                 verdict = Verdict(forms.change, "it is passed on, so check its calls", "note")
                 yield from self._report(node, forms.api, name, verdict, "TypeError")
+            elif forms.was.returns != forms.now.returns and _is_in_assigned_call(node):
+                change = f"returns {forms.now.returns}, not {forms.was.returns}"
+                verdict = Verdict(change, "it is passed on, so check its results", "note")
+                yield from self._report(node, forms.api, name, verdict, "ValueError")
 
     def _results(self, node: Node) -> list[Results]:
         return [each for each in self._values(node) if isinstance(each, Results)]
 
     def _unpacking(self, assignment: Assignment, value: Node) -> Iterator[Finding]:
         for row in filter(None, map(listed, assignment.targets)):
-            if not any(isinstance(each, Operation) and each.operator == "*" for each in row):
-                for each in self._results(value):
-                    verdict = judge_unpacking(each, len(row))
-                    yield from self._report(row[0], each.api, each.function, verdict, "ValueError")
+            for each in self._results(value):
+                if any(map(is_starred, row)):
+                    verdicts = [
+                        (target, judge_index(each, index_in(row, target)))
+                        for target in row
+                        if not is_starred(target)
+                    ]
+                else:
+                    verdicts = [(row[0], judge_unpacking(each, len(row)))]
+                for target, verdict in verdicts:
+                    yield from self._report(target, each.api, each.function, verdict, "ValueError")
 
 
 def _is_api(value: Value) -> bool:
@@ -252,12 +277,30 @@ def _receivers(node: Node) -> Sequence[Node | None]:
     """The names by which the value in a node goes on."""
     match node:
         case Assignment():
-            return node.targets
+            inner = (each for target in node.targets for each in listed(target) or ())
+            return [*node.targets, *(each.children[0] for each in inner if is_starred(each))]
         case Item():
             return [node.binder]
         case Jump(keyword="return"):
             return [scope_of(node).name]
     return []
+
+
+def _leaves_sight(node: Node) -> bool:
+    """Whether a value becomes an argument, a default or an item of a container."""
+    match node.parent:
+        case Operation(operator="" | ","):
+            return not assignment_to(node)
+        case Scope(outside=outside):
+            return node in outside
+    return isinstance(node.parent, Argument)
+
+
+def _is_in_assigned_call(node: Node) -> bool:
+    match node.parent:
+        case Argument(parent=Call(parent=Assignment())):
+            return True
+    return False
 
 
 def _variable_in(use: Node) -> Name | None:

@@ -27,7 +27,9 @@ from cuda_bindgen_compat.readers.syntax import (
     String,
     Word,
     assignment_to,
+    index_in,
     integer,
+    is_starred,
     last_word,
     listed,
 )
@@ -58,6 +60,7 @@ class Instance:
     api: Api
     type: str
     path: str = ""  # Leads to an unnamed struct inside it, and ends with a dot.
+    new_type: str = ""  # Where the function that gave it returns another class on the new release.
 
 
 @dataclass(frozen=True)
@@ -208,15 +211,7 @@ class Evaluator:
     def _assigned(self, source: Source, target: Node, assignment: Assignment) -> Values:
         function = assignment.parent
         if target not in assignment.targets:
-            assert target.parent
-            row = listed(target.parent)
-            if row is None or assignment.value is None:
-                return _UNKNOWN
-            at = row.index(target)
-            has_star = [isinstance(each, Operation) and each.operator == "*" for each in row]
-            whole = self._assigned(source, target.parent, assignment)
-            index, length = at - len(row) * any(has_star[:at]), 0 if any(has_star) else len(row)
-            return _union(self._item(each, index, length) for each in whole)
+            return self._unpacked(source, target, assignment)
         if declared := self._annotated(source, assignment.annotation) - _UNKNOWN:
             return declared
         if isinstance(function, Scope) and function.parameters[:1] == [assignment]:
@@ -224,6 +219,19 @@ class Evaluator:
             if owner.keyword == "class" and "staticmethod" not in map(last_word, function.outside):
                 return frozenset([Own(source, owner)])
         return self.of(source, assignment.value) if assignment.value else _UNKNOWN
+
+    def _unpacked(self, source: Source, target: Node, assignment: Assignment) -> Values:
+        entry = target.parent if is_starred(target.parent) else target
+        assert entry
+        assert entry.parent
+        row = listed(entry.parent)
+        if row is None or assignment.value is None:
+            return _UNKNOWN
+        whole = self._assigned(source, entry.parent, assignment)
+        if entry is not target:
+            return frozenset(map(_without_status, whole)) if row[1:] == [entry] else _UNKNOWN
+        length = 0 if any(map(is_starred, row)) else len(row)
+        return _union(self._item(each, index_in(row, target), length) for each in whole)
 
     def _annotated(self, source: Source, annotation: Node | None) -> Values:
         """The instances that a type stands for."""
@@ -304,8 +312,12 @@ class Evaluator:
     def _returned(self, callee: Value) -> Iterable[Value]:
         match callee:
             case Symbol(api, name) if form := api.old.function(name):
-                is_tuple = form.returns.startswith("tuple[")
-                return [Results(api, name) if is_tuple else _typed(api, form.returns)]
+                if form.returns.startswith("tuple["):
+                    return [Results(api, name)]
+                value, now = _typed(api, form.returns), (api.forms(name) or [form])[-1]
+                if isinstance(value, Instance) and now.returns != form.returns:
+                    return [replace(value, new_type=now.returns)]
+                return [value]
             case Symbol(api, name):
                 return [_typed(api, name)]
             case Own(scope=Scope(keyword="class")):
@@ -326,9 +338,10 @@ class Evaluator:
         )
 
     def _indexed(self, value: Value, index: Node) -> Iterable[Value]:
-        if isinstance(value, Results) and isinstance(index, Operation) and index.operator == ":":
-            drops_status = not value.is_wrapped and integer(index.operands[0]) == 1
-            return [replace(value, is_wrapped=True) if drops_status else None]
+        if isinstance(index, Operation) and index.operator == ":":
+            return [_without_status(value) if integer(index.operands[0]) == 1 else None]
+        if isinstance(value, Instance) and value.api.old.is_c:  # A pointer or an array.
+            return [value]
         number = integer(index)
         return _UNKNOWN if number is None else self._item(value, number, 0)
 
@@ -350,6 +363,12 @@ def _typed(api: Api, spelling: str) -> Value:
     if name in api.old.library.types:
         return Instance(api, name)
     return Whole if name == "int" else None
+
+
+def _without_status(value: Value) -> Value:
+    if isinstance(value, Results) and not value.is_wrapped:
+        return replace(value, is_wrapped=True)
+    return None
 
 
 def _return_values(function: Scope) -> list[Node]:
