@@ -130,6 +130,7 @@ GUARDS = [
     "if version < 13000: make = other\nelse: make = driver.cuCtxCreate\n!make(0, d)",
     "r = driver.cuGraphGetEdges(g) if a else b\n!e, a, b, n = r",
     "if version < 13000: r = driver.cuGraphGetEdges(g)\nelse: r = other()\n?e, a, b, n = r",
+    "try: r = driver.cuGraphGetEdges(g)\nexcept ValueError: pass\n!e, a, b, n = r",
     "@pytest.mark.skipif(version >= 13000, reason='')\ndef test(): rt.?cudaThreadExit()",
 ]
 

@@ -49,10 +49,13 @@ class Guards:
 
     def around(self, use: Node, exception: str) -> str:
         """What guards a use that would raise the exception, in words, if anything does."""
+        return self.test_for(use) or (f"except {exception}" if exception in _handled(use) else "")
+
+    def test_for(self, use: Node) -> str:
+        """The same, for tests alone."""
         may_fail = any(self._may_fail(test, wanted, set()) for test, wanted in _conditions(use))
-        if may_fail or any(map(self._is_case_of_another_release, use.upward())):
-            return "a test of the version or the API"
-        return f"except {exception}" if exception in _handled(use) else ""
+        is_guarded = may_fail or any(map(self._is_case_of_another_release, use.upward()))
+        return "a test of the version or the API" if is_guarded else ""
 
     def _is_case_of_another_release(self, node: Node) -> bool:
         if not (isinstance(node, Clause) and node.keyword == "case" and node.test):

@@ -1,10 +1,10 @@
 """Finds, in one source, each use of the bindings that an upgrade breaks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from cuda_bindgen_compat.findings import Edit, Finding
-from cuda_bindgen_compat.readers.source import Source, scope_of
+from cuda_bindgen_compat.readers.source import Source
 from cuda_bindgen_compat.readers.syntax import (
     Argument,
     Assignment,
@@ -12,7 +12,6 @@ from cuda_bindgen_compat.readers.syntax import (
     Call,
     Index,
     Item,
-    Jump,
     Name,
     Node,
     Operation,
@@ -30,6 +29,7 @@ from cuda_bindgen_compat.upgrade.calls import Forms, Verdict, judge_index, judge
 from cuda_bindgen_compat.upgrade.guards import Guards
 from cuda_bindgen_compat.upgrade.project import Project
 from cuda_bindgen_compat.upgrade.releases import Api, Upgrade
+from cuda_bindgen_compat.upgrade.suspects import suspects_in
 from cuda_bindgen_compat.upgrade.values import (
     Evaluator,
     Instance,
@@ -51,32 +51,8 @@ class _Uses:
         self._source, self._upgrade = source, upgrade
         self._evaluator = Evaluator(upgrade, project)
         self._values = partial(self._evaluator.of, source)
+        self._suspects = suspects_in(source, upgrade.words)
         self._guards = Guards(source, upgrade.release, self._offers)
-
-    @cached_property
-    def _suspects(self) -> set[Node]:
-        """The nodes that hold a broken name, or a variable that is made of one.
-
-        Only they are evaluated, since that may mean reading other files.
-        """
-        spelled: dict[str, list[Node]] = {}
-        for node in self._source.nodes:
-            if isinstance(node, Word | String):
-                spelled.setdefault(
-                    node.text if isinstance(node, Word) else node.content, []
-                ).append(node)
-        suspects: set[Node] = set()
-        pending = [
-            node for word in self._upgrade.words & spelled.keys() for node in spelled.pop(word)
-        ]
-        while pending:
-            for node in pending.pop().upward():
-                if node in suspects:
-                    break
-                suspects.add(node)
-                for name in _receivers(node):
-                    pending += spelled.pop(last_word(name), [])
-        return suspects
 
     @cached_property
     def _miscalled(self) -> set[str]:
@@ -136,17 +112,17 @@ class _Uses:
         remedy = verdict.remedy or self._upgrade.advice(api, name)
         message = ": ".join(filter(None, [f"{name} {verdict.change}", remedy]))
         start = _name_in(use).start
-        if guard := self._guards.around(use, exception) or self._guard_of_value(use, exception):
+        if guard := self._guards.around(use, exception) or self._guard_of_value(use):
             yield Finding(start, f"guarded by {guard}: {message}", "note", f"{api.name}.{name}")
         else:
             edits = verdict.edits if is_certain else ()
             yield Finding(start, message, verdict.level, f"{api.name}.{name}", edits)
 
-    def _guard_of_value(self, use: Node, exception: str) -> str:
+    def _guard_of_value(self, use: Node) -> str:
         """What guards each place where a variable gets the function or the results."""
         variable = _variable_in(use)
         guards = [
-            self._guards.around(binder, exception)
+            self._guards.test_for(binder)
             for binder in (self._source.reaching(variable.text, variable) if variable else ())
             if any(isinstance(each, Symbol | Results) for each in self._values(binder))
         ]
@@ -271,19 +247,6 @@ class _Uses:
 
 def _is_api(value: Value) -> bool:
     return isinstance(value, Api)
-
-
-def _receivers(node: Node) -> Sequence[Node | None]:
-    """The names by which the value in a node goes on."""
-    match node:
-        case Assignment():
-            inner = (each for target in node.targets for each in listed(target) or ())
-            return [*node.targets, *(each.children[0] for each in inner if is_starred(each))]
-        case Item():
-            return [node.binder]
-        case Jump(keyword="return"):
-            return [scope_of(node).name]
-    return []
 
 
 def _leaves_sight(node: Node) -> bool:
