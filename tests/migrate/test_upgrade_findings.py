@@ -288,6 +288,15 @@ def test_any_mix_with_a_token_lost_is_mended_once_or_reported(upgrade, samples, 
             assert [each for each in again if each.edits or each.level == "error"] == []
 
 
+def test_a_step_back_gets_no_advice_for_the_step_forward(upgrade):
+    [finding] = examine(
+        Upgrade(upgrade.new, upgrade.old), f"{HEAD}rt.cudaMemAdvise(p, n, a, location)"
+    )
+    assert finding.message == (
+        "cudaMemAdvise takes (devPtr, count, advice, device), not (devPtr, count, advice, location)"
+    )
+
+
 def test_a_notebook_is_one_program(upgrade):
     def notebook(call):
         sources = [HEAD, "%matplotlib inline", f"a = 1\n%time {call}"]

@@ -183,7 +183,9 @@ class Upgrade:
         }
 
     def advice(self, api: Api, name: str) -> str:
-        return self._rules.advice.get(f"{api.name}.{name}", "")
+        """The rules look forward, so a step back gets none."""
+        is_forward = upgrade_rules.release_of(self.old.toolkit) <= self.release
+        return self._rules.advice.get(f"{api.name}.{name}", "") if is_forward else ""
 
     def none_keeps_meaning(self, api: Api, function: str) -> list[str]:
         """The parameters that a function gained, for which None means what the call meant."""
