@@ -50,6 +50,7 @@ NAMES = [
     "from cuda.cuda import CUjit_target as T\nT.!CU_TARGET_COMPUTE_101, T.CU_TARGET_COMPUTE_100",
     "def f(a: rt.!cudaLaunchParams): return a",
     "def f(rt): rt.cudaThreadExit()\nother.cudaThreadExit()\n'rt.cudaThreadExit()'  # cuCtxCreate",
+    "if not hasattr(rt, 'cudaThreadExit'): rt.cudaThreadExit = rt.cudaDeviceReset",
     "lib = ctypes.CDLL('libcuda.so.1')\nlib.cuCtxCreate_v4(a)",
     "class A:\n def __init__(self): self.api = rt\n def f(self): self.api.!cudaThreadExit()",
 ]
@@ -64,6 +65,8 @@ CALLS = [
     "rt.!cudaMemAdvise(p, n, a, -1)\nrt.!cudaMemAdvise(p, n, a, self.device_id)",
     "_, d = driver.cuDeviceGet(0)\ndriver.!cuMemAdvise(p, n, a, d)",
     "at = rt.cudaMemLocation()\nrt.cudaMemAdvise(p, n, a, at)\nrt.?cudaMemAdvise(p, n, a, x)",
+    "rt.?cudaMemAdvise(p, n, a, device_loc)\nrt.?cudaMemAdvise(p, n, a, to_loc(device))",
+    "def f(make=driver.?cuCtxCreate): pass\ntable = {1: driver.?cuCtxCreate}, [driver.cuInit]",
     "def f(api): api.?cuCtxCreate(0, d), api.cuCtxCreate(byref(c), 0, d)",
     "from other import proxy\nproxy.?cuCtxCreate(0, d)",
     "rt.cudaGraphKernelNodeCopyAttributes(a, b)",
@@ -76,6 +79,9 @@ RESULTS = [
     "r = driver.cuGraphGetEdges(g)\n!e, a, b, n = r\nr[0], r[-1], !r[3]",
     "!a, b, n = driver.cuGraphGetEdges(g)[1:]\ne, *rest = driver.cuGraphGetEdges(g)",
     "r = driver.cuGraphGetEdges(g)\nr = other()\ne, a, b, n = r",
+    "e, a, b, !n, *_ = driver.cuGraphGetEdges(g)\ne, *_, n = driver.cuGraphGetEdges(g)",
+    "e, *r = driver.cuGraphGetEdges(g)\n!a, b, n = r\na, b, data, n = r",
+    "a, b, n = call(driver.?cuGraphGetEdges, g)",
     "def edges(): return driver.cuGraphGetEdges(g)\n!e, a, b, n = edges()",
     "def log(r):\n print(r)\n return r\n!e, a, b, n = log(driver.cuGraphGetEdges(g))",
     "!e, index = driver.cuMemcpyBatchAsync(a, b, c, d, e, f, g, h)",
@@ -118,6 +124,13 @@ GUARDS = [
     "try: driver.cuCtxCreate(None, 0, d)\nexcept TypeError: driver.?cuCtxCreate(0, d)",
     "try:\n from cuda.cudart import ?cudaThreadExit\n rt.!cudaThreadExit\nexcept ImportError: pass",
     "try: rt.!cudaThreadExit()\nexcept Exception: log()",
+    "if 'cuCtxCreate_v4' in dir(driver): driver.?cuCtxCreate_v4(p, 0, d)",
+    "with suppress(AttributeError): rt.?cudaThreadExit(), driver.!cuCtxCreate(0, d)",
+    "if version < 13000: make = driver.cuCtxCreate\nelse: make = other\n?make(0, d)",
+    "if version < 13000: make = other\nelse: make = driver.cuCtxCreate\n!make(0, d)",
+    "r = driver.cuGraphGetEdges(g) if a else b\n!e, a, b, n = r",
+    "if version < 13000: r = driver.cuGraphGetEdges(g)\nelse: r = other()\n?e, a, b, n = r",
+    "try: r = driver.cuGraphGetEdges(g)\nexcept ValueError: pass\n!e, a, b, n = r",
     "@pytest.mark.skipif(version >= 13000, reason='')\ndef test(): rt.?cudaThreadExit()",
 ]
 
@@ -127,6 +140,7 @@ CYTHON = [
     "cdef cyruntime.cudaDeviceProp a, *b\ncdef int n = a.!clockRate + b.!clockRate",
     "cdef f(const cyruntime.cudaDeviceProp* p, q): return p.!clockRate, q.clockRate",
     "cdef class A:\n  cdef:\n    cyruntime.cudaDeviceProp p\n  def f(self): self.p.!clockRate",
+    "cdef cyruntime.cudaDeviceProp* p\np[i].!clockRate",
     "cdef cydriver.CUmemLocation at\ncydriver.cuMemAdvise(p, n, a, at)",
     "cdef cydriver.CUdevice at\ncydriver.!cuMemAdvise(p, n, a, at)",
     "from cuda.ccudart cimport *\nwith nogil: f(!cudaDevAttrCooperativeMultiDeviceLaunch)",
@@ -139,6 +153,12 @@ CYTHON = [
 @pytest.mark.parametrize("code", NAMES + CALLS + RESULTS + FIELDS + GUARDS)
 def test_python(upgrade, code, path):
     assert_marks(upgrade, HEAD + code, path)
+
+
+def test_a_case_of_another_release_guards(upgrade):
+    cases = " case 11 | 12: rt.?cudaThreadExit()\n case 13: rt.!cudaThreadExit()\n"
+    assert_marks(upgrade, f"{HEAD}match cuda_major:\n{cases} case _: rt.!cudaThreadExit()")
+    assert_marks(upgrade, f"{HEAD}match count:\n case 12: rt.!cudaThreadExit()")
 
 
 @pytest.mark.parametrize("code", CYTHON)
@@ -167,6 +187,12 @@ def test_names_are_followed_through_the_project(upgrade, tmp_path, name, code):
     for file, text in project.items():
         (folder / file).write_text(text)
     assert_marks(upgrade, code, tmp_path / name, list(folder.iterdir()))
+
+
+def test_a_module_that_is_too_deep_does_not_stop_its_importer(upgrade, tmp_path):
+    (deep := tmp_path / "deep.pyx").write_text("(" * 5000 + ")" * 5000)
+    code = f"{HEAD}from deep import *\nrt.!cudaThreadExit(cudaThreadSynchronize)"
+    assert_marks(upgrade, code, tmp_path / "a.py", [deep])
 
 
 REWRITES = {
@@ -210,14 +236,41 @@ def test_what_is_certain_is_mended_once(upgrade, before, after):
         "if a: driver = other\ndriver.cuDeviceGetUuid_v2(0)",
         "if version < 13000: driver.cuCtxCreate(0, d)",
         "from cuda.cuda import *\ndef cuDeviceGetUuid(d): cuDeviceGetUuid_v2(d)",
+        "make = driver.cuCtxCreate\nwhile a:\n make(0, d)\n make = other",
+        "make = driver.cuCtxCreate\nfor a in b:\n make(0, d)\n make = other",
+        "make = getattr(driver, 'cuCtxCreate', other)\nmake(0, d)",
+        "driver.cuCtxCreate = spy\ndriver.cuCtxCreate(0, d)",
+        "driver.cuDeviceGetUuid_v2 = spy\ndriver.cuDeviceGetUuid_v2(0)",
         "driver.cuCtxCreate_v4(0, d)",
         "driver.cuMemPrefetchAsync(p, n, d, s)",
         f"{C_HEAD}cydriver.cuGraphGetEdges(g, NULL, NULL, &n)",
     ],
 )
 def test_what_is_not_certain_is_only_reported(upgrade, code):
-    findings = examine(upgrade, HEAD + code, "/a.pyx")
-    assert (len(findings), edits_of(findings)) == (1, [])
+    for path in ["/a.pyx"] if "cimport" in code else ["/a.py", "/a.pyx"]:
+        findings = examine(upgrade, HEAD + code, path)
+        assert (len(findings), edits_of(findings)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from own import *\n{}(0)",
+        "import own\nown.{}(0)",
+        "from own import {} as uuid",
+    ],
+)
+@pytest.mark.parametrize(
+    ("own", "written"),
+    [("", "cuDeviceGetUuid"), ("def cuDeviceGetUuid(): pass", "cuDeviceGetUuid_v2")],
+)
+def test_a_name_that_a_star_passes_on_is_renamed_unless_the_heir_is_taken(
+    upgrade, tmp_path, code, own, written
+):
+    (module := tmp_path / "own.py").write_text(f"from cuda.bindings.driver import *\n{own}")
+    before = code.format("cuDeviceGetUuid_v2")
+    [finding] = examine(upgrade, before, tmp_path / "a.py", [module])
+    assert (finding.level, apply(before, [finding])) == ("break", code.format(written))
 
 
 SAMPLES = NAMES + CALLS + RESULTS + FIELDS + GUARDS + CYTHON + list(REWRITES)
@@ -233,6 +286,15 @@ def test_any_mix_with_a_token_lost_is_mended_once_or_reported(upgrade, samples, 
         if edits_of(findings):
             again = examine(upgrade, apply(text, findings), path)
             assert [each for each in again if each.edits or each.level == "error"] == []
+
+
+def test_a_step_back_gets_no_advice_for_the_step_forward(upgrade):
+    [finding] = examine(
+        Upgrade(upgrade.new, upgrade.old), f"{HEAD}rt.cudaMemAdvise(p, n, a, location)"
+    )
+    assert finding.message == (
+        "cudaMemAdvise takes (devPtr, count, advice, device), not (devPtr, count, advice, location)"
+    )
 
 
 def test_a_notebook_is_one_program(upgrade):
@@ -263,3 +325,14 @@ def test_changes_that_cuda_13_does_not_show():
     assert apply(code, findings) == code.replace("rows", "lines")
     [finding] = examine(Upgrade(old, replace(new, libraries={})), code)
     assert (finding.message, finding.offset) == ("oven is gone", code.index("oven"))
+
+
+def test_a_field_that_the_new_class_of_a_result_lacks(upgrade):
+    new = snapshot.decode(snapshot.encode(upgrade.old), "")
+    functions = new.libraries["nvml"].functions
+    was = functions["nvmlDeviceGetPlatformInfo"]
+    now = replace(was, python=replace(was.python, returns="PlatformInfo_v2"))
+    functions["nvmlDeviceGetPlatformInfo"] = now
+    code = "from cuda.bindings import nvml\ninfo = nvml.device_get_platform_info(d)\n"
+    uses = "info.ib_guid, info.!rack_guid, nvml.PlatformInfo_v1().rack_guid"
+    assert_marks(Upgrade(upgrade.old, new), code + uses)

@@ -27,7 +27,9 @@ from cuda_bindgen_compat.readers.syntax import (
     String,
     Word,
     assignment_to,
+    index_in,
     integer,
+    is_starred,
     last_word,
     listed,
 )
@@ -58,6 +60,7 @@ class Instance:
     api: Api
     type: str
     path: str = ""  # Leads to an unnamed struct inside it, and ends with a dot.
+    new_type: str = ""  # Where the function that gave it returns another class on the new release.
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,8 @@ class Evaluator:
             case Name():
                 return self._variable(source, node.text, node)
             case Attribute():
-                return self._attributes(self.of(source, node.value), node.name.text)
+                found = self._attributes(self.of(source, node.value), node.name.text)
+                return found | _UNKNOWN if self.is_patched(source, node) else found
             case Call():
                 return self._called(source, node)
             case Index():
@@ -147,6 +151,13 @@ class Evaluator:
             case Number() | Operation(operator="-") if integer(node) is not None:
                 return frozenset([Whole])
         return _UNKNOWN
+
+    def is_patched(self, source: Source, use: Attribute) -> bool:
+        """Whether the source sets this attribute on a module of the bindings."""
+        owners = (self.of(source, each.value) for each in source.stores(use.name.text))
+        return any(
+            isinstance(each, Api) and each in self.of(source, use.value) for each in _union(owners)
+        )
 
     def _module(self, name: str, place: Path | None) -> Value:
         is_own = place is not None and place in self._project
@@ -178,10 +189,16 @@ class Evaluator:
                 yield origin
             elif isinstance(origin, Package) and origin.place and item not in self._known:
                 self._known[item] = _UNKNOWN  # Two modules may import all of each other.
-                for other in self._project.sources(origin.place):
-                    is_bound = other.bound_in(other.module, name)
-                    yield from [origin] if is_bound else list(self.stars(other, name))
+                homes = self.homes(origin, name)
                 del self._known[item]
+                yield from homes
+
+    def homes(self, package: Package, name: str) -> list[Value]:
+        """A module of the user's if it binds a name, or else those that its stars take it from."""
+        homes: list[Value] = []
+        for source in self._project.sources(package.place) if package.place else ():
+            homes += [package] if source.bound_in(source.module, name) else self.stars(source, name)
+        return homes
 
     def _variable(self, source: Source, name: str, use: Node) -> Values:
         if binders := source.reaching(name, use):
@@ -194,15 +211,7 @@ class Evaluator:
     def _assigned(self, source: Source, target: Node, assignment: Assignment) -> Values:
         function = assignment.parent
         if target not in assignment.targets:
-            assert target.parent
-            row = listed(target.parent)
-            if row is None or assignment.value is None:
-                return _UNKNOWN
-            at = row.index(target)
-            has_star = [isinstance(each, Operation) and each.operator == "*" for each in row]
-            whole = self._assigned(source, target.parent, assignment)
-            index, length = at - len(row) * any(has_star[:at]), 0 if any(has_star) else len(row)
-            return _union(self._item(each, index, length) for each in whole)
+            return self._unpacked(source, target, assignment)
         if declared := self._annotated(source, assignment.annotation) - _UNKNOWN:
             return declared
         if isinstance(function, Scope) and function.parameters[:1] == [assignment]:
@@ -210,6 +219,19 @@ class Evaluator:
             if owner.keyword == "class" and "staticmethod" not in map(last_word, function.outside):
                 return frozenset([Own(source, owner)])
         return self.of(source, assignment.value) if assignment.value else _UNKNOWN
+
+    def _unpacked(self, source: Source, target: Node, assignment: Assignment) -> Values:
+        entry = target.parent if is_starred(target.parent) else target
+        assert entry
+        assert entry.parent
+        row = listed(entry.parent)
+        if row is None or assignment.value is None:
+            return _UNKNOWN
+        whole = self._assigned(source, entry.parent, assignment)
+        if entry is not target:
+            return frozenset(map(_without_status, whole)) if row[1:] == [entry] else _UNKNOWN
+        length = 0 if any(map(is_starred, row)) else len(row)
+        return _union(self._item(each, index_in(row, target), length) for each in whole)
 
     def _annotated(self, source: Source, annotation: Node | None) -> Values:
         """The instances that a type stands for."""
@@ -276,8 +298,9 @@ class Evaluator:
         match call.arguments:
             case [Argument(value=String() as name)] if is_importer:
                 return frozenset([self.module(source, name.content.split("."))])
-            case [owner, Argument(value=String() as name), *_] if spelled == "getattr":
-                return self._attributes(self.of(source, owner.value), name.content)
+            case [owner, Argument(value=String() as name), *default] if spelled == "getattr":
+                found = self._attributes(self.of(source, owner.value), name.content)
+                return found.union(*(self.of(source, each.value) for each in default))
         callees = self.of(source, call.function)
         given = self.of(source, call.arguments[0].value) if call.arguments else _UNKNOWN
         if checked := [each for each in given if isinstance(each, Results) and not each.is_wrapped]:
@@ -289,8 +312,12 @@ class Evaluator:
     def _returned(self, callee: Value) -> Iterable[Value]:
         match callee:
             case Symbol(api, name) if form := api.old.function(name):
-                is_tuple = form.returns.startswith("tuple[")
-                return [Results(api, name) if is_tuple else _typed(api, form.returns)]
+                if form.returns.startswith("tuple["):
+                    return [Results(api, name)]
+                value, now = _typed(api, form.returns), (api.forms(name) or [form])[-1]
+                if isinstance(value, Instance) and now.returns != form.returns:
+                    return [replace(value, new_type=now.returns)]
+                return [value]
             case Symbol(api, name):
                 return [_typed(api, name)]
             case Own(scope=Scope(keyword="class")):
@@ -311,9 +338,10 @@ class Evaluator:
         )
 
     def _indexed(self, value: Value, index: Node) -> Iterable[Value]:
-        if isinstance(value, Results) and isinstance(index, Operation) and index.operator == ":":
-            drops_status = not value.is_wrapped and integer(index.operands[0]) == 1
-            return [replace(value, is_wrapped=True) if drops_status else None]
+        if isinstance(index, Operation) and index.operator == ":":
+            return [_without_status(value) if integer(index.operands[0]) == 1 else None]
+        if isinstance(value, Instance) and value.api.old.is_c:  # A pointer or an array.
+            return [value]
         number = integer(index)
         return _UNKNOWN if number is None else self._item(value, number, 0)
 
@@ -335,6 +363,12 @@ def _typed(api: Api, spelling: str) -> Value:
     if name in api.old.library.types:
         return Instance(api, name)
     return Whole if name == "int" else None
+
+
+def _without_status(value: Value) -> Value:
+    if isinstance(value, Results) and not value.is_wrapped:
+        return replace(value, is_wrapped=True)
+    return None
 
 
 def _return_values(function: Scope) -> list[Node]:
