@@ -1,9 +1,13 @@
 #include "core/memory.hpp"
 
+#include <fcntl.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <memory>
 
 #include "core/numbers.hpp"
@@ -45,6 +49,20 @@ Ref encoded_text(PyObject* object) {
   if (!optional_attribute(object, "__fspath__")) fail_type("bytes, a str or a path", object);
   const Ref path = Ref::own(PyOS_FSPath(object));
   return PyBytes_Check(path.get()) ? path : Ref::own(PyUnicode_EncodeFSDefault(path.get()));
+}
+
+// For sandboxes and emulators that lack process_vm_readv. The kernel checks what is written too.
+bool copy_through_pipe(char* target, const char* source, size_t size) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) Ref::own(PyErr_SetFromErrno(PyExc_OSError));
+  bool copied = true;
+  for (size_t done = 0; copied && done < size; done += PIPE_BUF) {
+    const auto piece = static_cast<ssize_t>(std::min<size_t>(size - done, PIPE_BUF));
+    copied = write(ends[1], source + done, piece) == piece &&
+             read(ends[0], target + done, piece) == piece;
+  }
+  for (const int end : ends) close(end);
+  return copied;
 }
 
 }  // namespace
@@ -103,8 +121,7 @@ bool try_copy(void* target, const void* source, size_t size) {
   const iovec remote{const_cast<void*>(source), size};
   const ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
   if (copied >= 0 || errno == EFAULT) return static_cast<size_t>(copied) == size;
-  std::memcpy(target, source, size);  // A sandbox forbids the checked copy.
-  return true;
+  return copy_through_pipe(static_cast<char*>(target), static_cast<const char*>(source), size);
 }
 
 }  // namespace bindings
