@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import HOST, platform_options
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library
 from cuda_bindgen.toolkit.layout import Toolkit
@@ -45,9 +46,7 @@ def _fetch(library: Library, version: str = "") -> str:
     """Puts the header into the cache. Returns the complaint, if there is one."""
     folder, name = cache() / library.newest_wheel, library.headers[0]
     requirement = library.newest_wheel + (f"=={version}.*" if version else "")
-    platform = [f"--platform=manylinux_2_{minor}_{library.machine}" for minor in (17, 27, 28, 34)]
-    platform += [f"--platform=manylinux2014_{library.machine}"]
-    options = [*_PATIENCE, *(platform if library.machine else ())]
+    options = [*_PATIENCE, *platform_options(library.machine or HOST)]
     with staging_for(folder) as staging:
         if complaint := download([requirement], staging, *options):
             return complaint
