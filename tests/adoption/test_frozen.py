@@ -45,5 +45,6 @@ def test_it_takes_the_libraries_of_nvidias_wheels_along(tmp_path):
     )
     output = run(freeze(program, tmp_path, f"{default_wheel()}[all]"), env={})
     assert "compiled a kernel" in output
+    assert list(tmp_path.glob("dist/**/nvidia/**/libcufile.so*")), "it comes through another extra"
     libraries = [line for line in output.splitlines() if "/libnv" in line]
     assert libraries and all(str(tmp_path) in line for line in libraries)

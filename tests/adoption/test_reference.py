@@ -47,6 +47,13 @@ def test_each_function_has_its_signature_and_its_whole_docstring():
     assert rst.plain(details) in page
 
 
+def test_enums_and_what_a_package_offers_have_their_pages():
+    pages = dict(api.pages("cuda.bindings"))
+    assert "py:class:: CUresult(" in pages["cuda.bindings.driver/enums.rst"]
+    assert "py:class:: Kernel(" in pages["cuda.bindings.checked/classes.rst"]
+    assert not [path for path in pages if "_internal" in path]
+
+
 @pytest.mark.large
 def test_the_site_builds_with_no_warning_and_can_be_searched(tmp_path):
     run(ROOT / "dev", "docs", "--out", tmp_path)

@@ -228,7 +228,7 @@ def test_the_manuals_first_form_for_handles_runs_on_the_other_package(build, too
             print(portable.synchronize(driver.CUstream(7)), fake.calls[-1]["hStream"])
     """
     env = build_extension("portable", text, "c++", builder).environment
-    assert run_python(code, build_driver(toolkit), python=runner, env=env) == "0 7\n"
+    assert run_python(code, build_driver(toolkit), python=runner, env=env) == "0 0x7\n"
 
 
 _FAILING_CALL = """

@@ -1,8 +1,10 @@
 """The pages of an installed package: what its stubs declare, with its docstrings."""
 
 import ast
+import enum
 import importlib
 import inspect
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -53,7 +55,7 @@ def _variables(body: list[ast.stmt], directive: str) -> Iterator[str]:
                 description = rst.docstring(inspect.cleandoc(text))
             case _:
                 description = ""
-        if not name.startswith("_"):
+        if not name.startswith("_") and name != "TYPE_CHECKING":
             yield rst.directive(directive, name, options, description)
 
 
@@ -77,36 +79,52 @@ def _class(node: ast.ClassDef) -> str:
     return rst.directive("py:class", f"{node.name}({next(constructors, '')})", body="".join(body))
 
 
-def _entries(source: Path, module: object) -> dict[str, list[str]]:
-    tree = ast.parse(source.read_bytes())
-    entries = defaultdict(list, Constants=list(_variables(tree.body, "py:data")))
+def _definitions(name: str, sources: dict[str, Path]) -> list[ast.stmt]:
+    """A module's statements, with the definitions that it offers from a private module."""
+    offered = getattr(importlib.import_module(name), "__all__", ())
+    body = ast.parse(sources[name].read_bytes()).body
+    for node in [each for each in body if isinstance(each, ast.ImportFrom)]:
+        if node.module in sources and _is_private(node.module):
+            wanted = {each.name for each in node.names if each.name in offered}
+            others = ast.parse(sources[node.module].read_bytes()).body
+            body += [each for each in others if getattr(each, "name", None) in wanted]
+    return body
+
+
+def _entries(body: list[ast.stmt], module: object) -> dict[str, list[str]]:
+    entries = defaultdict(list, Constants=list(_variables(body, "py:data")))
     # Of overloads, the last stands for all.
-    named = {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+    named = {n.name: n for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
     for node in named.values():
         if isinstance(node, ast.ClassDef):
-            is_enum = any(ast.unparse(base).startswith("enum.") for base in node.bases)
+            is_enum = isinstance(getattr(module, node.name, None), enum.EnumMeta)
             entries["Enums" if is_enum else "Classes"].append(_class(node))
         elif not node.name.startswith("_"):
             entries["Functions"].append(_function(node, module))
     return {kind: entries[kind] for kind in _KINDS if entries[kind]}
 
 
+def _is_private(module: str) -> bool:
+    parts = module.split(".")
+    return "_internal" in parts or parts[-1].startswith("_")
+
+
 def _sources(package: str) -> dict[str, Path]:
-    """Each public module's stub, or else its Python source."""
+    """Each module's stub, or else its Python source."""
     (folder,) = map(Path, importlib.import_module(package).__path__)
     found = {}
     for file in sorted([*folder.rglob("*.py"), *folder.rglob("*.pyi")]):
-        parts = file.relative_to(folder).with_suffix("").parts
-        if "_internal" not in parts and not parts[-1].startswith("_"):
-            found[".".join([package, *parts])] = file
+        name = ".".join([package, *file.relative_to(folder).with_suffix("").parts])
+        found[name.removesuffix(".__init__")] = file
     return found
 
 
 def pages(package: str) -> Iterator[tuple[str, str]]:
     """The path and text of a page for each module, and of one for each kind of name in it."""
-    for name, source in _sources(package).items():
+    sources = _sources(package)
+    for name in itertools.filterfalse(_is_private, sources):
         module = importlib.import_module(name)
-        if not (entries := _entries(source, module)):
+        if not (entries := _entries(_definitions(name, sources), module)):
             continue  # Only another name for a module.
         for kind, texts in entries.items():
             head = rst.title(kind) + rst.directive("py:currentmodule", name)
