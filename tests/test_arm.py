@@ -10,6 +10,9 @@ from support.interpreters import run
 
 pytestmark = pytest.mark.large
 
+# These compile more of the bindings, which the emulated Python cannot do.
+BUILD_MODULES = ["bindings/test_newest_release.py", "checked/test_same_calls.py"]
+
 
 @pytest.fixture(scope="module")
 def root():
@@ -41,8 +44,8 @@ def test_the_real_nvrtc_for_arm_compiles_a_kernel(python):
     assert output.startswith("aarch64\n") and "compiled a kernel" in output
 
 
-@pytest.mark.parametrize("folder", ["bindings", "nvml", "tma"])
+@pytest.mark.parametrize("folder", ["bindings", "checked", "nvml", "tma"])
 def test_the_tests_on_fakes_pass(folder, root, python):
     command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", TESTS / folder]
-    command += ["--ignore", TESTS / "bindings" / "test_newest_release.py"]  # It builds a wheel.
+    command += [f"--ignore={TESTS / name}" for name in BUILD_MODULES]
     print(run(*command, cwd=ROOT, env=os.environ | arm.variables(root)))
