@@ -126,11 +126,12 @@ def pages(package: str) -> Iterator[tuple[str, str]]:
         module = importlib.import_module(name)
         if not (entries := _entries(_definitions(name, sources), module)):
             continue  # Only another name for a module.
+        short = name.removeprefix(f"{package}.")
         for kind, texts in entries.items():
-            head = rst.title(kind) + rst.directive("py:currentmodule", name)
+            head = rst.title(f"{kind} of {short}") + rst.directive("py:currentmodule", name)
             yield f"{name}/{kind.lower()}.rst", f"{head}In :py:mod:`{name}`.\n\n{''.join(texts)}"
         contents = "\n".join(f"{name}/{kind.lower()}" for kind in entries)
-        parts = [rst.title(name), rst.directive("py:module", name), rst.docstring(module.__doc__)]
+        parts = [rst.title(short), rst.directive("py:module", name), rst.docstring(module.__doc__)]
         yield (
             f"{name}.rst",
             "".join(parts) + rst.directive("toctree", "", [":maxdepth: 1"], contents),
