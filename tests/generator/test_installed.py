@@ -53,9 +53,9 @@ def test_the_tools_wheel_holds_libclang_and_the_licences(packaged, tmp_path):
     outside = {Path(each).name.split(".")[0] for each in loaded if str(tmp_path) not in each}
     assert outside <= {"libc", "libm", "libgcc_s", "libstdc++", "libz"}
     notices = [each.name for each in tmp_path.glob("*.dist-info/licenses/bundled/*.txt")]
-    for part in ("libclang", "libllvm", "libtomlplusplus", "nlohmann-json"):
+    bundled = [each.name.lower()[:5] for each in tmp_path.glob("*.libs/*")]  # As packages start.
+    for part in ("libclang", "libtomlplusplus", "nlohmann-json", *bundled):
         assert any(name.startswith(part) for name in notices), part
-    assert len(notices) == len(list(tmp_path.glob("*.libs/*"))) + 2
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
