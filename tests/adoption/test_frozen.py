@@ -23,6 +23,8 @@ print(driver.cuInit(0)[0].name, importlib.metadata.version("cuda-bindings"))
 def freeze(program, folder, *requirements):
     python = environment_with("pyinstaller", "cuda-pathfinder", *requirements)
     pip(python, "install", "--force-reinstall", "--no-deps", default_wheel())
+    if requirements:  # The environment is cached, and the wheel may ask for more by now.
+        pip(python, "install", *requirements)
     run(python, "-m", "PyInstaller", program, cwd=folder)
     return folder / "dist" / program.stem / program.stem
 
