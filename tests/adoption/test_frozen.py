@@ -23,6 +23,8 @@ print(driver.cuInit(0)[0].name, importlib.metadata.version("cuda-bindings"))
 def freeze(program, folder, *requirements):
     python = environment_with("pyinstaller", "cuda-pathfinder", *requirements)
     pip(python, "install", "--force-reinstall", "--no-deps", default_wheel())
+    if requirements:  # The environment is cached, and the wheel may ask for more by now.
+        pip(python, "install", *requirements)
     run(python, "-m", "PyInstaller", program, cwd=folder)
     return folder / "dist" / program.stem / program.stem
 
@@ -45,5 +47,6 @@ def test_it_takes_the_libraries_of_nvidias_wheels_along(tmp_path):
     )
     output = run(freeze(program, tmp_path, f"{default_wheel()}[all]"), env={})
     assert "compiled a kernel" in output
+    assert list(tmp_path.glob("dist/**/nvidia/**/libcufile.so*")), "it comes through another extra"
     libraries = [line for line in output.splitlines() if "/libnv" in line]
     assert libraries and all(str(tmp_path) in line for line in libraries)
