@@ -54,7 +54,7 @@ def prepare(python, on_gpu):
     from support.toolkit import include_folders, own_header
     from support.wheels import NEWEST_RELEASE, toolkit_of
 
-    toolkit = toolkit_of(NEWEST_RELEASE)
+    toolkit = toolkit_of(NEWEST_RELEASE) / "nvidia"
     variables = environment(build_driver(toolkit), build_nvml(own_header("nvml")))
     # NumPy's threads would make the GIL's locks dearer from its first import on.
     variables["OPENBLAS_NUM_THREADS"] = "1"

@@ -143,3 +143,39 @@ def test_the_interpreter_exits_with_callbacks_pending(context):
         print("leaving")
     """
     assert in_a_process(code) == "leaving\n"
+
+
+@pytest.mark.parametrize(
+    "waiter",
+    [
+        "cuMemFree(memory)",
+        "cuCtxSynchronize()",
+        "cuModuleUnload(module)",
+        "cuModuleLoadData(ptx)",
+        "cuMemcpyDtoH(bytearray(4), memory, 4)",
+    ],
+)
+def test_what_keeps_the_gil_takes_no_lock_that_waits_for_a_callback(context, waiter):
+    if device.architecture() < 90:
+        pytest.skip("tensor maps need compute capability 9.0")
+    printed = device.in_a_process(f"""
+        import threading, time
+        from cuda.bindings.checked.driver import *
+        from gpu import device
+
+        device.make_current()
+        ptx = device.compile_ptx(device.KERNELS)
+        memory, other, module = cuMemAlloc(4096), cuMemAlloc(4096), cuModuleLoadData(ptx)
+        release = threading.Event()
+        cuLaunchHostFunc(0, lambda _: release.wait(), None)
+        thread = threading.Thread(target=lambda: (device.make_current(), {waiter}))
+        thread.start()
+        time.sleep(0.3)
+        cuCtxGetCurrent(), cuDriverGetVersion(), cuGetErrorName(1)
+        cuTensorMapEncodeTiled(0, int(other), [64], [], [16], [1], 0, 0, 0, 0)
+        cuTensorMapEncodeIm2col(0, int(other), [16] * 3, [16, 256], [0], [0], 16, 4, [1] * 3, 0, 0, 0, 0)
+        release.set()
+        thread.join()
+        print("done")
+    """)
+    assert printed == "done\n"

@@ -70,6 +70,11 @@ def _run_function(module, fake: Fake, name: str, extent: str) -> dict:
             cases += [Case(module, fake, name, (*case.sampler.choices, new)) for new in fresh]
     except Exception as error:
         return {"plain": _mishap(f"no arguments fit the signature: {error!r}")}
+    return run_cases(cases)
+
+
+def run_cases(cases: list) -> dict:
+    """Their reports by label. They share a process, unless that crashes."""
 
     def run(*cases: Case) -> dict | None:
         return in_child(lambda: {case.label: case.run() for case in cases})

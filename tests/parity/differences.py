@@ -127,6 +127,12 @@ RAISING_DIFFERENCES = [
         "nvmlDeviceClearFieldValues",
         facts="values$",
     ),
+    Difference(
+        "NVIDIA returns the negated status",
+        "cuFileRead cuFileWrite cuFileReadv cuFileWritev",
+        "failure",
+    ),
+    Difference("NVIDIA drops the count", "cuFileUseCount", facts="result"),
 ]
 
 # Patterns for the lines of test_objects.py.
@@ -135,6 +141,14 @@ OBJECT_DIFFERENCES = {
     "a list seen through _ptr": "NVIDIA keeps a list's length in the object that it was given to",
     r"copy \w+NodeParams\.\w+, a list": "likewise, so a copy of a struct loses its lists",
     r"cudaDeviceProp\.name: ": "NVIDIA reads on where the text has no NUL",
+}
+_ITEMS_ARE_COPIES = {r"set \S+\[0\]\.": "a list's items stay views, as in NVIDIA's 13.0"}
+RELEASE_OBJECT_DIFFERENCES = {
+    "12.9": _ITEMS_ARE_COPIES,
+    "13.5": {
+        **_ITEMS_ARE_COPIES,
+        r"Dim\.[xyz]: NVIDIA has 0, ours 1$": "our dim3 always starts at 1",
+    },
 }
 
 # Modules of NVIDIA's that ours lacks, and facts of the others, by pattern.
@@ -148,6 +162,7 @@ SURFACE_DIFFERENCES = {
     r"\w+\.dstActBytes[ .]": "it points into device memory, which NVIDIA's view would read",
 }
 _IN_LATE_RELEASES = {
+    "pyCUresult": "a name under which NVIDIA's cufile imports the driver's enum",
     "CUDA_EGL_INFINITE_TIMEOUT": "ours stays -1, as in NVIDIA's 13.0; calls take both",
     r"(Gpu|Compute)InstanceProfile(\.PROFILE_COUNT|\(\d+\))$": "NVIDIA's count is stale",
     r"DeviceVgpuCapability(\.\w*COUNT|\(\d+\))$": "NVIDIA's count is stale",
@@ -182,6 +197,7 @@ RELEASE_SURFACE_DIFFERENCES = {
     },
     "13.5": {
         **_IN_LATE_RELEASES,
+        r"cudla: \w+\.(dev_ptrs|\w+put_tensor) reads as": "ours is a list, which reads alike",
         r"cudaKernelNodeParamsV2(\(\)|\.\w+(\.\w)? is stored)": "our dim3 always starts at 1",
     },
 }

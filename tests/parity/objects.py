@@ -16,6 +16,8 @@ from parity.sampler import Sampler
 from parity.values import Form, is_blob, to_python
 
 SEQUENCES, STEPS = 12, 14
+# NVIDIA sets the first two only through a method, and hides the third. The last is the driver's.
+_LEFT_OUT = ("dsts", "srcs", "unused", "perDeviceData")
 
 
 @dataclass
@@ -56,6 +58,10 @@ class RandomSampler(Sampler):
     def __init__(self, module, model: dict, random: Random):
         super().__init__(module, model, ())
         self.random, self.chosen = random, {}
+
+    def _record(self, ctype: dict, output: bool) -> dict:
+        sample = super()._record(ctype, output)
+        return {name: item for name, item in sample.items() if name not in _LEFT_OUT}
 
     def choose(self, *options: str) -> str:
         if options[0] == "addresses":

@@ -11,7 +11,7 @@ import itertools
 import re
 
 from fakes import Call, Fake, Pointer, Record
-from parity.calls import in_child
+from parity.calls import run_cases
 
 ITEMS = 3  # In each list.
 SIZE = 40  # Of each buffer and text.
@@ -47,10 +47,11 @@ def main(module_name: str, library: str) -> dict:
     reports = {}
     for symbol in fake.model["functions"]:
         function = functions.get(plain(symbol).removeprefix(module_name))
-        for label in ("plain", "keywords", "empty lists", "failure") if function else ():
-            report = in_child(Case(module, fake, symbol, function, label).run)
-            crash = {"found": {"raised": "the process crashed"}, "wanted": {"raised": None}}
-            reports.setdefault(symbol, {})[label] = report or crash
+        if function:
+            labels = ("plain", "keywords", "empty lists", "failure")
+            reports[symbol] = run_cases(
+                [Case(module, fake, symbol, function, each) for each in labels]
+            )
     return reports
 
 

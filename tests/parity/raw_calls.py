@@ -9,7 +9,7 @@ import inspect
 import itertools
 
 from fakes import Call, Fake, Pointer
-from parity.calls import in_child
+from parity.calls import run_cases
 from parity.raising import leaves, plain
 
 ITEMS = 2
@@ -42,10 +42,10 @@ def main(module_name: str, library: str) -> dict:
         labels = ["plain", "keywords", "instances", "failure"]
         labels += ["driver failure"] * (entry["result"]["kind"] == "record")
         labels += [f"attribute {key}" for key in range(6) if symbol.endswith("ModuleGetAttributes")]
-        for label in labels if function else ():
-            report = in_child(Case(module, fake, symbol, function, label).run)
-            crash = {"found": {"raised": "the process crashed"}, "wanted": {"raised": None}}
-            reports.setdefault(symbol, {})[label] = report or crash
+        if function:
+            reports[symbol] = run_cases(
+                [Case(module, fake, symbol, function, each) for each in labels]
+            )
     return reports
 
 
@@ -88,6 +88,8 @@ class Case:
             return instance
         if name == "attr_type":
             return int(self.label[-1]) if self.label.startswith("attribute") else 0
+        if name == "filename":
+            return "topology.xml"
         if name == "p_module":
             return b"module" * 8
         if name in ("len", "module_size", "poll", "num_tasks", "nr", "param", "attrib"):
@@ -98,8 +100,8 @@ class Case:
         self.calls += 1
         passed = set(map(plain, self.given))
         for name, value in call.items():
-            if name == "pModule":
-                self.found[f"call {self.calls} {name}"] = repr(value.read(48))
+            if name in ("pModule", "filename"):
+                self.found[f"call {self.calls} {name}"] = repr(value.read(12))
             elif plain(name) in passed or not isinstance(value, Pointer):
                 self.found[f"call {self.calls} {name}"] = self.names.get(value, int(value))
             else:
@@ -108,7 +110,9 @@ class Case:
 
     def _write(self, call: Call, output: Pointer) -> None:
         if "attrType" in call and call["attrType"] in (2, 3, 5):
-            for item in output[0].inputTensorDesc[:ITEMS]:
+            items = output[0].inputTensorDesc
+            items.write(bytes(ITEMS * items.target["size"]))
+            for item in items[:ITEMS]:
                 item.name, item.size = b"tensor", next(self.numbers)
         elif output.target["kind"] == "record":
             output.write(ITEMS.to_bytes(4, "little"))

@@ -44,7 +44,7 @@ def _module(module_name: str) -> dict:
     if "_helpers" in module_name:  # NVIDIA's own tests use these, which need pytest.
         return facts
     module = importlib.import_module(f"cuda.bindings.{module_name}")
-    if module_name.startswith("_") or "._" in module_name:
+    if (module_name.startswith("_") or "._" in module_name) and module_name != "_v2.nvrtc":
         private = _PRIVATE.get(module_name, _LOADERS)
         return facts | {name: True for name in private if name in vars(module)}
     for name in _public(module):

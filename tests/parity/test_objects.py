@@ -6,7 +6,7 @@ import pytest
 
 from fakes.build import build_cudart, build_driver
 from parity import run_script
-from parity.differences import OBJECT_DIFFERENCES
+from parity.differences import OBJECT_DIFFERENCES, RELEASE_OBJECT_DIFFERENCES, listed_for
 
 
 def first_differences(ours: list, theirs: list) -> list[str]:
@@ -42,13 +42,8 @@ def differences(toolkit, our_python, their_python):
     return lines
 
 
-def test_both_packages_agree(differences):
-    listed = re.compile("|".join(OBJECT_DIFFERENCES))
-    problems = [line for line in differences if not listed.search(line)]
+def test_both_packages_agree(differences, their_release):
+    listed, due = listed_for(their_release, OBJECT_DIFFERENCES, RELEASE_OBJECT_DIFFERENCES)
+    problems = [line for line in differences if not re.search("|".join(listed), line)]
     assert not problems, "\n".join(problems[:40])
-
-
-def test_no_listed_difference_is_stale(differences):
-    assert [
-        each for each in OBJECT_DIFFERENCES if not re.search(each, "\n".join(differences))
-    ] == []
+    assert [each for each in due if not re.search(each, "\n".join(differences))] == []

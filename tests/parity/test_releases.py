@@ -30,3 +30,12 @@ def test_the_real_nvfatbin_packs_the_same_bytes(release, reference):
     ours = run_script("fatbin", python=python_with(release, "numpy"), env=env)
     assert b".entry nothing".hex() in ours["fatbin"]
     assert ours == run_script("fatbin", python=nvidia_python(reference), env=env)
+
+
+def test_the_second_nvrtc_module_answers_alike():
+    release, reference = RELEASES[-1]
+    (library,) = toolkit_of(release).glob("nvidia/*/lib/libnvrtc.so.*")
+    env = {"LD_LIBRARY_PATH": str(library.parent), "CUDA_HOME": None}
+    ours = run_script("second_nvrtc", python=python_with(release, "numpy"), env=env)
+    assert any("ELF" in str(value) for value in ours.values())
+    assert ours == run_script("second_nvrtc", python=nvidia_python(reference), env=env)

@@ -61,9 +61,10 @@ def _statement(parameter: dict, by_name: dict) -> str:
         return f"look({name}, 1, {size});"
     if role == "text":
         return f"look({name}, strlen((char*){name}) + 1, 1);"
-    # A real library first refuses a pitch below the width, or a divisor of zero.
+    # A real library first refuses a pitch below the width, or a divisor of zero. A handle's
+    # count is of device memory.
     count = _count(parameter, by_name)
-    if not count or len(parameter["count"]) > 3 or "/" in count:
+    if not count or role == "handle" or len(parameter["count"]) > 3 or "/" in count:
         return ""
     verb = (
         "fill"

@@ -17,7 +17,21 @@ DOXYGEN = re.compile(
 )
 
 
-@pytest.fixture(params=["driver", "runtime", "nvrtc", "nvjitlink", "nvvm", "nvml", "cufile", "cudla", "checked.driver", "checked.runtime", "checked.nvrtc"])
+@pytest.fixture(
+    params=[
+        "driver",
+        "runtime",
+        "nvrtc",
+        "nvjitlink",
+        "nvvm",
+        "nvml",
+        "cufile",
+        "cudla",
+        "checked.driver",
+        "checked.runtime",
+        "checked.nvrtc",
+    ]
+)
 def module(request):
     return importlib.import_module(f"cuda.bindings.{request.param}")
 
@@ -28,7 +42,9 @@ def callables(module):
 
 
 def test_signatures_have_the_parameters_of_the_stubs(module):
-    stub = ast.parse(Path(module.__file__).with_name(f"{module.__name__.rpartition('.')[2]}.pyi").read_text())
+    stub = ast.parse(
+        Path(module.__file__).with_name(f"{module.__name__.rpartition('.')[2]}.pyi").read_text()
+    )
     expected = {
         node.name: [argument.arg for argument in node.args.args]
         for node in stub.body

@@ -23,7 +23,15 @@ Ref status_tuple(int status, std::span<Ref> results) {
 }
 
 // Only a result that holds on to nothing else may linger in a pair.
-bool may_linger(PyObject* result) { return PyLong_CheckExact(result) || is_generated_cell(result); }
+bool may_linger(PyObject* result) {
+  if (PyLong_CheckExact(result) || is_generated_cell(result)) return true;
+  if (!has_generated_class(result)) return false;
+  // A struct of one array of numbers, such as a tensor map.
+  const std::span<const Field> fields = as_instance(result).info->definition().fields;
+  return fields.size() == 1 && fields[0].length != 0 &&
+         fields[0].codec.kind != Codec::Kind::Struct &&
+         fields[0].codec.kind != Codec::Kind::Address;
+}
 
 }  // namespace
 

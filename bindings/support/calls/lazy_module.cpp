@@ -61,8 +61,20 @@ Ref publish(PyObject* module, PyObject* name, const Ref& value) {
 
 PyTypeObject* lazy_type();
 
+// Thousands of objects that never die would set off one collection after another.
+class PausedCollector : Pinned {
+ public:
+  ~PausedCollector() {
+    if (was_enabled_) PyGC_Enable();
+  }
+
+ private:
+  bool was_enabled_ = kHasGil && PyGC_Disable() != 0;
+};
+
 // A module whose attributes need a package stays lazy until the program has imported that.
 void settle(PyObject* module) {
+  const PausedCollector paused;
   bool is_whole = true;
   for (const Attribute& each : kModule.attributes) {
     if (each.needs != nullptr && (!is_whole || is_finalizing() || !is_imported(each.needs))) {

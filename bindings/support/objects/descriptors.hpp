@@ -82,6 +82,7 @@ struct Field {
   const char* count_name = nullptr;
   uint32_t count_offset = 0;
   uint32_t count_size = 0;
+  bool sets_count = false;
   // Of a bit-field: its width, and where in the byte at `offset` it starts.
   uint8_t bits = 0;
   uint8_t first_bit = 0;

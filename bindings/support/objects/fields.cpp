@@ -148,6 +148,13 @@ Ref encode_list(const Field& field, PyObject* value) {
   return block;
 }
 
+void write_list(Instance& instance, const Field& field, PyObject* value) {
+  const Ref block = encode_list(field, value);
+  attach(instance, instance.data, field, block);
+  if (!field.sets_count) return;
+  store_integer(instance.data + field.count_offset, field.count_size, as_block(block.get()).length);
+}
+
 Ref encode_kernel_arguments(const Field& field, PyObject* value) {
   const KernelArgumentList list(value);
   Ref block = make_block(field, list.size(), list.packed_size());
@@ -164,8 +171,7 @@ void write(Instance& instance, const Field& field, PyObject* value) {
   if (field.role == Role::value && field.codec.kind != Kind::Struct) [[likely]] {
     return encode(field.codec, value, instance.data, field.offset, holdings);
   }
-  if (field.role == Role::list)
-    return attach(instance, instance.data, field, encode_list(field, value));
+  if (field.role == Role::list) return write_list(instance, field, value);
   if (field.role == Role::kernel_arguments && KernelArgumentList::is_pair(value)) {
     return attach(instance, instance.data, field, encode_kernel_arguments(field, value));
   }

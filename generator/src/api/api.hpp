@@ -163,6 +163,7 @@ struct Field {
   std::optional<int64_t> initial;         // Its value in a new struct.
   std::optional<int64_t> preset;          // What it must hold when the library gets the struct.
   std::string setter;
+  bool sets_count = false;
   std::optional<Condition> when;  // The library reads it only then.
   std::optional<Reach> reach;
   std::optional<Callback> callback;

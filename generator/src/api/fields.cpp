@@ -61,7 +61,9 @@ class FieldPlanner {
     }
     if (!rule_->setter.empty() && plan.role != FieldRole::List)
       fail("only a list takes a 'setter'");
+    if (rule_->sets_count && plan.role != FieldRole::List) fail("only a list takes 'sets_count'");
     plan.setter = rule_->setter;
+    plan.sets_count = rule_->sets_count;
     plan.initial = integer_value("initial", rule_->initial);
     plan.preset = integer_value("preset", rule_->preset);
     try {

@@ -94,7 +94,7 @@ BINDGEN_JSON(Member, name, value, bits, doc)
 BINDGEN_JSON(Enumeration, name, doc, is_signed, shows_name, identity, members)
 BINDGEN_JSON(Bits, width, first, is_signed)
 BINDGEN_JSON(Field, bits, name, python_name, role, offset, length, codec, count, count_offset,
-             count_size, accepts, returns, doc)
+             count_size, sets_count, accepts, returns, doc)
 BINDGEN_JSON(InitialValue, offset, size, value)
 BINDGEN_JSON(Setter, name, fields)
 BINDGEN_JSON(FieldCallback, name, c_type, function_offset, data_offset)

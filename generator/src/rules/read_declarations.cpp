@@ -103,12 +103,13 @@ void read(Table& table, FieldRule& rule) {
   rule.initial = table.literal("initial", Form::Text);
   rule.preset = table.literal("preset", Form::Text);
   rule.setter = table.string("setter", Form::Identifier);
+  rule.sets_count = table.flag("sets_count");
   rule.when = table.string("when");
   rule.size = table.string("size");
   rule.pointer = table.string("pointer", Form::DottedName);
   rule.user_data = table.string("user_data", Form::Identifier);
   if (table.has("pointer")) table.finish({"size"});
-  if (table.has("setter") || table.has("room")) table.finish({"count"});
+  if (table.has("setter") || table.has("sets_count") || table.has("room")) table.finish({"count"});
   table.finish({"name"});
 }
 

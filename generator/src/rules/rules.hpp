@@ -121,6 +121,7 @@ struct FieldRule : Rule {
   std::string initial;
   std::string preset;
   std::string setter;
+  bool sets_count = false;
   std::string when;
   std::string size;
   std::string pointer;

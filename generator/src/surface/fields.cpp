@@ -151,6 +151,7 @@ void plan_fields(View& view, const Record& record, Class& plan) {
       own.count = view.names.field(plan.name, field.count->name);
       own.count_offset = field.count->offset;
       own.count_size = field.count->type.size;
+      own.sets_count = field.sets_count;
     }
     // A record's list sets its count anyway.
     if (!field.setter.empty() && !view.has_records()) {

@@ -129,7 +129,7 @@ Names Naming::exception(const std::string& member) const {
     if (!name.empty() || word != "error") name += upper_case(word.substr(0, 1)) + word.substr(1);
   }
   if (!is_identifier(name)) name.insert(0, "Status");
-  return renamed(NameKind::Class, member, name + "Error");
+  return renamed(NameKind::Class, member, name.ends_with("Error") ? name : name + "Error");
 }
 
 void Scope::add(const std::string& name, const std::string& c_name, const Location& where) {

@@ -70,6 +70,7 @@ struct Field {
   std::string count;  // The field that holds its length.
   size_t count_offset = 0;
   size_t count_size = 0;
+  bool sets_count = false;
   std::string accepts;
   std::string returns;
   std::string doc;
