@@ -21,7 +21,7 @@ from cuda.bindings.checked import Kernel, driver
 
 SOURCE = 'extern "C" __global__ void saxpy(float a, const float* x, float* y, size_t count) {}'
 CALLS = 200  # Few enough that launches never wait for room in the driver's queue.
-ROUNDS = 200
+ROUNDS = 500
 
 
 def import_floor():
@@ -43,6 +43,9 @@ def main():
         "x": x,
         "y": y,
         "stream": torch.cuda.ExternalStream(int(stream.handle)),
+        "x_address": x.data_ptr(),
+        "y_address": y.data_ptr(),
+        "handle": int(stream.handle),
         "core": cuda.core,
         "core_arguments": (
             *(stream, cuda.core.LaunchConfig(grid=1, block=1), theirs),
@@ -53,6 +56,7 @@ def main():
     }
     statements = {
         "Kernel, torch tensors and stream": "saxpy(1, 1, 2.0, x, y, 1024, stream=stream)",
+        "Kernel, raw pointers": "saxpy(1, 1, 2.0, x_address, y_address, 1024, stream=handle)",
         "cuda.core.launch, raw pointers": "core.launch(*core_arguments)",
         "CuPy's RawKernel": "raw((1,), (1,), raw_arguments)",
     }
@@ -67,7 +71,7 @@ def main():
         label: timeit.Timer(each, globals=names).timeit for label, each in statements.items()
     }
     best = dict.fromkeys(timers, float("inf"))
-    with cupy.cuda.ExternalStream(int(stream.handle)):
+    with cupy.cuda.Stream.from_external(stream):
         for _ in range(ROUNDS):
             for label, timer in timers.items():
                 best[label] = min(best[label], timer(CALLS) / CALLS)

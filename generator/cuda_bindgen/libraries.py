@@ -121,7 +121,7 @@ def _own_headers(
         if library.newest_wheel or library.toolkit_extra
     }
     for name in choices.keys() - free.keys():
-        raise BindgenError(f"--header is for {' or '.join(free) or 'no library'}, not for {name}")
+        raise BindgenError(f"--header is for {', '.join(free) or 'no library'}, not for {name}")
     found = {
         name: find_header(library, toolkit, choices.get(name))
         for name, library in free.items()

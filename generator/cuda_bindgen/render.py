@@ -33,7 +33,7 @@ _DROP_IN_FILES = {
 
 _LIBRARY_FILES = {
     "src/{name}/api.hpp": "loader/api.hpp.j2",
-    "src/{name}/checks.hpp": "loader/checks.hpp.j2",
+    "src/{name}/assertions.hpp": "loader/assertions.hpp.j2",
     "src/{name}/loader.cpp": "loader/loader.cpp.j2",
     "{package}/_internal/{name}.pyi": "stubs/loader.pyi.j2",
     "{package}/cy{name}.pxd": "cython/module.pxd.j2",

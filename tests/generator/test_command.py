@@ -51,7 +51,8 @@ def refuse(generate, tmp_path):
 def test_the_summary_names_the_toolkit_and_counts_functions(generate, kit, out):
     make_toolkit(kit, UNDECIDED + "CUresult cuToyRest(void);\n")
     lines = [" ".join(line.split()) for line in generate("--version", "13.0.7").splitlines()]
-    assert lines[:2] == [f"CUDA 13.0 from {kit}", "driver 2 bound, 1 undecided, 0 skipped"]
+    assert lines[0] == f"CUDA 13.0 from {kit}"
+    assert "driver 2 bound, 1 undecided, 0 skipped" in lines
     assert lines[-1] == f"Wrote the source of cuda-bindings 13.0.7 to {out}"
     assert 'function = "cuToyShake"' in (out / "report.md").read_text()
 
@@ -147,8 +148,8 @@ def test_the_real_tree_is_the_same_each_time_and_names_no_local_path(toolkit, tm
 )
 def test_a_changed_header_stops_the_build(old, new, complaint, generate, kit, out):
     generate()
-    checks = out / "src" / "driver" / "checks.hpp"
-    assert '#include "checks.hpp"' in checks.with_name("loader.cpp").read_text()
+    checks = out / "src" / "driver" / "assertions.hpp"
+    assert '#include "assertions.hpp"' in checks.with_name("loader.cpp").read_text()
     command = ["c++", "-std=c++20", "-fsyntax-only", "-I", kit / "include", "-I", out / "stand_ins"]
     subprocess.run([*command, checks], check=True)
     header = kit / "include" / "cuda.h"

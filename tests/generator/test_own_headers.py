@@ -120,7 +120,7 @@ def test_the_user_names_another(generate, index, tmp_path):
         ("toy=missing.h", "there is no file missing.h"),
         ("toy=12.1", "pip could not fetch toy-dev 12.1"),
         (f"toy={__file__}", "must be named toy.h"),
-        ("driver=cuda.h", "--header is for nvml or toy, not for driver"),
+        ("driver=cuda.h", "--header is for cudla, cufile, nvml, toy, not for driver"),
     ],
 )
 def test_a_wrong_choice_is_named(generate, option, message):

@@ -23,11 +23,19 @@ FLAGS = ("optional", "never_null", "diagnostic", "accepts_address")
 FIELDS = ("takes", "gives")
 
 
+# Their wheels have numbers of their own, or are for another machine.
+OWN_HEADERS = {
+    "12.0": {},
+    "12.9": {"nvml": "toolkit", "cufile": "1.14.1.1"},
+    "13.0": {"nvml": "toolkit", "cufile": "1.15.1.6", "cudla": "13.5.76"},
+    "13.5": {"nvml": "toolkit", "cufile": "1.20.1.14", "cudla": "13.5.76"},
+}
+
+
 @functools.cache
 def plans_of(release):
-    """With the release's own nvml.h, so that the listing stays as it is."""
-    own = [("nvml", "toolkit")] if release != "12.0" else []
-    return joined_plans(str(pinned_headers(release)), headers=own)
+    """With no header at its newest, so that the listing stays as it is."""
+    return joined_plans(str(pinned_headers(release)), headers=list(OWN_HEADERS[release].items()))
 
 
 def describe(parameter):

@@ -44,6 +44,7 @@ void check_describer(const Context& context, const Api& api) {
   const Library& library = context.rules.library;
   if (library.describe.empty()) return;
   const bindgen::Function* function = context.model.find_function(library.describe);
+  if (function == nullptr && !library.must_match) return;
   const auto gives_text = [&] {
     const std::vector<bindgen::Parameter>& parameters = function->parameters;
     if (parameters.size() == 1) return context.category(function->result) == Category::Text;

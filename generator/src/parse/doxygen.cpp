@@ -1,6 +1,7 @@
 #include "parse/doxygen.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "base/text.hpp"
@@ -101,6 +102,8 @@ class Reader {
       if (!rest.starts_with('{') && !trim(rest).empty()) code_.push_back(trim(rest));
     } else if (trim(line).empty()) {
       end_paragraph();
+    } else if (!command.empty() && trim(line).starts_with('@') && std::isupper(command[0]) != 0) {
+      append(trim(line).substr(1));  // No command has a capital: this is a sentence.
     } else {
       append(start_section(command, rest) ? trim(rest) : line);
     }

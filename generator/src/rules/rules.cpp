@@ -117,6 +117,7 @@ class Reader {
       read_file(std::filesystem::path(path).parent_path() / included, must_match, depth + 1);
     }
     if (depth == 0) read_subject(file);
+    if (file.has("library")) rules.library.must_match = must_match;
     Table wording = file.table("wording");
     read(wording, rules.wording);
     read_all(file.tables("function"), must_match, rules.functions);

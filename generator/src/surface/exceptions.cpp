@@ -25,7 +25,8 @@ Raising plan_raising(const View& view) {
 }  // namespace
 
 void plan_exceptions(View& view) {
-  view.plan.describe = view.context.rules.library.describe;
+  const std::string& describe = view.context.rules.library.describe;
+  if (view.model.find_function(describe) != nullptr) view.plan.describe = describe;
   if (!view.raises()) return;
   view.plan.raising = plan_raising(view);
   if (!view.plan.raising->package_class.empty()) return;

@@ -29,3 +29,8 @@ toyResult toyDump(toyBox box, void* buffer);
 toyResult toyAdvance(int* cursor, int* culprit);
 toyResult toyRead(char* tag, float* corners);
 toyResult toyPeek(const toyBox** lent, int* length_out);
+typedef union {
+  int width;
+  unsigned logSize;
+} toyAnswer;
+toyResult toyAsk(toyKey key, toyAnswer* answer);
