@@ -90,6 +90,9 @@ LAUNCHES = [_launch(count) for count in LAUNCH_SIZES]
 OTHERS = [
     Case("driver.cuInit", "driver.cuInit"),
     Case("CUresult.CUDA_SUCCESS", "CUresult.CUDA_SUCCESS"),
+    Case("reading a field", "config.gridDimX"),
+    Case("reading a handle's field", "config.hStream"),
+    Case("int(stream)", "int(stream)"),
 ]
 
 NVML = [

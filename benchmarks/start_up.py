@@ -50,7 +50,8 @@ def _share_of_cuda_core(contenders: dict[str, Contender]) -> dict[str, float]:
         return f"import importlib\nfor name in {names}: vars(importlib.import_module(name))\n"
 
     loaded = {who: contender.python("-c", _LIST_MODULES) for who, contender in contenders.items()}
-    others = importing([name for name in loaded["ours"] if not name.startswith("cuda.")])
+    own = ("cuda.core", "cuda.bindings")
+    others = importing([name for name in loaded["ours"] if not name.startswith(own)])
     programs = {}
     for who, contender in contenders.items():
         bindings = importing([name for name in loaded[who] if name.startswith("cuda.bindings")])

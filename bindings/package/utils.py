@@ -1,7 +1,8 @@
 """Helpers around the bindings: native handles, PTX versions, version checks and bitcode."""
 
-# Every import of the bindings loads this module, so each function imports what it needs itself.
+# Every import of the bindings loads this module, and a finalizer at exit can import nothing.
 
+from cuda.bindings._internal._handles import HANDLE_CLASSES
 from cuda.bindings._internal._loading import envvar_bool as envvar_bool
 from cuda.bindings._version import __version_tuple__
 
@@ -38,8 +39,6 @@ _has_compared_versions = False
 
 def get_cuda_native_handle(obj: object) -> int:
     """The C value of a driver or runtime handle. Raises a TypeError for anything else."""
-    from cuda.bindings._internal._handles import HANDLE_CLASSES
-
     cls = type(obj)
     if f"{cls.__module__}.{cls.__name__}" in HANDLE_CLASSES:
         return int(obj)  # type: ignore[call-overload,no-any-return]
@@ -48,12 +47,13 @@ def get_cuda_native_handle(obj: object) -> int:
 
 def get_ptx_ver(ptx: str) -> str:
     """The version that PTX source declares, such as "8.8". Raises a ValueError where none."""
-    import re
-
-    found = re.search(r"\.version\s+(\d+\.\d+)", ptx)
-    if found is None:
-        raise ValueError("this PTX has no .version directive")
-    return found[1]
+    for rest in ptx.split(".version")[1:]:
+        word = "".join(rest.split(maxsplit=1)[:1]) if rest[:1].isspace() else ""
+        major, _, after = word.partition(".")
+        minor = after.removesuffix(after.lstrip("0123456789"))
+        if major.isdecimal() and minor:
+            return f"{major}.{minor}"
+    raise ValueError("this PTX has no .version directive")
 
 
 def get_minimal_required_cuda_ver_from_ptx_ver(ptx_version: str) -> int:

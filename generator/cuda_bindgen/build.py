@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import glob
 import os
 import re
 import shutil
@@ -154,6 +155,11 @@ def run(arguments: argparse.Namespace) -> int:
     pythons = find_interpreters(names, arguments.target, arguments.target_python)
     if arguments.out.exists() and not arguments.out.is_dir():
         raise BindgenError(f"{arguments.out} is a file; give a folder")
+    nearest = next(
+        each for each in (arguments.out, *arguments.out.absolute().parents) if each.exists()
+    )
+    if not os.access(nearest, os.W_OK):
+        raise BindgenError(f"cannot write into {nearest}; give another --out")
     generated = generate.generate(arguments)
     package, isolated = generated.package, not arguments.no_build_isolation
     with contextlib.ExitStack() as stack:
@@ -170,9 +176,10 @@ def run(arguments: argparse.Namespace) -> int:
             notice(f"building {package.name} {package.version} for {python.abi}")
             plain = _build_wheel(python, generated.toolkit, source, work / python.abi, isolated)
             wheel = manylinux.tagged(plain, python.machine, _environment(python))
-            print(f"Built {_deliver(wheel, arguments.out)}", flush=True)
-            if (
-                wheel != plain
-            ):  # An earlier build's file under that name would make globs ambiguous.
-                (arguments.out / plain.name).unlink(missing_ok=True)
+            delivered = _deliver(wheel, arguments.out)
+            # pip might prefer an earlier build of the same wheel under another platform tag.
+            start = glob.escape(wheel.name.rpartition("-")[0])
+            for other in set(arguments.out.glob(f"{start}-*_{python.machine}.whl")) - {delivered}:
+                other.unlink()
+            print(f"Built {delivered}", flush=True)
     return 0

@@ -31,10 +31,14 @@ def _ask(name: str) -> tuple[str, re.Match[str]]:
         raise BindgenError(f"--python: there is no program {name}")
     done = subprocess.run([program, "-c", _QUESTION], capture_output=True, check=False)
     answer = _ANSWER.fullmatch(os.fsdecode(done.stdout))
+    if done.returncode != 0:
+        raise BindgenError(f"--python: {name} does not run: {os.fsdecode(done.stderr).strip()}")
     if answer is None or (3, int(answer["minor"])) < _OLDEST:
         raise BindgenError(
             f"--python: {name} is not CPython {'.'.join(map(str, _OLDEST))} or later"
         )
+    if "t" in answer["flags"] and int(answer["minor"]) < 14:
+        raise BindgenError(f"--python: {name} is free-threaded, so it must be 3.14 or later")
     return os.path.abspath(program), answer  # noqa: PTH100 (resolving would leave its venv)
 
 

@@ -122,3 +122,12 @@ def test_a_host_node_takes_a_callable_and_any_data(fake_driver):
 def test_a_host_node_that_was_never_passed_drops_its_callable():
     _, alive = hand_over(lambda callback: driver.CUDA_HOST_NODE_PARAMS(fn=callback))
     assert not alive()
+
+
+def test_a_host_node_s_buffer_stays_what_was_given():
+    data = bytearray(b"abcdefgh")
+    assert driver.CUDA_HOST_NODE_PARAMS(userData=data, fn=print).userData is data
+    node = driver.CUDA_HOST_NODE_PARAMS(userData=memoryview(data)[4:], fn=print)
+    assert node.userData == b"efgh"
+    node.fn = 1234
+    assert ctypes.string_at(node.userData, 4) == b"efgh"

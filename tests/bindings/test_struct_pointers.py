@@ -80,6 +80,14 @@ def test_a_3d_copy_in_a_node_is_checked_too(fake_driver):
         driver.cuGraphNodeSetParams(1, node)
 
 
+def test_a_pitch_or_a_height_of_zero_is_a_tight_one(fake_driver):
+    copy = driver.CUDA_MEMCPY3D(
+        dstMemoryType=HOST, dstHost=bytearray(16), WidthInBytes=16, Height=2, Depth=3
+    )
+    with pytest.raises(ValueError, match="reaches 96 bytes into dstHost"):
+        driver.cuMemcpy3D(copy)
+
+
 def test_a_batch_copy_stays_within_its_buffers(fake_driver):
     with pytest.raises(ValueError, match="expected at least 9 bytes, got 8"):
         runtime.cudaMemcpyBatchAsync([1], [bytearray(8)], [9], 1, [], [], 0, 0)
@@ -131,6 +139,8 @@ def test_a_sized_object_is_no_address():
 def test_a_size_is_not_taken_for_a_struct_s_address():
     with pytest.raises(ValueError, match="_ptr is 256, where there is no memory"):
         runtime.dim3(256)
+    with pytest.raises(ValueError, match="_ptr is 256"):
+        driver.CUstream(_ptr=256)
 
 
 def test_the_vdpau_function_is_passed_as_its_address(fake_driver):

@@ -183,3 +183,23 @@ def test_each_copy_of_a_batch_must_fit(fake_driver):
     driver.cuMemcpyBatchAsync([1, Versioned((4,))], [2, 3], [99, 16], attributes, [0], 1)
     with pytest.raises(SizeError, match="'dsts': item 1: expected at least 17 bytes, got 16"):
         driver.cuMemcpyBatchAsync([1, Versioned((4,))], [2, 3], [99, 17], attributes, [0], 1)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: driver.cuMemcpyDtoDAsync(1, 2, driver.CUstream(9), 16),
+        lambda: driver.cuMemcpyHtoD(1, driver.CUstream(5), 4),
+        lambda: driver.cuMemsetD32(1, 1.0, 4),
+    ],
+)
+def test_a_handle_or_a_float_is_no_integer_and_no_memory(fake_driver, call):
+    with pytest.raises(TypeError, match="expected (an int|memory), got"):
+        call()
+    assert fake_driver.calls == []
+
+
+@pytest.mark.parametrize("pitch", [0, 16, 1000])
+def test_a_row_must_fit_whatever_the_pitch(fake_driver, pitch):
+    with pytest.raises(SizeError, match="at least 1000 bytes"):
+        driver.cuMemsetD2D8(Versioned((4,)), pitch, 0, 1000, 1)

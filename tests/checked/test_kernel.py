@@ -172,3 +172,11 @@ def test_an_old_driver_needs_values_with_a_size(toolkit):
     assert output.startswith(
         "b'\\x01\\x00'\nNone Kernel launch: kernel argument 1: expected a value that has"
     )
+
+
+def test_a_float_that_does_not_fit_is_refused(make):
+    kernel, launches = make(4)
+    with pytest.raises(OverflowError, match="kernel argument 0"):
+        kernel(1, 1, 1e300)
+    kernel(1, 1, float("inf"))
+    assert launches == [[struct.pack("f", float("inf"))]]

@@ -15,14 +15,17 @@ from support import run_python
         ("runtime.cudaExtent(width=4).width", "4"),
         ("nvrtc.nvrtcVersion()[0].name", "NVRTC_SUCCESS"),
         ("nvvm.version()[0]", "2"),
+        ("utils.get_cuda_native_handle(driver.CUstream(4))", "4"),
+        ("utils.get_ptx_ver('.version 8.0')", "8.0"),
     ],
 )
 def test_a_finalizer_at_exit_may_be_the_first_user(expression, printed):
     code = f"""
         import os
-        from cuda.bindings import driver, nvrtc, nvvm, runtime
+        from cuda.bindings import driver, nvrtc, nvvm, runtime, utils
 
-        def finish(_, write=os.write, driver=driver, nvrtc=nvrtc, nvvm=nvvm, runtime=runtime):
+        def finish(_, write=os.write, driver=driver, nvrtc=nvrtc, nvvm=nvvm, runtime=runtime,
+                   utils=utils):
             write(1, f"{{{expression}}}".encode())
 
         kept = type("Resource", (), {{"__del__": finish}})()
@@ -41,6 +44,18 @@ def test_a_mock_does_not_become_part_of_a_class():
             location, kinds = driver.CUmemLocation(id=3), driver.CUmemLocationType
         assert isinstance(location, driver.CUmemLocation_st) and location.id == 3
         assert issubclass(kinds, real)
+    """)
+
+
+def test_a_mock_of_numpy_is_not_kept():
+    run_python("""
+        from unittest import mock
+        import numpy
+        from cuda.bindings import nvml
+
+        with mock.patch("numpy.dtype"):
+            vars(nvml)
+        assert isinstance(nvml.process_info_dtype, numpy.dtype)
     """)
 
 

@@ -197,7 +197,7 @@ RELEASE_SURFACE_DIFFERENCES = {
     },
     "13.5": {
         **_IN_LATE_RELEASES,
-        r"cudla: \w+\.(dev_ptrs|\w+put_tensor) reads as": "ours is a list, which reads alike",
+        r"cudla: \w+\.(dev_ptrs|\w+put_tensor) reads as": "ours is an empty list",
         r"cudaKernelNodeParamsV2(\(\)|\.\w+(\.\w)? is stored)": "our dim3 always starts at 1",
     },
 }

@@ -1,6 +1,8 @@
 #include "arguments.hpp"
 
 #include <bit>
+#include <cfloat>
+#include <cmath>
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
@@ -54,6 +56,9 @@ void pack_floats(PyObject* value, std::initializer_list<double> parts,
   }
   std::byte* place = target.data();
   for (const double part : parts) {
+    if (size == sizeof(float) && std::isfinite(part) && std::abs(part) > FLT_MAX) {
+      fail(PyExc_OverflowError, "it is too large for the parameter's 4-byte float");
+    }
     size == sizeof(float) ? store(place, static_cast<float>(part)) : store(place, part);
     place += size;
   }

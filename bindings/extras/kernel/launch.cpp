@@ -4,7 +4,7 @@
 
 #include "arguments.hpp"
 #include "core/text.hpp"
-#include "roles/checks.hpp"
+#include "roles/values.hpp"
 
 namespace bindings::kernel {
 namespace {
@@ -26,8 +26,7 @@ using Dimensions = std::array<unsigned, 3>;
 
 template <typename Integer>
 Integer to_whole(PyObject* value) {
-  if (!PyLong_Check(value) && PyIndex_Check(value) == 0) fail_type("an int", value);
-  return static_cast<Integer>(to_integer(value, kWidthOf<Integer>));
+  return Number<Integer>(value, true).get();
 }
 
 Dimensions to_dimensions(PyObject* value) {

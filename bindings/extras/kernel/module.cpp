@@ -128,7 +128,7 @@ PyObject* represent(PyObject* self) {
 constexpr const char* kDoc =
     "Kernel(function)\n--\n\n"
     "Launches a CUfunction or a CUkernel, and checks the arguments against its parameters.\n\n"
-    "kernel(grid, block, *arguments, stream=None, shared=0)\n\n"
+    "kernel(grid, block, /, *arguments, stream=None, shared=0)\n\n"
     "`grid` and `block` are an int, or up to three. `shared` is the dynamic shared memory, in "
     "bytes.\n"
     "An argument is a tensor, a number, a NumPy or ctypes value, a handle, a struct or None.\n"

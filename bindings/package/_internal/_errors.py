@@ -34,10 +34,11 @@ class CudaError(RuntimeError):
     ) -> None:
         self.status, self.function = status, function
         self.log, self.results = log or "", results or {}
-        message = f"{function or 'A call'} failed with {status.name} ({int(status)})"
-        if description and description != status.name:
+        name = getattr(status, "name", "status")
+        message = f"{function or 'A call'} failed with {name} ({int(status)})"
+        if description and description != name:
             message += f": {description}"
-        lines = [f"{name}: {value!r}" for name, value in self.results.items()]
+        lines = [f"{key}: {value!r}" for key, value in self.results.items()]
         super().__init__("\n".join([message, *lines, self.log]).rstrip())
 
     def __reduce__(self) -> "tuple[Any, ...]":

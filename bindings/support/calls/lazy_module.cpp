@@ -81,8 +81,16 @@ void settle(PyObject* module) {
       is_whole = false;
       continue;
     }
-    publish(module, Ref::own(PyUnicode_InternFromString(each.name)).get(),
-            each.make(each.descriptor));
+    const auto make = [&] {
+      return static_cast<bool>(publish(module,
+                                       Ref::own(PyUnicode_InternFromString(each.name)).get(),
+                                       each.make(each.descriptor)));
+    };
+    if (guarded(false, make)) continue;
+    // The package may be mocked just now, which only the reader of such an attribute need hear of.
+    if (each.needs == nullptr || PyErr_ExceptionMatches(PyExc_Exception) == 0) throw PythonError{};
+    PyErr_Clear();
+    is_whole = false;
   }
   if (!is_whole || !Py_IS_TYPE(module, lazy_type())) return;
   publish(module, make_str("__all__").get(), public_names(module));

@@ -91,6 +91,16 @@ KeptAddress keep_address(PyObject* object) {
   return {view.buf, std::move(memory), static_cast<size_t>(view.len)};
 }
 
+void* to_view_address(PyObject* object) {
+  const uintptr_t number = to_integer(object, kWidthOf<uintptr_t>);
+  auto* address = reinterpret_cast<void*>(number);
+  if (char byte = 0; number != 0 && number <= UINT32_MAX && !try_copy(&byte, address, 1)) {
+    fail(PyExc_ValueError, "_ptr is " + std::to_string(number) +
+                               ", where there is no memory; give fields as keywords");
+  }
+  return address;
+}
+
 std::optional<size_t> room_in(PyObject* keeper, const void* address) {
   const auto within = [address](const void* start, size_t size) -> std::optional<size_t> {
     const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start);

@@ -39,6 +39,9 @@ struct KeptAddress {
   size_t size = SIZE_MAX;
 };
 
+// A constructor's `_ptr`. A small number with no memory behind it was meant as a value.
+void* to_view_address(PyObject* object);
+
 KeptAddress keep_address(PyObject* object);
 // How many bytes such a keeper has from `address` on. Nothing where that lies outside it.
 std::optional<size_t> room_in(PyObject* keeper, const void* address);

@@ -1,5 +1,7 @@
 #include "objects/cells.hpp"
 
+#include "core/memory.hpp"
+
 #include <array>
 
 #include "core/signature.hpp"
@@ -22,8 +24,7 @@ struct CellArguments {
 
   CellArguments(const Class& info, const std::array<PyObject*, 2>& given) {
     if (given[0] != nullptr) value = to_integer(given[0], width_of(info));
-    if (given[1] != nullptr)
-      address = reinterpret_cast<void*>(to_integer(given[1], kWidthOf<uintptr_t>));
+    if (given[1] != nullptr) address = to_view_address(given[1]);
   }
 
   // A view of a handle ignores the value; one of an integer takes it unless it is zero.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/memory.hpp"
-#include "core/text.hpp"
 
 namespace bindings {
 namespace {
@@ -20,14 +19,7 @@ void* address_argument(PyObject* const* values, Py_ssize_t positional, PyObject*
     fail(PyExc_TypeError, "the only positional argument is _ptr; give fields as keywords");
   }
   PyObject* address = positional == 1 ? values[0] : keyword;
-  if (address == nullptr) return nullptr;
-  const uintptr_t number = to_integer(address, kWidthOf<uintptr_t>);
-  // Such a number is most likely meant for a field.
-  if (char byte = 0;
-      number != 0 && number <= UINT32_MAX && !try_copy(&byte, reinterpret_cast<void*>(number), 1)) {
-    refuse("_ptr is ", number, ", where there is no memory; give fields as keywords");
-  }
-  return reinterpret_cast<void*>(number);
+  return address != nullptr ? to_view_address(address) : nullptr;
 }
 
 void set_keyword(PyObject* self, PyObject* keyword, PyObject* value) {

@@ -26,11 +26,21 @@ const NumPy& numpy() {
   static Lazy<NumPy> lazy;
   return lazy.get([] {
     const Ref module = Ref::own(PyImport_ImportModule("numpy"));
-    const Ref ndarray = attribute(module.get(), "ndarray");
-    return NumPy{
-        attribute(module.get(), "dtype"),    ndarray,
-        attribute(ndarray.get(), "__new__"), attribute(module.get(), "arange"),
-        attribute(module.get(), "record"),   package_attribute("_internal._arrays.RecordArray")};
+    // What is kept for good must be no mock.
+    const auto real = [&](const char* name) {
+      Ref found = attribute(module.get(), name);
+      if (!PyType_Check(found.get())) {
+        fail(PyExc_TypeError, std::string("numpy.") + name + " is not NumPy's own");
+      }
+      return found;
+    };
+    const Ref ndarray = real("ndarray");
+    return NumPy{real("dtype"),
+                 ndarray,
+                 attribute(ndarray.get(), "__new__"),
+                 attribute(module.get(), "arange"),
+                 real("record"),
+                 package_attribute("_internal._arrays.RecordArray")};
   });
 }
 

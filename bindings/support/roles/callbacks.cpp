@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "core/memory.hpp"
 #include "objects/cells.hpp"
@@ -115,7 +116,15 @@ std::shared_ptr<CallbackTarget> target_in(const Instance& instance) {
 Ref plain_user_data(Instance& instance, const std::byte* slot) {
   const Ref kept = kept_by(instance);
   PyObject* held = kept ? PyDict_GetItemWithError(kept.get(), make_int(slot).get()) : nullptr;
-  if (held != nullptr && PyMemoryView_Check(held)) return Ref::share(PyMemoryView_GET_BASE(held));
+  if (held != nullptr && PyMemoryView_Check(held)) {
+    // A buffer is held through a view of all of it. Any other view is the user's own.
+    PyObject* base = PyMemoryView_GET_BASE(held);
+    Buffer whole;
+    if (base != nullptr) whole.acquire(base);
+    const bool is_whole =
+        base != nullptr && std::cmp_equal(whole.size(), PyMemoryView_GET_BUFFER(held)->len);
+    return Ref::share(is_whole ? base : held);
+  }
   return load<void*>(slot) != nullptr ? make_int(load<void*>(slot)) : Ref::none();
 }
 
@@ -236,8 +245,9 @@ bool write_callback_field(Instance& instance, const Field& field, PyObject* valu
     // A C function gets no ticket, and no Python object either.
     to_cell(value, kWidthOf<uintptr_t>);
     PyObject* given = former->user_data.get();
-    const KeptAddress kept =
-        PyLong_Check(given) || is_byte_string(given) ? keep_address(given) : KeptAddress();
+    const KeptAddress kept = PyLong_Check(given) || PyObject_CheckBuffer(given) != 0
+                                 ? keep_address(given)
+                                 : KeptAddress();
     overwrite(instance, data, &kept.address, sizeof(void*),
               kept.keeper ? Holdings{{0, kept.keeper}} : Holdings());
     return false;

@@ -38,6 +38,17 @@ std::optional<ForeignTensor> tensor_unless_buffer(PyObject* object) {
   return find_tensor(object);
 }
 
+void refuse_handle(PyObject* object, const char* wanted) {
+  if (is_cell(object) && as_instance(object).info->kind == Class::Kind::Handle)
+    fail_type(wanted, object);
+}
+
+uint64_t to_number(PyObject* object, Width width, bool checks) {
+  if (checks && !is_cell(object) && PyIndex_Check(object) == 0) fail_type("an int", object);
+  if (checks) refuse_handle(object, "an int");
+  return convert_integer(object, width);
+}
+
 uint64_t to_handle(PyObject* object, const Class& info, bool checks) {
   if (!checks || object == Py_None) return to_cell(object, width_of(info));
   if (is_cell(object)) {

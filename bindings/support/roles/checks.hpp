@@ -19,6 +19,10 @@ uint64_t to_handle(PyObject* object, const Class& info, bool checks, const Class
 // A tensor must have `size` bytes.
 uint64_t to_handle(PyObject* object, const Class& info, bool checks, const Count& size, Rows rows);
 
+// With `checks`, a float is refused, and so is a handle such as a stream.
+uint64_t to_number(PyObject* object, Width width, bool checks);
+void refuse_handle(PyObject* object, const char* wanted);
+
 uint64_t to_member(PyObject* object, Enumeration& info, size_t size, bool checks);
 
 // Refuses an object of the wrong class for a cell or an enum, which another role converts.

@@ -20,6 +20,7 @@ void* UntypedAddress::convert(PyObject* object, AddressOptions options, const Co
     if (size != nullptr) size->require_at_most(room, "byte");
   };
   if (!is_byte_string(object)) {
+    if (options.takes_tensor && size != nullptr) refuse_handle(object, "memory");
     if (is_generated_cell(object))
       return reinterpret_cast<void*>(to_cell(object, kWidthOf<uintptr_t>));
     if (PyObject_TypeCheck(object, root_classes.record) != 0) {

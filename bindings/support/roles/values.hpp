@@ -12,13 +12,15 @@ namespace bindings {
 template <typename Value>
 class Number {
  public:
-  [[gnu::always_inline]] explicit Number(PyObject* object) {
+  [[gnu::always_inline]] Number(PyObject* object, bool checks) {
     if constexpr (std::is_floating_point_v<Value>) {
       value_ = static_cast<Value>(to_double(object));
     } else if constexpr (std::is_same_v<Value, bool>) {
       value_ = to_bool(object);
     } else {
-      value_ = static_cast<Value>(to_integer(object, kWidthOf<Value>));
+      int64_t value = 0;
+      const bool is_plain = read_small_int(object, value) && kWidthOf<Value>.holds(value);
+      value_ = static_cast<Value>(is_plain ? value : to_number(object, kWidthOf<Value>, checks));
     }
   }
   [[nodiscard]] Value get() const { return value_; }

@@ -38,7 +38,7 @@ void PartPlanner::keep() {
 
 void PartPlanner::plan_role() {
   switch (c_.role) {
-    case Role::Number: return convert(of("const Number"), {take(codec_)});
+    case Role::Number: return convert(of("const Number"), {take(codec_), kChecks});
     case Role::Bits: return convert(of("const Bits"), {take(codec_)});
     case Role::Enum: return enumerator();
     case Role::Handle: return handle();
