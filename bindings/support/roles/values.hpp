@@ -12,7 +12,7 @@ namespace bindings {
 template <typename Value>
 class Number {
  public:
-  [[gnu::always_inline]] Number(PyObject* object, bool checks) {
+  [[gnu::always_inline]] explicit Number(PyObject* object, bool checks = false) {
     if constexpr (std::is_floating_point_v<Value>) {
       value_ = static_cast<Value>(to_double(object));
     } else if constexpr (std::is_same_v<Value, bool>) {
