@@ -121,7 +121,8 @@ NVML = [
     Case(
         "A call that raises",
         "try: nvml.device_get_fan_speed(gpu)\nexcept nvml.NotSupportedError: pass",
-        in_pynvml="try: pynvml.nvmlDeviceGetFanSpeed(handle)\nexcept pynvml.NVMLError_NotSupported: pass",
+        in_pynvml="try: pynvml.nvmlDeviceGetFanSpeed(handle)\n"
+        "except pynvml.NVMLError_NotSupported: pass",
     ),
 ]
 

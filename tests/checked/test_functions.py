@@ -194,7 +194,7 @@ def test_each_copy_of_a_batch_must_fit(fake_driver):
     ],
 )
 def test_a_handle_or_a_float_is_no_integer_and_no_memory(fake_driver, call):
-    with pytest.raises(TypeError, match="expected (an int|memory), got"):
+    with pytest.raises(TypeError, match=r"expected (an int|memory), got"):
         call()
     assert fake_driver.calls == []
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(driver.CUDA_VERSION < 12040, reason="nothing tel
 
 @pytest.fixture
 def make(fake_driver):
-    """Makes a kernel with these sizes, and a list that gets the bytes of each launch's arguments."""
+    """Makes a kernel with these sizes, and a list of the bytes of each launch's arguments."""
 
     def make(*sizes, cls=driver.CUfunction):
         def tell(call):

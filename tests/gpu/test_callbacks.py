@@ -173,7 +173,8 @@ def test_what_keeps_the_gil_takes_no_lock_that_waits_for_a_callback(context, wai
         time.sleep(0.3)
         cuCtxGetCurrent(), cuDriverGetVersion(), cuGetErrorName(1)
         cuTensorMapEncodeTiled(0, int(other), [64], [], [16], [1], 0, 0, 0, 0)
-        cuTensorMapEncodeIm2col(0, int(other), [16] * 3, [16, 256], [0], [0], 16, 4, [1] * 3, 0, 0, 0, 0)
+        cuTensorMapEncodeIm2col(0, int(other), [16] * 3, [16, 256], [0], [0], 16, 4,
+                                [1] * 3, 0, 0, 0, 0)
         release.set()
         thread.join()
         print("done")

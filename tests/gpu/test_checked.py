@@ -105,7 +105,7 @@ def test_wrong_launches_are_refused(torch):
         saxpy(1, 32, 2.0, x, x)
     with pytest.raises(TypeError, match="kernel argument 0: the parameter has 4 bytes"):
         saxpy(1, 32, np.float64(2), x, x, 8)
-    with pytest.raises(CudaError, match="cuLaunchKernel.*CUDA_ERROR_INVALID_VALUE"):
+    with pytest.raises(CudaError, match=r"cuLaunchKernel.*CUDA_ERROR_INVALID_VALUE"):
         saxpy(1, 4096, 2.0, x, x, 8)
 
 

@@ -36,14 +36,20 @@ def plain(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def main(module_name: str, library: str) -> dict:
-    """The reports by C function and case."""
+def prepare(module_name: str, library: str) -> tuple[object, Fake, dict]:
+    """The module, its fake, and its functions by their plain names."""
     module = importlib.import_module(f"cuda.bindings.{module_name}")
     fake = Fake(library)
     # Once here is quicker than in each child.
     importlib.import_module("numpy")
     importlib.import_module(f"cuda.bindings._internal.{module_name}")._inspect_function_pointers()
     functions = {plain(name): getattr(module, name) for name in dir(module) if name.islower()}
+    return module, fake, functions
+
+
+def main(module_name: str, library: str) -> dict:
+    """The reports by C function and case."""
+    module, fake, functions = prepare(module_name, library)
     reports = {}
     for symbol in fake.model["functions"]:
         function = functions.get(plain(symbol).removeprefix(module_name))

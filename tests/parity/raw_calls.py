@@ -4,13 +4,12 @@ Each argument is an int unlike all others. The fake writes through the pointers 
 arguments, and a report has the form of those in `parity.raising`.
 """
 
-import importlib
 import inspect
 import itertools
 
 from fakes import Call, Fake, Pointer
 from parity.calls import run_cases
-from parity.raising import leaves, plain
+from parity.raising import leaves, plain, prepare
 
 ITEMS = 2
 _FAILURES = {"cufile": 5022, "cudla": 3}
@@ -31,11 +30,7 @@ _INSTANCES = {
 
 
 def main(module_name: str, library: str) -> dict:
-    module = importlib.import_module(f"cuda.bindings.{module_name}")
-    fake = Fake(library)
-    importlib.import_module("numpy")
-    importlib.import_module(f"cuda.bindings._internal.{module_name}")._inspect_function_pointers()
-    functions = {plain(name): getattr(module, name) for name in dir(module) if name.islower()}
+    module, fake, functions = prepare(module_name, library)
     reports = {}
     for symbol, entry in fake.model["functions"].items():
         function = functions.get(_FUNCTIONS.get(symbol, plain(symbol).removeprefix(module_name)))

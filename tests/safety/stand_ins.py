@@ -91,7 +91,8 @@ def _definition(function: dict, tells_a_size: bool) -> str:
         body.append(f"*(int*){parameters[-1]['name']}_ = kOutputSize;")
     head = f"{function['symbol']}({', '.join(declared)})"
     if function["returns"] == "count":
-        return f"long {head} {{ if (fake_status) return -1 - fake_status; {' '.join(body)} return 0; }}"
+        failure = "if (fake_status) return -1 - fake_status;"
+        return f"long {head} {{ {failure} {' '.join(body)} return 0; }}"
     if function["returns"] == "status":
         return f"long {head} {{ if (fake_status) return fake_status; {' '.join(body)} return 0; }}"
     size = function["result_size"] or 8

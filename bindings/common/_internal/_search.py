@@ -3,8 +3,10 @@
 cuda-pathfinder cannot be asked for a major version, and loads the first that it meets. So the exact
 soname is first looked for in the usual places, in pathfinder's order.
 
-That may happen in a finalizer at exit, or under a test's patches. So all that it needs is bound here.
+That may happen in a finalizer at exit, or under a test's patches, so all that it needs is bound
+here. pathlib would make every import of the bindings slower.
 """
+# ruff: noqa: PTH
 
 import sys
 from os import R_OK, access, environ, getcwd, listdir, uname
