@@ -33,6 +33,8 @@ list(TRANSFORM target_folders APPEND /lib OUTPUT_VARIABLE target_libraries)
 add_compile_options(
   -ffunction-sections -fdata-sections -fno-plt -fno-strict-aliasing -Wno-deprecated-declarations
   -ffile-prefix-map=${CMAKE_SOURCE_DIR}=. -ffile-prefix-map=${CMAKE_BINARY_DIR}=.)
+# A cold half would double each wrapper's unwind tables, and padding buys a wrapper nothing.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition;-fno-align-jumps;-fno-align-functions>")
 add_link_options(
   LINKER:--gc-sections LINKER:--as-needed
   LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)

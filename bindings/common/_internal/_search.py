@@ -6,7 +6,7 @@ soname is first looked for in the usual places, in pathfinder's order.
 That may happen in a finalizer at exit, or under a test's patches, so all that it needs is bound
 here. pathlib would make every import of the bindings slower.
 """
-# ruff: noqa: PTH
+# ruff: noqa: PTH109, PTH208
 
 import sys
 from os import R_OK, access, environ, getcwd, listdir, uname
