@@ -147,6 +147,7 @@ RELEASE_OBJECT_DIFFERENCES = {
     "12.9": _ITEMS_ARE_COPIES,
     "13.5": {
         **_ITEMS_ARE_COPIES,
+        r"view through _ptr: .*(?i:batch_?node_?params)": "ours shows no list through _ptr",
         r"Dim\.[xyz]: NVIDIA has 0, ours 1$": "our dim3 always starts at 1",
     },
 }
@@ -158,11 +159,11 @@ ABSENT_MODULES = {
     r"_bindings\.cyruntime(_ptds)?": "one loader serves both kinds of default stream",
 }
 SURFACE_DIFFERENCES = {
+    "pyCUresult": "a name under which NVIDIA's cufile imports the driver's enum",
     r"cudaBindings(Driver|Runtime)Global\b": "NVIDIA's own register of callbacks, with no use",
     r"\w+\.dstActBytes[ .]": "it points into device memory, which NVIDIA's view would read",
 }
 _IN_LATE_RELEASES = {
-    "pyCUresult": "a name under which NVIDIA's cufile imports the driver's enum",
     "CUDA_EGL_INFINITE_TIMEOUT": "ours stays -1, as in NVIDIA's 13.0; calls take both",
     r"(Gpu|Compute)InstanceProfile(\.PROFILE_COUNT|\(\d+\))$": "NVIDIA's count is stale",
     r"DeviceVgpuCapability(\.\w*COUNT|\(\d+\))$": "NVIDIA's count is stale",
@@ -185,6 +186,7 @@ RELEASE_ABSENT_MODULES = {
 }
 RELEASE_SURFACE_DIFFERENCES = {
     "13.0": {
+        r"cufile: StatsLevel\d\.\w+ reads as|get_bar_size_in_kb parameter": "as in its newest",
         r"cufile: \S+ (starts as|is stored at)": "NVIDIA's structs start as garbage",
         r"cufile: \S+ (shows its name|formats as)|PerGpuStats( is|\.from_ptr)": "as in its newest",
     },

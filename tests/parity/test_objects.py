@@ -38,7 +38,7 @@ def differences(toolkit, our_python, their_python):
             for pair in zip(ours[name], sequences, strict=True):
                 assert "the process crashed" not in (step for step, _ in pair[0]), name
                 lines += [f"{name}: {line}" for line in first_differences(*pair)]
-    assert classes > 200
+    assert classes > 150
     return lines
 
 

@@ -42,7 +42,7 @@ def sanitized_environment(libraries: list[str]) -> dict[str, str]:
         f"-DCMAKE_CXX_FLAGS={SANITIZERS}",
     )
     targets = [f"{layer}_{name}" for name in libraries for layer in ("python", "loader")]
-    run("cmake", "--build", objects, "--parallel", os.cpu_count(), "--target", *targets)
+    run("cmake", "--build", objects, "--parallel", os.cpu_count(), "--target", "_kernel", *targets)
     for folder in (source, objects):
         shutil.copytree(folder / "cuda", package / "cuda", dirs_exist_ok=True)
     return {

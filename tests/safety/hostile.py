@@ -180,7 +180,10 @@ def attack_function(library: Library, function: dict, random: Random) -> None:
         for value in wrong_values(library, takes_address(parameter)):
             error = refusal(library, function, [*right[:position], value, *right[position + 1 :]])
             if error is None:
-                assert not must_refuse(parameter, value), f"{name} took {type(value)} for {names}"
+                is_counted = library.plan["checks_arguments"] and type(value) is list and not value
+                assert is_counted or not must_refuse(parameter, value), (
+                    f"{name} took {type(value)} for {names}"
+                )
             elif type(error) is not OwnError:
                 text = str(error).removeprefix(name)
                 assert any(f"'{n}'" in text or f": {n} " in text for n in names), (

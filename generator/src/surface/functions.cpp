@@ -97,7 +97,7 @@ class FunctionPlanner {
     if (std::ranges::any_of(c_.parameters, [&](const api::Parameter& each) {
           return !wrapper_.rule_of(each).told_by.empty();
         })) {
-      std::ranges::stable_partition(order, [&](size_t index) {
+      std::stable_partition(order.begin(), order.end(), [&](size_t index) {
         return c_.parameters[index].role == Role::Handle && c_.parameters[index].count.empty();
       });
     }
