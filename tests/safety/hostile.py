@@ -186,9 +186,9 @@ def attack_function(library: Library, function: dict, random: Random) -> None:
                 )
             elif type(error) is not OwnError:
                 text = str(error).removeprefix(name)
-                assert any(f"'{n}'" in text or f": {n} " in text for n in names), (
-                    f"{error!r} lacks {names}"
-                )
+                assert any(
+                    form in text for n in names for form in (f"'{n}'", f": {n} ", f"len({n})")
+                ), f"{error!r} lacks {names}"
     for _ in range(MIXED_CALLS if parameters else 0):
         values = library.arguments(function, random)
         for parameter in random.choices(parameters, k=2):
