@@ -148,7 +148,7 @@ RELEASE_OBJECT_DIFFERENCES = {
     "13.5": {
         **_ITEMS_ARE_COPIES,
         r"view through _ptr: .*(?i:batch_?node_?params)": "ours shows no list through _ptr",
-        r"Dim\.[xyz]: NVIDIA has 0, ours 1$": "our dim3 always starts at 1",
+        r"Dim\.[xyz]: NVIDIA has 0, ours 1\b": "our dim3 always starts at 1",
     },
 }
 
