@@ -40,7 +40,10 @@ def parse_arguments():
     parser.add_argument("--rounds", type=int, default=100, help="samples of each case")
     parser.add_argument("--nvidia", metavar="X", help="a release or a folder (default: the newest)")
     parser.add_argument(
-        "--ours", type=Path, metavar="FOLDER", help="(default: build the newest release)"
+        "--ours",
+        type=Path,
+        metavar="FOLDER",
+        help="(default: the newest release, or on a GPU the installed)",
     )
     parser.add_argument("--python", type=Path, default=Path(sys.executable), help="runs both")
     return parser.parse_args()
@@ -66,6 +69,9 @@ def find_packages(arguments):
     """The folders of ours and of NVIDIA's."""
     if arguments.ours:
         ours = arguments.ours.resolve()
+    elif arguments.gpu:  # The installed one, whose headers are this machine's.
+        where = "import cuda.bindings as package; print(package.__path__[0])"
+        ours = Path(run(arguments.python, "-c", where).strip()).parents[1]
     else:
         from support.wheels import NEWEST_RELEASE
 
