@@ -68,6 +68,7 @@ class PointerShape {
     if (!context_.is_value(target_)) return {};
     if (holds_numbers() && has_phrase(doc_.text, wording_.device_phrases) && !is_a_measure())
       return {};
+    if (is_output() && holds_data() && !is_a_measure() && works_on_the_device()) return {};
     if (parameter_.type.length != 0) return many(std::to_string(parameter_.type.length));
     const std::string count = adjacent_count(context_, function_, index_);
     const bool is_many = suggests_many(wording_, parameter_.name, doc_.text);
@@ -115,6 +116,22 @@ class PointerShape {
     });
   }
 
+  // No handle and no pointer.
+  [[nodiscard]] bool holds_data() const { return !context_.model.resolve(target_).is(Kind::Pointer); }
+
+  // Such a function leaves its answers on the device, or writes them after it has returned.
+  [[nodiscard]] bool works_on_the_device() const {
+    if (has_verb(wording_.asking_verbs)) return false;
+    for (size_t index = 0; index < function_.parameters.size(); ++index) {
+      if (context_.category(function_.parameters[index].type) != Category::Pointer) continue;
+      const PointerShape other(context_, function_, index);
+      const std::string said = other.parameter_.name + " " + other.doc_.text;
+      if (other.holds_data() && !other.is_a_measure() && has_phrase(said, wording_.device_phrases))
+        return true;
+    }
+    return false;
+  }
+
   // Its name says that it is a count or a size.
   [[nodiscard]] bool is_a_measure() const {
     return context_.is_integer(target_) && (names_a_count(wording_, parameter_.name) ||
@@ -138,8 +155,8 @@ class PointerShape {
 
   // CUDA's own arrays are handles.
   [[nodiscard]] bool is_named_as_memory() const {
-    return ends_in(parameter_.name, wording_.memory_words) &&
-           !context_.model.resolve(target_).is(Kind::Pointer);
+    return holds_data() && (ends_in(parameter_.name, wording_.memory_words) ||
+                            (has_phrase(parameter_.name, wording_.list_words) && !is_a_measure()));
   }
 
   // Such a struct may well carry the question too.
