@@ -1,5 +1,6 @@
 """Sets up the two packages under one Python, and measures each in processes of its own."""
 
+import functools
 import json
 import os
 import shutil
@@ -24,6 +25,7 @@ def run(*command: object, **options) -> str:
     ).stdout
 
 
+@functools.cache
 def _setting(python: Path, expression: str) -> str:
     return run(python, "-c", f"import sysconfig; print(sysconfig.{expression})").strip()
 

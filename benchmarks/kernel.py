@@ -1,11 +1,13 @@
 """Times a launch with two tensors and two scalars: from C, with `Kernel`, cuda.core and CuPy.
 
 It needs a GPU, a C++ compiler, Cython, torch, CuPy and cuda.core 1.0 or later. Samples of the
-contenders alternate, and each figure is the best of its samples.
+contenders alternate. The driver's own time drifts by more than the contenders differ, so a ratio is
+the median of those within one round.
 """
 
 import importlib
 import os
+import statistics
 import sys
 import timeit
 from pathlib import Path
@@ -21,7 +23,7 @@ from cuda.bindings.checked import Kernel, driver
 
 SOURCE = 'extern "C" __global__ void saxpy(float a, const float* x, float* y, size_t count) {}'
 CALLS = 200  # Few enough that launches never wait for room in the driver's queue.
-ROUNDS = 500
+ROUNDS = 1000
 
 
 def import_floor():
@@ -56,6 +58,7 @@ def main():
     }
     statements = {
         "Kernel, torch tensors and stream": "saxpy(1, 1, 2.0, x, y, 1024, stream=stream)",
+        "Kernel, torch tensors": "saxpy(1, 1, 2.0, x, y, 1024, stream=handle)",
         "Kernel, raw pointers": "saxpy(1, 1, 2.0, x_address, y_address, 1024, stream=handle)",
         "cuda.core.launch, raw pointers": "core.launch(*core_arguments)",
         "CuPy's RawKernel": "raw((1,), (1,), raw_arguments)",
@@ -70,15 +73,16 @@ def main():
     timers |= {
         label: timeit.Timer(each, globals=names).timeit for label, each in statements.items()
     }
-    best = dict.fromkeys(timers, float("inf"))
+    samples = {label: [] for label in timers}
     with cupy.cuda.Stream.from_external(stream):
         for _ in range(ROUNDS):
             for label, timer in timers.items():
-                best[label] = min(best[label], timer(CALLS) / CALLS)
+                samples[label].append(timer(CALLS) / CALLS)
                 stream.sync()
     print(f"{torch.cuda.get_device_name()}, cuda.core {cuda.core.__version__}")
-    for label, seconds in best.items():
-        print(f"{label:36} {seconds * 1e9:7.0f} ns {seconds / best['C']:5.2f}x")
+    for label, taken in samples.items():
+        ratio = statistics.median(own / c for own, c in zip(taken, samples["C"], strict=True))
+        print(f"{label:36} {statistics.median(taken) * 1e9:7.0f} ns {ratio:5.2f}x")
 
 
 if __name__ == "__main__":
