@@ -26,6 +26,12 @@ endif()
 
 file(GLOB stage_sources CONFIGURE_DEPENDS generator/src/*/*.cpp generator/src/*/*/*.cpp)
 add_library(stages STATIC ${stage_sources})
+# Reading the headers takes most of the time, so the files of one folder compile as one.
+set_target_properties(stages PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source ${stage_sources})
+  string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 target_include_directories(stages PUBLIC generator/src)
 target_include_directories(stages SYSTEM PRIVATE
   ${LIBCLANG_INCLUDE_DIR} ${TOMLPLUSPLUS_INCLUDE_DIR} ${JSON_INCLUDE_DIR})

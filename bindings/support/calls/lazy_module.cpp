@@ -13,18 +13,6 @@ constexpr int kReadsBeforeSettling = 4096;
 
 std::atomic<int> reads = 0;  // Threads may miss each other's, which does no harm.
 
-bool is_named(PyObject* name, const char* text) {
-  return PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, text) == 0;
-}
-
-bool is_imported(const char* package) {
-  PyObject* modules = PySys_GetObject("modules");
-  PyObject* found = modules != nullptr && PyDict_Check(modules)
-                        ? PyDict_GetItemString(modules, package)
-                        : nullptr;
-  return found != nullptr && found != Py_None;
-}
-
 bool is_installed(const char* package) {
   if (is_imported(package)) return true;
   const Ref find = attribute(Ref::own(PyImport_ImportModule("importlib.util")).get(), "find_spec");
@@ -159,7 +147,7 @@ PyObject* list_attributes(PyObject* module, PyObject* /*unused*/) {
 }
 
 // cloudpickle sends a module by its name only if its class is the plain one.
-PyObject* reduce(PyObject* module, PyObject* /*unused*/) {
+PyObject* reduce_module(PyObject* module, PyObject* /*unused*/) {
   return guarded([&] {
     const Ref load = attribute(Ref::own(PyImport_ImportModule("importlib")).get(), "import_module");
     return Ref::own(Py_BuildValue("O(N)", load.get(), PyModule_GetNameObject(module)));
@@ -170,7 +158,7 @@ PyTypeObject* lazy_type() {
   static Lazy<Ref> lazy;
   const Ref& type = lazy.get([] {
     static std::array methods{PyMethodDef{"__dir__", list_attributes, METH_NOARGS, nullptr},
-                              PyMethodDef{"__reduce__", reduce, METH_NOARGS, nullptr},
+                              PyMethodDef{"__reduce__", reduce_module, METH_NOARGS, nullptr},
                               PyMethodDef{}};
     std::array slots{slot(Py_tp_getattro, get_attribute), slot(Py_tp_setattro, set_attribute),
                      slot(Py_tp_methods, methods.data()), PyType_Slot{}};

@@ -33,6 +33,17 @@ void name_place(const std::string& place) {
 
 }  // namespace
 
+bool is_named(PyObject* name, const char* text) {
+  return PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, text) == 0;
+}
+
+bool is_imported(const char* module) {
+  PyObject* modules = PySys_GetObject("modules");
+  PyObject* found =
+      modules != nullptr && PyDict_Check(modules) ? PyDict_GetItemString(modules, module) : nullptr;
+  return found != nullptr && found != Py_None;
+}
+
 void sleep_for_ever() {
   while (true) pause();
 }

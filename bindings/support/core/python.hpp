@@ -91,6 +91,9 @@ PyObject* intern(const char* text);
 inline Ref make_bool(bool value) { return Ref::share(value ? Py_True : Py_False); }
 std::string utf8(PyObject* text);
 const char* type_name(PyObject* object);
+// Whether `name`, which may be any object, is that str.
+bool is_named(PyObject* name, const char* text);
+bool is_imported(const char* module);
 
 [[noreturn]] void sleep_for_ever();
 

@@ -31,16 +31,14 @@ void Signature::bind_positional(PyObject* const* values, Py_ssize_t positional,
 
 void Signature::bind_keyword(PyObject* keyword, PyObject* value, PyObject** places) const {
   if (!PyUnicode_Check(keyword)) refuse("keywords must be strings");
-  const auto is_it = [&](const char* name) {
-    return PyUnicode_CompareWithASCIIString(keyword, name) == 0;
-  };
   const char* meant = "";
   for (const char* alias = aliases; *alias != '\0'; alias = next_name(next_name(alias))) {
-    if (is_it(alias)) meant = next_name(alias);
+    if (is_named(keyword, alias)) meant = next_name(alias);
   }
   const char* candidate = names;
   for (size_t index = 0; index < count; ++index, candidate = next_name(candidate)) {
-    if (!is_it(candidate) && (*meant == '\0' || std::strcmp(meant, candidate) != 0)) continue;
+    if (!is_named(keyword, candidate) && (*meant == '\0' || std::strcmp(meant, candidate) != 0))
+      continue;
     if (places[index] != nullptr) refuse("got two values for argument '" + utf8(keyword) + "'");
     places[index] = value;
     return;

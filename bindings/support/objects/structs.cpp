@@ -9,10 +9,6 @@ namespace {
 
 constexpr const char* kAddressKeyword = "_ptr";
 
-bool is_named(PyObject* keyword, const char* name) {
-  return PyUnicode_Check(keyword) && PyUnicode_CompareWithASCIIString(keyword, name) == 0;
-}
-
 // The address to make a view of, if any. `keyword` is the value given under that name.
 void* address_argument(PyObject* const* values, Py_ssize_t positional, PyObject* keyword) {
   if (positional > (keyword != nullptr ? 0 : 1)) {

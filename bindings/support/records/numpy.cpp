@@ -46,7 +46,7 @@ const NumPy& numpy() {
 
 // A finalizer that runs at exit can import nothing.
 void load_numpy_if_imported() {
-  if (PyDict_GetItemString(PyImport_GetModuleDict(), "numpy") == nullptr) return;
+  if (!is_imported("numpy")) return;
   if (!guarded(false, [] { return static_cast<bool>(numpy().dtype); })) PyErr_Clear();
 }
 

@@ -23,10 +23,11 @@ void plan_status(const Context& context, Api& api) {
   const std::optional<StatusParts>& parts = library.status_parts;
   const std::optional<Type> status = context.find_type(library.status);
   if (!status || context.category(*status) != (parts ? Category::Struct : Category::Enum)) {
-    throw Error(library.location, library.headers[0].file + " declares no " +
-                                      (parts ? "struct '" : "enum '") + library.status +
-                                      "', which the rules give as its status. If it is in a header " +
-                                      "that this one includes, add that to `headers`");
+    throw Error(library.location,
+                library.headers[0].file + " declares no " + (parts ? "struct '" : "enum '") +
+                    library.status +
+                    "', which the rules give as its status. If it is in a header " +
+                    "that this one includes, add that to `headers`");
   }
   api.returned = *status;
   api.status = parts ? enum_field(context, *status, parts->code) : *status;

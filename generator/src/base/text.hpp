@@ -10,6 +10,8 @@
 
 namespace bindgen {
 
+inline constexpr size_t kNowhere = std::string_view::npos;
+
 bool is_word_character(char character);
 bool is_identifier(std::string_view text);
 bool is_any_of(std::string_view text, std::initializer_list<std::string_view> choices);

@@ -7,7 +7,6 @@
 namespace bindgen {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 // No comment is looked for further off, which keeps the whole search linear.
 constexpr size_t kReach = 4096;
 

@@ -10,8 +10,6 @@
 namespace bindgen {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 // Control characters and no-break spaces, which some headers indent with, become spaces.
 std::string with_plain_spaces(std::string_view comment) {
   std::string text;

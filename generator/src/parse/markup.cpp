@@ -9,16 +9,15 @@
 namespace bindgen {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 // No tag or label is longer, and looking no further keeps a long line linear.
-constexpr size_t kReach = 256;
+constexpr size_t kLongestTag = 256;
 
 // Each of these reads past the markup that `text` starts with, and returns what stands for it.
 using Replacement = std::optional<std::string_view>;
 
 // Where the target has a label, only the label is kept.
 std::string_view reference(std::string_view& text) {
-  const std::string_view near = text.substr(0, kReach);
+  const std::string_view near = text.substr(0, kLongestTag);
   const size_t open = near.find('"');
   const size_t close = open == kNowhere ? kNowhere : near.find('"', open + 1);
   const std::string_view target = trim(near.substr(0, open));
@@ -51,7 +50,7 @@ Replacement tag(std::string_view& text) {
   const bool closes = text.starts_with("</");
   text.remove_prefix(closes ? 2 : 1);
   const std::string_view name = take_word(text);
-  const size_t end = text.substr(0, kReach).find('>');
+  const size_t end = text.substr(0, kLongestTag).find('>');
   if (end == kNowhere) return {};
   const std::string_view attributes = trim(text.substr(0, end));
   if (!attributes.empty() && attributes != "/" && !contains(attributes, "=")) return {};

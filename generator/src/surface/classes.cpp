@@ -8,8 +8,6 @@
 namespace bindgen::surface {
 namespace {
 
-using Kind = Class::Kind;
-
 // A handle is known by the struct that it points at, and all else by its name without a version.
 uint32_t cell_identity(const Type& resolved, const std::string& name) {
   const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
@@ -55,17 +53,17 @@ class ClassPlanner {
 
  private:
   void describe_cell(const Type& resolved, const ClassRule* rule, Class& plan) {
-    plan.kind = resolved.is(Type::Kind::Pointer) ? Kind::Handle
-                : resolved.is_signed             ? Kind::Signed
-                                                 : Kind::Unsigned;
+    plan.kind = resolved.is(Type::Kind::Pointer) ? Class::Kind::Handle
+                : resolved.is_signed             ? Class::Kind::Signed
+                                                 : Class::Kind::Unsigned;
     plan.is_cell = true;
     plan.identity = cell_identity(resolved, plan.c_name);
     plan.cython_name = cython_identifier(plan.c_name);
-    plan.has_index = plan.kind == Kind::Handle && (rule == nullptr || rule->base.empty());
+    plan.has_index = plan.kind == Class::Kind::Handle && (rule == nullptr || rule->base.empty());
     plan.stub_base = "_Cell";
     plan.constructor = "init_value=0, _ptr=0";
     // Only the toolkit's own APIs have its version.
-    if (plan.kind == Kind::Handle && !plan.is_function_pointer &&
+    if (plan.kind == Class::Kind::Handle && !plan.is_function_pointer &&
         !view_.context.rules.library.version_macro.empty()) {
       view_.plan.native_handles.push_back(plan.name);
     }
@@ -101,7 +99,7 @@ class ClassPlanner {
   void describe_record(const Type& type, Class& plan) {
     const Record& record = view_.model.records.at(type.name);
     const bool is_array = view_.is_array_like(type);
-    plan.kind = is_array ? Kind::RecordArray : Kind::Record;
+    plan.kind = is_array ? Class::Kind::RecordArray : Class::Kind::Record;
     plan.alignment = record.alignment;
     plan.stub_base = is_array ? "_RecordArray" : "_Record";
     plan.family = "kRecords";

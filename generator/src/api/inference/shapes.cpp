@@ -117,7 +117,9 @@ class PointerShape {
   }
 
   // No handle and no pointer.
-  [[nodiscard]] bool holds_data() const { return !context_.model.resolve(target_).is(Kind::Pointer); }
+  [[nodiscard]] bool holds_data() const {
+    return !context_.model.resolve(target_).is(Kind::Pointer);
+  }
 
   // Such a function leaves its answers on the device, or writes them after it has returned.
   [[nodiscard]] bool works_on_the_device() const {
