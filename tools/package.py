@@ -22,8 +22,6 @@ def run(module: str, *arguments: str | Path) -> None:
 
 
 def ask_dpkg(*arguments: str) -> str:
-    if shutil.which("dpkg-query") is None:
-        sys.exit("./dev package: it takes the bundled licences from dpkg, which is missing")
     done = subprocess.run(["dpkg-query", *arguments], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"./dev package: a bundled part has no known licence: {done.stderr.strip()}")
@@ -65,6 +63,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev package", description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "dist", help="default: dist")
     out = parser.parse_args().out
+    if shutil.which("dpkg-query") is None:
+        sys.exit("./dev package: it takes the bundled licences from dpkg, which is missing")
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="cuda-bindgen-package-") as scratch:
         for file in make(Path(scratch)):

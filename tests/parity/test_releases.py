@@ -1,6 +1,7 @@
 """The parity tests pass for other toolkits too, against NVIDIA's matching release."""
 
 import os
+import re
 import sys
 
 import pytest
@@ -12,6 +13,7 @@ from support.interpreters import run
 from support.wheels import NEWEST_RELEASE, python_with, toolkit_of
 
 RELEASES = [pytest.param("12.9", "12.9.11", marks=pytest.mark.large), (NEWEST_RELEASE, "13.5.1")]
+NOT_IN_NVIDIAS = {"12.9.11": {"cudla"}, "13.5.1": set()}
 
 
 @pytest.mark.parametrize("subject", ["surface", "differential", "raising", "objects"])
@@ -20,7 +22,8 @@ def test_parity_holds(release, reference, subject):
     command = [sys.executable, "-m", "pytest", "-q", TESTS / "parity" / f"test_{subject}.py"]
     command += ["--our-python", python_with(release, "numpy"), "--nvidia-release", reference]
     output = run(*command, cwd=ROOT, env=os.environ | {"CUDA_HOME": str(toolkit_of(release))})
-    assert "has no" not in output, "a library was skipped"
+    skipped = set(re.findall(r"has no (\S+)", output))
+    assert skipped <= NOT_IN_NVIDIAS[reference], "a library was skipped"
 
 
 @pytest.mark.parametrize(("release", "reference"), RELEASES)
