@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from support.cache import CACHE, cached
 from support.interpreters import run
 from support.toolkit import find_toolkit, include_folders
+from support.wheels import pip
 
 CXX = os.environ.get("CXX", "c++")
 # Enum values that a header lacks are passed on purpose.
@@ -75,6 +75,5 @@ def environment_for(python: Path) -> dict[str, str]:
     for stale in ("wheel", "lib"):
         shutil.rmtree(work / stale, ignore_errors=True)
     _generator("build", "--python", python, "--work-dir", work / "work", "--out", work / "wheel")
-    with zipfile.ZipFile(next((work / "wheel").glob("*.whl"))) as wheel:
-        wheel.extractall(work / "lib")
+    pip(python, "install", "--target", work / "lib", *(work / "wheel").glob("*.whl"), "numpy")
     return {"PYTHONPATH": str(work / "lib")}

@@ -32,8 +32,8 @@ def share_structs(shared, rounds: int, number: int) -> None:
     """The runtime's objects are freed by the driver's module, which was imported first."""
     for config, item, node, copy in shared:
         for round_ in range(rounds):
-            config.attrs = [item(id=number)] * (round_ % 5)
-            assert len({each.id for each in config.attrs}) <= 1
+            config.attrs = [item(id=number)] * (1 + round_ % 4)
+            assert len({each.id for each in config.attrs}) == 1
             node.memcpy.copyParams = copy
             assert node.memcpy.copyParams.getPtr() > node.getPtr()
             node.host.userData = bytearray(8)
@@ -43,8 +43,8 @@ def share_structs(shared, rounds: int, number: int) -> None:
 
 def share_records(nvml, shared, rounds: int, number: int) -> None:
     for round_ in range(rounds):
-        shared.counters = nvml.PRMCounter_v1(round_ % 5, counter_id=number)
-        assert len({each.counter_id for each in shared.counters}) <= 1
+        shared.counters = nvml.PRMCounter_v1(1 + round_ % 4, counter_id=number)
+        assert len({each.counter_id for each in shared.counters}) == 1
         assert len(nvml.device_get_compute_running_processes_v3(1)) > 0
 
 

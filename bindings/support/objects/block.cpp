@@ -50,10 +50,8 @@ Ref make_block(const Field& field, size_t length, size_t size) {
 }
 
 Ref block_at(Instance& instance, const std::byte* slot) {
-  const Ref kept = kept_by(instance);
-  PyObject* held = kept ? PyDict_GetItemWithError(kept.get(), make_int(slot).get()) : nullptr;
-  return held != nullptr && is_block(held) && is_target_of(slot, as_block(held)) ? Ref::share(held)
-                                                                                 : Ref();
+  const auto [address, held] = held_pointer_of(instance, slot);
+  return held && is_block(held.get()) && is_target(address, as_block(held.get())) ? held : Ref();
 }
 
 bool is_block(PyObject* object) {

@@ -23,8 +23,8 @@ Ref block_at(Instance& instance, const std::byte* slot);
 // Of whichever module.
 bool is_block(PyObject* object);
 // An empty list is stored as NULL.
-inline bool is_target_of(const std::byte* slot, const Block& block) {
-  return load<std::byte*>(slot) == (block.length != 0 ? block.instance.data : nullptr);
+inline bool is_target(const std::byte* address, const Block& block) {
+  return address == (block.length != 0 ? block.instance.data : nullptr);
 }
 
 }  // namespace bindings

@@ -71,7 +71,7 @@ class Check final : public Inspector {
     const size_t end =
         std::max(field.offset + sizeof(void*), size_t{field.count_offset} + field.count_size);
     if (held.offset < field.offset || held.offset - field.offset + end > items_.size()) return;
-    if (!is_target_of(&items_[held.offset], block)) return;
+    if (!is_target(load<std::byte*>(&items_[held.offset]), block)) return;
     require_items(&items_[held.offset - field.offset], field, block.length);
     if (field.codec.kind != Codec::Kind::Struct) return;
     const std::span inner(block.instance.data, block.length * field.codec.size);

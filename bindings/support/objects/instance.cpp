@@ -136,6 +136,19 @@ Ref kept_by(Instance& instance) {
   return Ref::share(instance.root().kept);
 }
 
+HeldPointer held_pointer_in(PyObject* kept, const std::byte* slot) {
+  auto* address = load<std::byte*>(slot);
+  if (kept == nullptr) return {address, {}};
+  return {address, Ref::share(PyDict_GetItemWithError(kept, make_int(slot).get()))};
+}
+
+HeldPointer held_pointer_of(Instance& instance, const std::byte* slot) {
+  Ref kept;
+  const ObjectLock lock(instance.root().object());
+  kept = Ref::share(instance.root().kept);
+  return held_pointer_in(kept.get(), slot);
+}
+
 void overwrite(Instance& instance, std::byte* target, const void* source, size_t size,
                const Holdings& holdings) {
   Instance& root = instance.root();
@@ -158,13 +171,18 @@ void overwrite(Instance& instance, std::byte* target, const void* source, size_t
 }
 
 void copy_out(Instance& instance, std::byte* target, size_t offset, Holdings& holdings) {
+  copy_out(instance, instance.data, target, offset, holdings);
+}
+
+void copy_out(Instance& instance, const std::byte* item, std::byte* target, size_t offset,
+              Holdings& holdings) {
   Ref kept;
   {
     const ObjectLock lock(instance.root().object());
     kept = Ref::share(instance.root().kept);
-    std::memcpy(target + offset, instance.data, instance.info->size);
+    std::memcpy(target + offset, item, instance.info->size);
   }
-  for_each_kept(kept.get(), instance.data, instance.info->size,
+  for_each_kept(kept.get(), item, instance.info->size,
                 [&](size_t inner, PyObject* /*key*/, PyObject* value) {
                   holdings.push_back({offset + inner, Ref::share(value)});
                 });

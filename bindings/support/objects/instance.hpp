@@ -71,8 +71,20 @@ void overwrite(Instance& instance, std::byte* target, const void* source, size_t
                const Holdings& holdings);
 // Copies an instance's bytes to `offset` in `target`, and notes what they need.
 void copy_out(Instance& instance, std::byte* target, size_t offset, Holdings& holdings);
+// The same for one item of an instance that has several.
+void copy_out(Instance& instance, const std::byte* item, std::byte* target, size_t offset,
+              Holdings& holdings);
 // All that the instance's root holds now. Later assignments leave this dict as it is.
 Ref kept_by(Instance& instance);
+
+// A pointer and what is held for it. They are read at one moment, since another thread may
+// replace both.
+struct HeldPointer {
+  std::byte* address;
+  Ref held;
+};
+HeldPointer held_pointer_in(PyObject* kept, const std::byte* slot);
+HeldPointer held_pointer_of(Instance& instance, const std::byte* slot);
 
 // Calls visit(offset, key, object) for the entries of `kept` that lie in the given bytes.
 template <typename Visit>

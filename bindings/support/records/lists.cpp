@@ -17,11 +17,10 @@ size_t capacity_of(Record& list, const Field& field) {
   return list.size() * list.item_size / field.codec.size;
 }
 
-// The record that the pointer at `slot` still points at, if any.
-Record* held_list(PyObject* kept, const std::byte* slot) {
-  PyObject* held = kept != nullptr ? PyDict_GetItemWithError(kept, make_int(slot).get()) : nullptr;
-  Record* list = held != nullptr ? find_record(held) : nullptr;
-  return list != nullptr && list->item(0) == load<std::byte*>(slot) ? list : nullptr;
+// The record that the pointer still points at, if any.
+Record* held_list(const HeldPointer& pointer) {
+  Record* list = pointer.held ? find_record(pointer.held.get()) : nullptr;
+  return list != nullptr && list->item(0) == pointer.address ? list : nullptr;
 }
 
 void require_room(const std::byte* item, const Field& field, size_t capacity) {
@@ -68,9 +67,9 @@ class CountCheck {
   }
 
   void check_list(std::byte* item, const Field& field, PyObject* kept) {
-    const std::byte* slot = item + field.offset;
-    if (load<void*>(slot) == nullptr) return require_room(item, field, 0);
-    if (Record* list = held_list(kept, slot)) {
+    const HeldPointer pointer = held_pointer_in(kept, item + field.offset);
+    if (pointer.address == nullptr) return require_room(item, field, 0);
+    if (Record* list = held_list(pointer)) {
       require_room(item, field, capacity_of(*list, field));
       check(*list);
     }
@@ -97,14 +96,13 @@ Ref new_list(const Field& field, size_t count) {
 }
 
 ListItems items_of(Record& record, std::byte* item, const Field& field) {
-  const std::byte* slot = item + field.offset;
-  const Ref kept = kept_by(record.instance);
-  Record* list = held_list(kept.get(), slot);
+  const HeldPointer pointer = held_pointer_of(record.instance, item + field.offset);
+  Record* list = held_list(pointer);
   if (list != nullptr && (field.codec.cls == nullptr || &list->info() == field.codec.cls)) {
     const size_t capacity = capacity_of(*list, field);
     return {Ref::share(list->object()), std::min(count_of(item, field, capacity), capacity)};
   }
-  const void* items = load<void*>(slot);
+  const void* items = pointer.address;
   const size_t count = items != nullptr ? count_of(item, field, 0) : 0;
   Ref copy = count <= kMaxItems ? new_list(field, count) : Ref();
   if (!copy ||

@@ -99,12 +99,7 @@ Ref record_view(Class& info, Record& parent, std::byte* data, size_t length) {
 }
 
 void copy_item(Record& source, size_t index, std::byte* target, size_t offset, Holdings& holdings) {
-  const Ref kept = kept_by(source.instance);
-  std::memcpy(target + offset, source.item(index), source.info().size);
-  for_each_kept(kept.get(), source.item(index), source.info().size,
-                [&](size_t inner, PyObject* /*key*/, PyObject* value) {
-                  holdings.push_back({offset + inner, Ref::share(value)});
-                });
+  copy_out(source.instance, source.item(index), target, offset, holdings);
 }
 
 Ref copy_record(Record& original) {

@@ -114,8 +114,8 @@ std::shared_ptr<CallbackTarget> target_in(const Instance& instance) {
 
 // The user data that was set before the callable.
 Ref plain_user_data(Instance& instance, const std::byte* slot) {
-  const Ref kept = kept_by(instance);
-  PyObject* held = kept ? PyDict_GetItemWithError(kept.get(), make_int(slot).get()) : nullptr;
+  const HeldPointer pointer = held_pointer_of(instance, slot);
+  PyObject* held = pointer.held.get();
   if (held != nullptr && PyMemoryView_Check(held)) {
     // A buffer is held through a view of all of it. Any other view is the user's own.
     PyObject* base = PyMemoryView_GET_BASE(held);
@@ -125,7 +125,7 @@ Ref plain_user_data(Instance& instance, const std::byte* slot) {
         base != nullptr && std::cmp_equal(whole.size(), PyMemoryView_GET_BUFFER(held)->len);
     return Ref::share(is_whole ? base : held);
   }
-  return load<void*>(slot) != nullptr ? make_int(load<void*>(slot)) : Ref::none();
+  return pointer.address != nullptr ? make_int(pointer.address) : Ref::none();
 }
 
 // An interrupt belongs to the program, and not to the callback that happened to be running. Python
