@@ -25,3 +25,19 @@ toyResult toyTrace(toyPixel* edge);
 toyResult toyDraw(unsigned char* outline);
 /** \param idListHost What an earlier call returned. */
 toyResult toyGetTotal(unsigned* idListHost);
+typedef unsigned long long toyDevicePointer;
+/**
+ * \param scratch Scratch space in device memory.
+ * \param most Pointer to the output result.
+ */
+toyResult toyMaximum(void* scratch, float* most);
+/**
+ * \param scratch Scratch space in device memory.
+ * \param mean Pointer to the output result.
+ */
+toyResult toyAverage(toyDevicePointer scratch, float* mean);
+/**
+ * \param sum The sum.
+ * \param term An operand in device memory.
+ */
+toyResult toyAdd(float* sum, const float* term);

@@ -68,7 +68,7 @@ class PointerShape {
     if (!context_.is_value(target_)) return {};
     if (holds_numbers() && has_phrase(doc_.text, wording_.device_phrases) && !is_a_measure())
       return {};
-    if (is_output() && holds_data() && !is_a_measure() && works_on_the_device()) return {};
+    if (is_output() && may_be_left_on_the_device()) return {};
     if (parameter_.type.length != 0) return many(std::to_string(parameter_.type.length));
     const std::string count = adjacent_count(context_, function_, index_);
     const bool is_many = suggests_many(wording_, parameter_.name, doc_.text);
@@ -81,7 +81,7 @@ class PointerShape {
       return {};
     if (target_.is_const) return {.role = is_struct() ? Role::StructPointer : Role::Undecided};
     const Role role = single_writable();
-    if (role == Role::Result && !is_one_value()) return {};
+    if (role == Role::Result && (!is_one_value() || may_be_left_on_the_device())) return {};
     return {.role = role, .diagnostic = role == Role::Result && explains_failure()};
   }
 
@@ -121,15 +121,27 @@ class PointerShape {
     return !context_.model.resolve(target_).is(Kind::Pointer);
   }
 
-  // Such a function leaves its answers on the device, or writes them after it has returned.
-  [[nodiscard]] bool works_on_the_device() const {
-    if (has_verb(wording_.asking_verbs)) return false;
+  // Any parameter of the function. An integer typedef, like CUdeviceptr, may be an address.
+  [[nodiscard]] bool is_device_memory(size_t index) const {
+    const bindgen::Parameter& other = function_.parameters[index];
+    if (!has_phrase(other.name + " " + doc_of(function_, index).text, wording_.device_phrases))
+      return false;
+    switch (context_.category(other.type)) {
+      case Category::Address: return true;
+      case Category::Cell: return context_.is_integer(other.type);
+      case Category::Pointer: {
+        const PointerShape shape(context_, function_, index);
+        return shape.holds_data() && !shape.is_a_measure();
+      }
+      default: return false;
+    }
+  }
+
+  // A function that takes device memory leaves its answers there, or writes them after it returns.
+  [[nodiscard]] bool may_be_left_on_the_device() const {
+    if (!holds_data() || is_a_measure() || has_verb(wording_.asking_verbs)) return false;
     for (size_t index = 0; index < function_.parameters.size(); ++index) {
-      if (context_.category(function_.parameters[index].type) != Category::Pointer) continue;
-      const PointerShape other(context_, function_, index);
-      const std::string said = other.parameter_.name + " " + other.doc_.text;
-      if (other.holds_data() && !other.is_a_measure() && has_phrase(said, wording_.device_phrases))
-        return true;
+      if (is_device_memory(index)) return true;
     }
     return false;
   }
