@@ -1,6 +1,5 @@
 """Builds our wheel for a toolkit release, and installs it as a user would."""
 
-import functools
 import shutil
 import sys
 from pathlib import Path
@@ -9,7 +8,7 @@ from cuda.bindings import __version__
 
 from cuda_bindgen import planner, toolkit
 from cuda_bindgen.machines import HOST
-from support.cache import CACHE, ROOT, cached
+from support.cache import CACHE, ROOT, cached, refresh_once
 from support.interpreters import run
 
 NEWEST_RELEASE = "13.5"
@@ -27,13 +26,16 @@ def toolkit_of(release: str) -> Path:
     return toolkit.find_toolkit(release, planner.shipped_libraries()).roots[0]
 
 
-@functools.cache
 def wheel_of(release: str) -> Path:
     """The objects are kept, so that only the first build is slow."""
     work = CACHE / f"wheel-{release}"
-    shutil.rmtree(work / "dist", ignore_errors=True)
-    command = ["build", "--strict", "--no-build-isolation", "--toolkit", release]
-    run(sys.executable, "-m", "cuda_bindgen", *command, "--work-dir", work, "--out", work / "dist")
+
+    def build() -> None:
+        shutil.rmtree(work / "dist", ignore_errors=True)
+        command = [sys.executable, "-m", "cuda_bindgen", "build", "--strict", "--toolkit", release]
+        run(*command, "--no-build-isolation", "--work-dir", work, "--out", work / "dist")
+
+    refresh_once(work, build)
     return next((work / "dist").glob("*.whl"))
 
 
@@ -51,11 +53,11 @@ def environment_with(*requirements: str) -> Path:
     return cached("environment", [sys.version, requirements], install) / "bin" / "python"
 
 
-@functools.cache
 def python_with(release: str, *requirements: str, extra: str = "") -> Path:
     """An environment with that release's wheel, and the newest of each requirement."""
     wheel = wheel_of(release)
     python = environment_with(f"{wheel}{extra}", *requirements)
     # The rest stays in the cache while the wheel changes under one name.
-    pip(python, "install", "--force-reinstall", "--no-deps", wheel)
+    reinstall = ["install", "--force-reinstall", "--no-deps", wheel]
+    refresh_once(python.parents[1], lambda: pip(python, *reinstall))
     return python
