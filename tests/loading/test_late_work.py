@@ -59,6 +59,43 @@ def test_a_mock_of_numpy_is_not_kept():
     """)
 
 
+@pytest.mark.parametrize("name", ["FieldValue", "process_info_dtype"])
+def test_a_name_deleted_before_numpy_is_imported_stays_deleted(name):
+    run_python(f"""
+        import sys
+        from cuda.bindings import nvml
+
+        assert "numpy" not in sys.modules
+        del nvml.{name}
+        assert not hasattr(nvml, "{name}")
+    """)
+
+
+def test_a_module_given_another_class_before_numpy_is_imported_keeps_its_dtypes():
+    run_python("""
+        import types
+        from cuda.bindings import nvml
+
+        nvml.__class__ = type("Traced", (types.ModuleType,), {})
+        assert "pid" in nvml.process_info_dtype.names
+    """)
+
+
+def test_a_hook_that_blocks_numpy_hides_only_the_dtypes():
+    run_python("""
+        import sys
+        from cuda.bindings import nvml
+
+        class Blocker:
+            def find_spec(self, name, path, target=None):
+                if name == "numpy":
+                    raise ImportError(name)
+
+        sys.meta_path.insert(0, Blocker())
+        assert "FieldValue" in dir(nvml) and "process_info_dtype" not in dir(nvml)
+    """)
+
+
 @pytest.mark.parametrize("use", ["vars(driver)", "for _ in range(5000): driver.cuInit"])
 def test_a_module_in_real_use_is_a_plain_one_that_keeps_a_user_s_attribute(use):
     run_python(f"""

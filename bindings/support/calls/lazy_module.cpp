@@ -16,7 +16,19 @@ std::atomic<int> reads = 0;  // Threads may miss each other's, which does no har
 bool is_installed(const char* package) {
   if (is_imported(package)) return true;
   const Ref find = attribute(Ref::own(PyImport_ImportModule("importlib.util")).get(), "find_spec");
-  return call_object(find.get(), {make_str(package).get()}).get() != Py_None;
+  PyObject* spec = PyObject_CallOneArg(find.get(), make_str(package).get());
+  if (spec == nullptr && PyErr_ExceptionMatches(PyExc_ImportError) != 0) {  // A hook blocks it.
+    PyErr_Clear();
+    return false;
+  }
+  return Ref::own(spec).get() != Py_None;
+}
+
+// The package that keeps this module lazy, if any.
+const char* awaited_package() {
+  const auto needy = std::ranges::find_if(
+      kModule.attributes, [](const Attribute& each) { return each.needs != nullptr; });
+  return needy == kModule.attributes.end() || is_imported(needy->needs) ? nullptr : needy->needs;
 }
 
 // Without the package that some attributes need, `import *` gives the others.
@@ -86,12 +98,6 @@ void settle(PyObject* module) {
                                 reinterpret_cast<PyObject*>(&PyModule_Type)));
 }
 
-bool could_settle() {
-  const auto needy = std::ranges::find_if(
-      kModule.attributes, [](const Attribute& each) { return each.needs != nullptr; });
-  return needy == kModule.attributes.end() || is_imported(needy->needs);
-}
-
 // An extension that cimports NVIDIA's classes first asks for private ones, whose names start so.
 void explain_foreign_class(const std::string& name) {
   if (!name.starts_with("_Helper")) return;
@@ -107,7 +113,7 @@ void explain_foreign_class(const std::string& name) {
   const bool succeeded = guarded(false, [&] {
     if (reads.load(std::memory_order_relaxed) >= kReadsBeforeSettling) {
       reads = 0;
-      if (could_settle()) settle(module);
+      if (awaited_package() == nullptr) settle(module);
     }
     if (is_named(name, "__dict__") || is_named(name, "__all__")) settle(module);
     if (PyDict_Contains(PyModule_GetDict(module), name) != 0) return true;
@@ -133,7 +139,14 @@ PyObject* get_attribute(PyObject* module, PyObject* name) {
 
 int set_attribute(PyObject* module, PyObject* name, PyObject* value) {
   return guarded(-1, [&] {
-    if (value == nullptr || is_named(name, "__class__")) settle(module);
+    // A lazy module would make a deleted name again, and another class would make none.
+    if (value == nullptr || is_named(name, "__class__")) {
+      const char* package = awaited_package();
+      if (package != nullptr && !is_finalizing() && is_installed(package)) {
+        Ref::own(PyImport_ImportModule(package));
+      }
+      settle(module);
+    }
     return PyObject_GenericSetAttr(module, name, value);
   });
 }
