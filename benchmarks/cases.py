@@ -11,6 +11,7 @@ class Case:
     statement: str
     in_c: str = ""  # The loop of floor.cpp that makes the same call.
     in_pynvml: str = ""
+    loads_numpy: bool = False  # That makes `nvml` a plain module, and so its other cases quicker.
 
     @property
     def checked(self) -> str:
@@ -112,11 +113,13 @@ NVML = [
         "Four processes, pids read",
         "[each.pid for each in nvml.device_get_compute_running_processes_v3(gpu)]",
         in_pynvml="[each.pid for each in pynvml.nvmlDeviceGetComputeRunningProcesses(handle)]",
+        loads_numpy=True,
     ),
     Case(
         "One field value, read",
         "nvml.device_get_field_values(gpu, [1])[0].value.ui_val[0]",
         in_pynvml="pynvml.nvmlDeviceGetFieldValues(handle, [1])[0].value.uiVal",
+        loads_numpy=True,
     ),
     Case(
         "A call that raises",

@@ -136,6 +136,9 @@ class Contender:
             raise RuntimeError(f"the worker failed at {subject}")
         return json.loads(answer)
 
+    def start_idle_thread(self) -> None:
+        print("[]", file=self._worker.stdin, flush=True)
+
     def bytes_by_library(self) -> Counter[str]:
         """Of the extension modules. NVIDIA's `_v2` does not count, since ours has only a part."""
         sizes: Counter[str] = Counter()

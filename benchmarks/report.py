@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 _TITLES = {
     "calls": "Calls, ns",
+    "threaded": "Calls beside an idle thread, ns",
     "objects": "Objects, ns",
     "launches": "Launches by size, ns",
     "others": "Attribute access, ns",
@@ -15,7 +16,7 @@ _TITLES = {
     "package": "The package",
 }
 _CHARTED = ("calls", "objects")
-_AVERAGED = (*_CHARTED, "nvml")
+_AVERAGED = (*_CHARTED, "nvml", "threaded")
 _COLUMNS = {"c": "C", "checked": "Checked", "ours": "Ours", "nvidia": "NVIDIA", "pynvml": "pynvml"}
 
 

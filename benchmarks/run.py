@@ -127,12 +127,23 @@ def time_cases(ours, theirs, arguments):
             "c": (ours, "c", "pointer"),
         },
     }
-    jobs = (job for table in tables.values() for row in table.values() for job in row.values())
-    best = measure(dict.fromkeys(jobs), arguments.rounds, arguments.gpu)
-    return {
-        group: {name: {who: best[job] for who, job in row.items()} for name, row in table.items()}
-        for group, table in tables.items()
-    }
+
+    def time_rows(rows):
+        jobs = dict.fromkeys(job for row in rows for job in row.values())
+        best = measure(jobs, arguments.rounds, arguments.gpu)
+        for row in rows:
+            row |= {who: best[job] for who, job in row.items()}
+
+    rows = [row for table in tables.values() for row in table.values()]
+    late = [columns(case) for case in cases.NVML if case.loads_numpy]
+    for stage in [row for row in rows if row not in late], [row for row in rows if row in late]:
+        time_rows(stage)
+    if not arguments.gpu:  # The real driver has threads of its own.
+        ours.start_idle_thread()
+        theirs.start_idle_thread()
+        tables["threaded"] = {case.name: columns(case) for case in cases.CALLS}
+        time_rows(tables["threaded"].values())
+    return tables
 
 
 def time_threads(contenders):
@@ -143,16 +154,17 @@ def time_threads(contenders):
     }
 
 
-def time_commands():
+def time_commands(python):
     """From nothing, on two cores, with no compiler cache."""
     everywhere = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(everywhere)[:2])
     rows = {}
-    for command in ("generate", "build"):
+    for command, *options in (["generate"], ["build", "--python", python]):
         with tempfile.TemporaryDirectory() as folder:
             start = time.perf_counter()
             environment = {**os.environ, "CCACHE_DISABLE": "1"}
-            run(sys.executable, "-m", "cuda_bindgen", command, "--out", folder, env=environment)
+            options += ["--out", folder]
+            run(sys.executable, "-m", "cuda_bindgen", command, *options, env=environment)
             rows[f"cuda-bindgen {command}, s"] = {"ours": time.perf_counter() - start}
     os.sched_setaffinity(0, everywhere)
     return rows
@@ -187,7 +199,7 @@ def main():
             tables["threads"] = time_threads(contenders)
         tables["package"] = start_up.measure(contenders, on_gpu)
     if not (arguments.gpu or arguments.no_build):
-        tables["package"] |= time_commands()
+        tables["package"] |= time_commands(python)
     figures = {
         "machine": describe_machine(python, on_gpu),
         "versions": {"ours": ours.version, "nvidia": theirs.version},

@@ -1,4 +1,7 @@
-"""Times statements on whichever cuda.bindings it imports. It answers one JSON line with another."""
+"""Times statements on whichever cuda.bindings it imports. It answers one JSON line with another.
+
+An empty job has no answer: it starts a thread that only waits.
+"""
 
 import ctypes
 import functools
@@ -6,6 +9,7 @@ import importlib
 import json
 import sys
 import textwrap
+import threading
 import time
 
 from cases import LAUNCH_SIZES
@@ -186,7 +190,10 @@ class Worker:
 def main():
     worker = Worker(on_gpu=sys.argv[1] == "gpu")
     for line in sys.stdin:
-        print(json.dumps(worker.nanoseconds(*json.loads(line))), flush=True)
+        if job := json.loads(line):
+            print(json.dumps(worker.nanoseconds(*job)), flush=True)
+        else:
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
 
 
 if __name__ == "__main__":

@@ -23,5 +23,6 @@ def test_a_short_run_gives_tables_figures_and_a_chart(tmp_path):
         assert row.keys() == {"c", "checked", "ours", "nvidia"}
         assert f"| {name} |" in output
         assert name in labels
+    assert json.loads(figures.read_text())["tables"]["threaded"].keys() == calls.keys()
     nvml = json.loads(figures.read_text())["tables"]["nvml"]
     assert [row.keys() for row in nvml.values()] == [{"ours", "nvidia", "pynvml"}] * 6
