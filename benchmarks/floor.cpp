@@ -125,9 +125,16 @@ std::array methods{
     PyMethodDef{"release_gil", reinterpret_cast<PyCFunction>(release_gil), METH_FASTCALL, nullptr},
     PyMethodDef{}};
 
+std::array slots{
+#ifdef Py_GIL_DISABLED
+    PyModuleDef_Slot{Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    PyModuleDef_Slot{}};
+
 }  // namespace
 
 PyMODINIT_FUNC PyInit_floor() {
-  static PyModuleDef definition{PyModuleDef_HEAD_INIT, "floor", nullptr, 0, methods.data()};
+  static PyModuleDef definition{PyModuleDef_HEAD_INIT, "floor",     nullptr, 0,
+                                methods.data(),        slots.data()};
   return PyModuleDef_Init(&definition);
 }

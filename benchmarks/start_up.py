@@ -50,7 +50,7 @@ def _share_of_cuda_core(contenders: dict[str, Contender]) -> dict[str, float]:
         return f"import importlib\nfor name in {names}: vars(importlib.import_module(name))\n"
 
     loaded = {who: contender.python("-c", _LIST_MODULES) for who, contender in contenders.items()}
-    own = ("cuda.core", "cuda.bindings")
+    own = ("cuda.core", "cuda.bindings", "_cuda_bindings")
     others = importing([name for name in loaded["ours"] if not name.startswith(own)])
     programs = {}
     for who, contender in contenders.items():

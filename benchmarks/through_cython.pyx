@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, freethreading_compatible=True
 """The same call through cydriver, and through a plain C function pointer."""
 
 from libc.stdint cimport uintptr_t
