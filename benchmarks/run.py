@@ -130,20 +130,22 @@ def time_cases(ours, theirs, arguments):
 
     def time_rows(rows):
         jobs = dict.fromkeys(job for row in rows for job in row.values())
-        best = measure(jobs, arguments.rounds, arguments.gpu)
-        for row in rows:
-            row |= {who: best[job] for who, job in row.items()}
+        return measure(jobs, arguments.rounds, arguments.gpu)
 
-    rows = [row for table in tables.values() for row in table.values()]
-    late = [columns(case) for case in cases.NVML if case.loads_numpy]
-    for stage in [row for row in rows if row not in late], [row for row in rows if row in late]:
-        time_rows(stage)
+    def figures(table, best):
+        return {name: {who: best[job] for who, job in row.items()} for name, row in table.items()}
+
+    late = {case.name for case in cases.NVML if case.loads_numpy}
+    rows = [each for table in tables.values() for each in table.items()]
+    best = time_rows(row for name, row in rows if name not in late)
+    best |= time_rows(row for name, row in rows if name in late)
+    timed = {group: figures(table, best) for group, table in tables.items()}
     if not arguments.gpu:  # The real driver has threads of its own.
         ours.start_idle_thread()
         theirs.start_idle_thread()
-        tables["threaded"] = {case.name: columns(case) for case in cases.CALLS}
-        time_rows(tables["threaded"].values())
-    return tables
+        calls = {case.name: columns(case) for case in cases.CALLS}
+        timed["threaded"] = figures(calls, time_rows(calls.values()))
+    return timed
 
 
 def time_threads(contenders):
