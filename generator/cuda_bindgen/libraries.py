@@ -156,10 +156,12 @@ def _present(
     return present
 
 
-def _plan(library: Library, toolkit: Toolkit, own: Header | None) -> Plan:
+def _plan(
+    library: Library, toolkit: Toolkit, own: Header | None, lacking: Sequence[str] = ()
+) -> Plan:
     absent = [header for header in library.optional_headers if toolkit.header(header) is None]
     folders = [*([own.path.parent] if own else []), *toolkit.include_folders]
-    return make_plan(library, toolkit.version, folders, absent, toolkit.machine)
+    return make_plan(library, toolkit.version, folders, [*absent, *lacking], toolkit.machine)
 
 
 def _plan_unless_unfit(library: Library, toolkit: Toolkit, own: Header | None) -> Plan | None:
@@ -173,6 +175,25 @@ def _plan_unless_unfit(library: Library, toolkit: Toolkit, own: Header | None) -
             f"leaving out {library.name}: that of {own.origin} does not fit the toolkit: {error}"
         )
         return None
+
+
+def _lacking_bases(plan: Plan, plans: Sequence[Plan]) -> list[str]:
+    """The classes of other modules that this plan derives from, and that no plan has."""
+    exports = {
+        each["module"]: each["exports"]
+        for other in plans
+        for host in other["surfaces"]
+        for each in (host, *host["guests"])
+    }
+    for other in plans:
+        for alias, module in other["library"]["aliases"].items():
+            exports[alias] = exports.get(module, ())
+    return [
+        f"{each['base_module']}.{each['base']}"
+        for surface in plan["surfaces"]
+        for each in surface["classes"]
+        if each["base_module"] and each["base"] not in exports.get(each["base_module"], ())
+    ]
 
 
 def _refuse_shared_modules(plans: Sequence[Plan]) -> None:
@@ -213,5 +234,9 @@ def plan_toolkit(
     names = {plan["library"]["name"] for plan in plans}
     libraries = [each for each in libraries if each.name in names]
     own = {name: header for name, header in own.items() if name in names}
+    for index, library in enumerate(libraries):
+        if lacking := _lacking_bases(plans[index], plans):
+            plans[index] = _plan(library, toolkit, own.get(library.name), lacking)
+            notice(f"in {library.name}, no class derives from the absent {', '.join(lacking)}")
     _refuse_shared_modules(plans)
     return Planned(toolkit, libraries, plans, own)

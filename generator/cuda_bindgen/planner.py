@@ -94,7 +94,7 @@ def make_plan(
     absent: Sequence[str] = (),
     machine: str = HOST,
 ) -> Plan:
-    """Plans a library for a toolkit release, less the optional headers that are `absent`."""
+    """Plans a library for a toolkit release, less the optional headers and bases in `absent`."""
     arguments: list[str | Path] = ["--libc", resources.STAND_INS / "libc", "--release", release]
     arguments += ["--target", triple(machine)]
     for folder in (resources.STAND_INS / "graphics", *include_folders):

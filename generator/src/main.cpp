@@ -17,8 +17,8 @@ namespace {
 struct Options {
   RuleRequest rules;
   std::vector<std::string> include_folders;
-  std::vector<std::string> absent_headers;
-  std::string libc_folder;  // Without it, only the rules' [library] table is printed.
+  std::vector<std::string> absent;  // Optional headers, and the classes of other modules.
+  std::string libc_folder;          // Without it, only the rules' [library] table is printed.
   std::string target;
 };
 
@@ -35,7 +35,7 @@ Options read_options(std::span<char*> arguments) {
     } else if (flag == "--include") {
       options.include_folders.emplace_back(arguments[index + 1]);
     } else if (flag == "--without") {
-      options.absent_headers.emplace_back(arguments[index + 1]);
+      options.absent.emplace_back(arguments[index + 1]);
     } else if (flag == "--target") {
       options.target = arguments[index + 1];
     } else if (flag == "--libc") {
@@ -48,7 +48,7 @@ Options read_options(std::span<char*> arguments) {
   if (options.rules.files.empty()) {
     throw Error(
         "usage: cuda-bindgen-plan --rules FILE... [--defaults FILE... --release X.Y --libc DIR "
-        "--target TRIPLE --include DIR... --without HEADER...]");
+        "--target TRIPLE --include DIR... --without HEADER_OR_CLASS...]");
   }
   return options;
 }
@@ -66,13 +66,24 @@ std::string plan(Model model, const Rules& rules) {
   return to_json_text(plan);
 }
 
+void leave_out(const std::vector<std::string>& absent, Rules& rules) {
+  std::erase_if(rules.library.headers, [&](const Header& header) {
+    return header.optional && std::ranges::count(absent, header.file) != 0;
+  });
+  for (ClassRule& rule : rules.classes) {
+    if (std::ranges::count(absent, rule.base) == 0) continue;
+    if (rule.must_match || !rule.borrowed_type.empty()) {
+      throw Error(rule.location, "the package has no class '" + rule.base + "'");
+    }
+    rule.base.clear();
+  }
+}
+
 std::string run(const Options& options) {
   Rules rules = read_rules(options.rules);
   if (options.libc_folder.empty()) return to_json_text(rules.library);
 
-  std::erase_if(rules.library.headers, [&](const Header& header) {
-    return header.optional && std::ranges::count(options.absent_headers, header.file) != 0;
-  });
+  leave_out(options.absent, rules);
   ParseRequest request{.preamble = rules.library.preamble,
                        .include_folders = options.include_folders,
                        .libc_folder = options.libc_folder,
