@@ -35,6 +35,28 @@ def ptx(program):
     return text
 
 
+def test_a_name_may_be_none(ptx):
+    _, program = nvrtc.nvrtcCreateProgram("wrong", None, 0, [], [])
+    nvrtc.nvrtcCompileProgram(program, 0, [])
+    log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
+    nvrtc.nvrtcGetProgramLog(program, log)
+    nvrtc.nvrtcDestroyProgram(program)
+    assert b"default_program" in log
+    with pytest.raises(TypeError, match="'src'"):
+        nvrtc.nvrtcCreateProgram(None, "a.cu", 0, [], [])
+
+    linker = nvjitlink.create(1, ["-arch=sm_80"])
+    nvjitlink.add_data(linker, nvjitlink.InputType.PTX, ptx, len(ptx), None)
+    nvjitlink.complete(linker)
+    assert nvjitlink.get_linked_cubin_size(linker) > 0
+    nvjitlink.destroy(linker)
+
+    for add in (nvvm.add_module_to_program, nvvm.lazy_add_module_to_program):
+        unit, text = nvvm.create_program(), IR.format(*nvvm.ir_version()).encode()
+        add(unit, text, len(text), None)
+        nvvm.destroy_program(unit)
+
+
 def test_nvrtc_fills_every_usual_buffer(program, ptx):
     size = len(ptx)
     for buffer in (

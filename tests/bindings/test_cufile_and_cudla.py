@@ -34,6 +34,16 @@ def test_a_transfer_must_fit_its_buffer(fake_cufile):
     assert len(fake_cufile.calls) == 1
 
 
+def test_a_batch_may_be_waited_for_with_no_timeout(fake_cufile):
+    count, events = ctypes.c_uint(1), cufile.IOEvents(1)
+    cufile.batch_io_get_status(1, 1, count, events, None)
+    with pytest.raises(ValueError, match=r"'timeout'.* 16 bytes"):
+        cufile.batch_io_get_status(1, 1, count, events, bytearray(8))
+    with pytest.raises(ValueError, match="'nr'"):
+        cufile.batch_io_get_status(1, 1, None, events, None)
+    assert [call["timeout"] for call in fake_cufile.calls] == [0]
+
+
 def test_a_status_has_two_codes(fake_cufile):
     fake_cufile.on("cuFileDriverOpen", returns={"err": 5011, "cu_err": 2})
     with pytest.raises(cufile.cuFileError, match=r"CUDA_ERROR_OUT_OF_MEMORY \(2\)$") as caught:

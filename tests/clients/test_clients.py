@@ -81,7 +81,7 @@ def test_cuda_core_describes_a_device(python):
         with Fake("libnvidia-ml.so.1") as nvml:
             from cuda.core import system
 
-            nvml.on("nvmlDeviceGetCount", deviceCount=2)
+            nvml.on("nvmlDeviceGetCount_v2", deviceCount=2)
             nvml.on("nvmlDeviceGetName", name=b"Toy")
             nvml.on("nvmlDeviceGetArchitecture", arch=9)
             nvml.on("nvmlDeviceGetMemoryInfo_v2", memory={"total": 80})

@@ -61,7 +61,9 @@ def build_cudart(toolkit: Path, without: Collection[str] = ()) -> Path:
 
 def build_nvml(without: Collection[str] = ()) -> Path:
     """The path of a fake libnvidia-ml.so.1, from the header that the generator takes by default."""
-    return build_library("libnvidia-ml.so.1", own_header("nvml"), without)
+    header = own_header("nvml")
+    with_older_versions = Headers([header.name], [header.parent], ["NVML_NO_UNVERSIONED_FUNC_DEFS"])
+    return _build("libnvidia-ml.so.1", with_older_versions, without)
 
 
 def build_cufile(toolkit: Path) -> Path:

@@ -2,20 +2,13 @@
 
 import textwrap
 
-from support.plans import joined
+_PARAMETER_FLAGS = ("optional", "never_null", "diagnostic", "accepts_address")
 
-_PARAMETER_DETAILS = (
-    "size_function",
-    "table",
-    "key",
-    "partner",
-    "owner",
-    "until",
-    "takes",
-    "gives",
-    "value",
-)
-_PARAMETER_FLAGS = ("has_default", "optional", "never_null", "diagnostic", "accepts_address")
+
+def argument_for(parameter, wrapper):
+    """The Python argument that is the whole of a C parameter, if there is one."""
+    whole = {each["parameter"]: each for each in wrapper["arguments"] if not each["field"]}
+    return whole.get(parameter["name"], {})
 
 
 def _flags(item, names):
@@ -23,7 +16,7 @@ def _flags(item, names):
 
 
 def _details(item, names):
-    return [f"{name}={item[name]}" for name in names if item[name]]
+    return [f"{name}={item[name]}" for name in names if item and item[name]]
 
 
 def _line(*parts, doc="", level=0):
@@ -32,14 +25,14 @@ def _line(*parts, doc="", level=0):
     return textwrap.indent(text + quoted, "  " * level)
 
 
-def _types(plan):
-    for constant in plan["constants"]:
+def _types(surface):
+    for constant in surface["constants"]:
         yield _line("constant", constant["name"], "=", constant["value"])
-    for enum in plan["enums"]:
+    for enum in surface["enums"]:
         yield _line("enum", enum["name"], *_flags(enum, ["is_signed"]), doc=enum["doc"])
         for member in enum["members"]:
             yield _line(member["name"], "=", member["value"], doc=member["doc"], level=1)
-    for each in plan["classes"]:
+    for each in surface["classes"]:
         details = _details(each, ["base", "size", "alignment"])
         flags = _flags(each, ["is_function_pointer", "stream_protocol", "deprecated"])
         yield _line(each["kind"].lower(), each["name"], *details, *flags, doc=each["doc"])
@@ -51,9 +44,9 @@ def _types(plan):
             yield _line(f"+{initial['offset']} starts as {initial['value']}", level=1)
         for preset in each["presets"]:
             yield _line(f"+{preset['offset']} is passed as {preset['value']}", level=1)
-    for each in plan["exceptions"] if len(plan["exceptions"]) > 1 else []:
+    for each in surface["exceptions"] if len(surface["exceptions"]) > 1 else []:
         yield _line("exception", each["name"], *_details(each, ["base", "status"]))
-    for table in plan["value_tables"]:
+    for table in surface["value_tables"]:
         yield _line("values of", table["enumeration"])
         for value in table["values"]:
             c = value["c"]
@@ -62,35 +55,50 @@ def _types(plan):
             yield _line(f"{c['enumerator']}:", *kind, *details, level=1)
 
 
-def _function(function):
+def _parameter(parameter, argument):
+    size_query, callback = parameter["size_query"], parameter["callback"]
+    partner = parameter["depends_on"] or (callback and callback["user_data"])
+    count = " ".join(term["text"] for term in parameter["count"])
+    return _line(
+        f"{parameter['name']}: {parameter['role']}",
+        f"[{count}]" if count else "",
+        f"lifetime={parameter['lifetime']['kind']}" if callback else "",
+        f"size_function={size_query['function']}" if size_query else "",
+        *_details(parameter["selector"], ["table", "key"]),
+        f"partner={partner}" if partner else "",
+        *_details(parameter["lifetime"], ["owner", "until"]),
+        *_details(parameter, ["takes", "gives", "value", "initial"]),
+        "has_default" if argument.get("default_value") else "",
+        *_flags(parameter, _PARAMETER_FLAGS),
+        f"<- {argument['accepts']}" if argument else "",
+        doc=parameter["doc"],
+        level=1,
+    )
+
+
+def _function(function, wrapper):
     if function["state"] == "skipped":
         yield _line("skipped", f"{function['name']}:", function["reason"])
         return
-    names = [each["name"] for each in function["arguments"]]
+    names = [each["name"] for each in wrapper["arguments"]]
     yield _line(
-        f"def {function['python_name']}({', '.join(names)}) -> {function['annotation']}",
+        f"def {wrapper['python_name']}({', '.join(names)}) -> {wrapper['annotation']}",
         f"symbol={function['symbol']}" if function["symbol"] != function["name"] else "",
         *_details(function, ["per_thread_symbol"]),
         *_flags(function, ["compiled_in", "keep_gil", "deprecated"]),
         *("releases" if kept["releases"] else "refreshes" for kept in function["kept"]),
-        doc=f"{function['summary']}\n\n{function['details']}".strip("\n"),
+        doc=f"{wrapper['summary']}\n\n{wrapper['details']}".strip("\n"),
     )
     for each in function["parameters"]:
-        yield _line(
-            f"{each['name']}: {each['role']}",
-            f"[{' '.join(term['text'] for term in each['count'])}]" if each["count"] else "",
-            f"lifetime={each['lifetime']['kind']}" if each["callback"] else "",
-            *_details(each, _PARAMETER_DETAILS),
-            *_flags(each, _PARAMETER_FLAGS),
-            f"<- {each['accepts']}" if each["accepts"] else "",
-            doc=each["doc"],
-            level=1,
-        )
+        yield _parameter(each, argument_for(each, wrapper))
 
 
 def listing(plan):
-    plan = joined(plan)
-    lines = [*_types(plan), *(line for each in plan["functions"] for line in _function(each))]
+    surface = plan["surfaces"][0]
+    wrappers = {each["name"]: each for each in surface["functions"]}
+    lines = list(_types(surface))
+    for function in plan["api"]["functions"]:
+        lines += _function(function, wrappers.get(function["name"]))
     for finding in plan["undecided"]:
         where = f"undecided at line {finding['location']['line']}:"
         lines.append(_line(where, finding["subject"], doc=finding["problem"]))

@@ -8,7 +8,6 @@ import pytest
 from cuda_bindgen import cli, libraries, planner
 from cuda_bindgen.errors import BindgenError
 from support.cache import ROOT
-from support.plans import joined_plans
 
 LIBRARY = """\
 format = 1
@@ -58,8 +57,8 @@ def parameters(folder, own=None):
     if own is not None:
         files.insert(0, folder / "own.toml")
         files[0].write_bytes(own if isinstance(own, bytes) else own.encode())
-    (plan,) = joined_plans(str(folder), files)
-    return {each["name"]: each for each in plan["functions"][0]["parameters"]}
+    (plan,) = libraries.plan_toolkit(str(folder), files).plans
+    return {each["name"]: each for each in plan["api"]["functions"][0]["parameters"]}
 
 
 def test_the_reported_rule_settles_what_strict_refuses(folder, capsys):
@@ -99,6 +98,8 @@ def test_files_saved_on_windows_read_the_same(folder, encoding, newline):
         ('"in_out"', '"in_out"\ncount = 2', 8, "the role 'in_out' takes no 'count'"),
         ('"in_out"', '"array_result"\ndiagnostic = true', 8, "takes no 'diagnostic'"),
         ('"in_out"', '"array_result"\nsize_function = "toyPok"', 4, "did you mean 'toyPoke'?"),
+        ('"in_out"', '"in_out"\ninitial = 2', 4, "only the count of a result takes an 'initial'"),
+        ('"in_out"', '"in_out"\ninitial = "TOY_ROOM"', 4, "its 'initial' is no positive integer"),
         ('"in_out"', '"in_out', 7, "string"),
         ('role = "in_out"', "", 4, "the key 'role' is missing"),
         ("format = 1", "format = 2", 1, "reads 'format = 1', not 2"),
@@ -135,6 +136,21 @@ def test_only_rules_for_many_releases_may_match_nothing(folder):
 def test_rules_that_cannot_apply_are_refused(folder, own, message):
     with pytest.raises(BindgenError, match=message):
         parameters(folder, own)
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ('[[class]]\nname = "toyBox"\nbase = "driver.CUbox"', "has no class 'driver.CUbox'"),
+        ('[[constant]]\nname = "TOY_NONE"\ntypes.TOY_NONE = "int"', "'int' is no unsigned integer"),
+        ('[[constant]]\nname = "TOY_HALF"\ntypes.TOY_HALF = "size_t"', "'TOY_HALF' is no integer"),
+    ],
+)
+def test_a_base_or_a_type_that_cannot_serve_is_refused(folder, rule, message):
+    header = "typedef struct toyBox_st* toyBox;\n#define TOY_NONE -1\n#define TOY_HALF 0.5\n"
+    (folder / "include/toy.h").write_text(TYPES + header)
+    with pytest.raises(BindgenError, match=rf"own\.toml:3: .*{message}"):
+        parameters(folder, f'format = 1\nextends = "toy"\n{rule}')
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from parity import unmet
+from parity.raising import plain
 from support import nvidia_python, run_python
 from support.interpreters import run
 
@@ -126,8 +127,16 @@ def test_getters_agree_with_nvidia_s(ours, theirs):
     assert not problems, "\n".join(problems)
 
 
+def older_versions() -> set[str]:
+    """The C names in lower case, with no underscores. pynvml has only the newest versions."""
+    hidden = (each["name"] for each in nvml_plan()["api"]["functions"] if each["is_hidden"])
+    return {plain(name).removeprefix("nvml") for name in hidden}
+
+
 def test_the_other_getters_agree_with_pynvml(ours, theirs):
-    others = [name for name in ours.keys() - theirs.keys() if outcome(ours[name]) == "ok"]
+    older = older_versions()
+    others = [name for name in ours.keys() - theirs.keys() if plain(name) not in older]
+    others = [name for name in others if outcome(ours[name]) == "ok"]
     code = """
         import json, sys
         from gpu.nvml_getters import beside_pynvml

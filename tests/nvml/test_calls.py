@@ -9,11 +9,12 @@ import pytest
 from cuda.bindings import nvml
 from cuda.bindings._internal.utils import SizeError
 
+from fakes import Pointer
 from fakes.build import build_nvml, environment
 from support import run_python
 from support.cache import ROOT
 
-TOO_SMALL = 7
+INVALID_ARGUMENT, TOO_SMALL = 2, 7
 
 
 def version_of(cls, number):
@@ -57,6 +58,87 @@ def test_a_list_is_asked_for_until_it_fits(fake_nvml, lengths, calls):
         each.pid for each in nvml.device_get_running_process_detail_list(1, 0).proc_array
     ] == pids
     assert len(rooms) == calls
+
+
+@pytest.mark.parametrize("kind", ["Compute", "Graphics", "MPSCompute"])
+@pytest.mark.parametrize(("suffix", "size"), [("", 16), ("_v2", 24)])
+def test_an_older_process_list_has_its_own_items(fake_nvml, kind, suffix, size):
+    symbol = f"nvmlDeviceGet{kind}RunningProcesses{suffix}"
+    fake_nvml.on(symbol, lengthening([3], "infoCount", "infos")[0])
+    name = f"device_get_{kind.lower().replace('mps', 'mps_')}_running_processes{suffix}"
+    processes = getattr(nvml, name)(1)
+    assert [each.pid for each in processes] == [1, 2, 3]
+    assert len(bytes(processes)) == 3 * size
+    assert {call.symbol for call in fake_nvml.calls} == {symbol}
+
+
+@pytest.mark.parametrize("length", [0, 3, 1000])
+@pytest.mark.parametrize(
+    ("symbol", "name", "arguments", "count"),
+    [
+        ("nvmlSystemGetHicVersion", "system_get_hic_version", (), "hwbcCount"),
+        ("nvmlUnitGetDevices", "unit_get_devices", (1,), "deviceCount"),
+        ("nvmlDeviceGetRetiredPages", "device_get_retired_pages", (1, 0), "pageCount"),
+        ("nvmlDeviceGetRetiredPages_v2", "device_get_retired_pages_v2", (1, 0), "pageCount"),
+        (
+            "nvmlDeviceGetSupportedGraphicsClocks",
+            "device_get_supported_graphics_clocks",
+            (1, 2),
+            "count",
+        ),
+        (
+            "nvmlDeviceGetGpuInstancePossiblePlacements",
+            "device_get_gpu_instance_possible_placements",
+            (1, 2),
+            "count",
+        ),
+    ],
+)
+def test_a_list_that_refuses_null_is_never_given_it(
+    fake_nvml, symbol, name, arguments, count, length
+):
+    def answer(call):
+        if not all(value for value in call.values() if isinstance(value, Pointer)):
+            return INVALID_ARGUMENT
+        room, call[count][0] = call[count][0], length
+        return TOO_SMALL if room < length else 0
+
+    fake_nvml.on(symbol, answer)
+    result = getattr(nvml, name)(*arguments)
+    assert {len(each) for each in (result if type(result) is tuple else [result])} == {length}
+
+
+@pytest.mark.parametrize("text", ["Compute", "x" * 200])
+@pytest.mark.parametrize(
+    ("symbol", "getter"),
+    [
+        ("nvmlVgpuTypeGetClass", nvml.vgpu_type_get_class),
+        ("nvmlVgpuInstanceGetGpuPciId", nvml.vgpu_instance_get_gpu_pci_id),
+    ],
+)
+def test_a_text_that_refuses_null_is_never_given_it(fake_nvml, symbol, getter, text):
+    def answer(call):
+        _, buffer, room = call.values()
+        if not buffer:
+            return INVALID_ARGUMENT
+        if room[0] <= len(text):
+            return TOO_SMALL
+        buffer.write(text.encode() + b"\0")
+        return 0
+
+    fake_nvml.on(symbol, answer)
+    assert getter(1) == text
+
+
+def test_what_is_not_available_equals_the_constant_of_its_width(fake_nvml):
+    unknown = {"maxMemoryUsage": 2**64 - 1, "gpuUtilization": 2**32 - 1}
+    fake_nvml.on("nvmlDeviceGetAccountingStats", stats=unknown)
+    stats = nvml.device_get_accounting_stats(1, 2)
+    assert stats.max_memory_usage == nvml.VALUE_NOT_AVAILABLE == 2**64 - 1
+    assert stats.gpu_utilization == nvml.VALUE_NOT_AVAILABLE_UINT == 2**32 - 1
+    processes = nvml.ProcessInfo(2)
+    processes[1].used_gpu_memory = nvml.VALUE_NOT_AVAILABLE
+    assert list(processes.used_gpu_memory == nvml.VALUE_NOT_AVAILABLE) == [False, True]
 
 
 def test_a_list_that_never_fits_raises_the_library_s_error(fake_nvml):
@@ -283,7 +365,7 @@ def test_numpy_is_needed_only_for_arrays():
         from fakes import Fake
 
         with Fake("libnvidia-ml.so.1") as fake:
-            fake.on("nvmlDeviceGetComputeRunningProcesses", infoCount=2)
+            fake.on("nvmlDeviceGetComputeRunningProcesses_v3", infoCount=2)
             processes = device_get_compute_running_processes_v3(1)
             pids = [each.pid for each in processes]
             print(pids, device_get_pci_info_v3(1).bus, repr(processes)[:5])
@@ -315,12 +397,14 @@ def test_a_function_that_the_driver_lacks_is_named():
 def test_the_example_prints_a_table(fake_nvml, monkeypatch, capsys):
     fake_nvml.on("nvmlSystemGetDriverVersion", version=b"580.1")
     fake_nvml.on("nvmlSystemGetCudaDriverVersion_v2", cudaDriverVersion=13000)
-    fake_nvml.on("nvmlDeviceGetCount", deviceCount=1)
+    fake_nvml.on("nvmlDeviceGetCount_v2", deviceCount=1)
     fake_nvml.on("nvmlDeviceGetName", name=b"Toy GPU")
     fake_nvml.on("nvmlDeviceGetTemperatureV", temperature={"temperature": 41})
     fake_nvml.on("nvmlDeviceGetPowerUsage", returns=3)
     fake_nvml.on("nvmlDeviceGetMemoryInfo_v2", memory={"used": 5 << 20, "total": 80 << 20})
-    fake_nvml.on("nvmlDeviceGetComputeRunningProcesses", lengthening([2], "infoCount", "infos")[0])
+    fake_nvml.on(
+        "nvmlDeviceGetComputeRunningProcesses_v3", lengthening([2], "infoCount", "infos")[0]
+    )
     monkeypatch.setattr(sys, "path", [str(ROOT / "examples"), *sys.path])
     __import__("list_gpus").main()
     assert capsys.readouterr().out.splitlines() == [

@@ -109,6 +109,14 @@ _UNVERSIONED = (
 RAISING_DIFFERENCES = [
     Difference("NVIDIA leaves the version unset", _UNVERSIONED, facts=r"\.version$"),
     Difference("NVIDIA gives C one byte for the text", "nvmlDeviceGetGspFirmwareVersion"),
+    Difference(
+        "NVIDIA first asks with NULL, which the header refuses",
+        "nvmlSystemGetHicVersion nvmlUnitGetDevices nvmlDeviceGetRetiredPages "
+        "nvmlDeviceGetRetiredPages_v2 nvmlDeviceGetSupportedGraphicsClocks nvmlVgpuTypeGetClass "
+        "nvmlVgpuInstanceGetGpuPciId",
+        facts=r"^C calls|^call 2 |^call 1 (\w*[cC]ount|size|length|hwbcEntries|devices|addresses"
+        r"|timestamps|clocksMHz|vgpuTypeClass|vgpuPciId)$",
+    ),
     Difference("NVIDIA makes no room for the records", "nvmlSystemGetCPER_v1"),
     Difference(
         "NVIDIA shows only the first clique", "nvmlDeviceGetGpuFabricInfo_v4", "", "cliques"

@@ -20,6 +20,8 @@ _FIRST_SAMPLE, _FIRST_OUTPUT = 0x51_0000, 0x62_0000
 _COUNT = re.compile(r"(?i)count$|^num|size(ret)?$|^length$|^total")
 # Arrays that no call is without, so that NULL does not give them away.
 _ARRAYS = {"cpuSet", "nodeSet", "pstates", "gpuInstances", "computeInstances"}
+_ARRAYS |= {"addresses", "clocksMHz", "devices", "hwbcEntries", "placements", "timestamps"}
+_ARRAYS |= {"vgpuPciId", "vgpuTypeClass"}
 # Lists in a struct that the caller gives, with their counts.
 _GIVEN_LISTS = {"counters", "numCounters", "telemetrySamples", "telemetryCount"}
 # Python's parameters that are named after no C parameter or field, with those that they are.
@@ -335,6 +337,8 @@ class Case:
                     if self.items or not has_list
                     else 0
                 )
+            elif has_list and has_text and not self.items:
+                continue  # Its length is told to be zero.
             elif target["kind"] == "void" or target.get("name") == "char":
                 size = SIZE if "size" in pointers or not any(map(_COUNT.search, call)) else 0
                 value.write((b"%d\0" % self._output()).ljust(size, b"\0"))

@@ -30,4 +30,7 @@ def main() -> dict:
         note("get_lowered_name", program, "kernel<1>")
         note("get_pch_create_status", program)
         note("destroy_program", program)
+    unnamed = note("create_program", b"wrong", None)
+    note("compile_program", unnamed, [])
+    note("get_program_log", unnamed)
     return facts

@@ -41,4 +41,5 @@ def test_the_second_nvrtc_module_answers_alike():
     env = {"LD_LIBRARY_PATH": str(library.parent), "CUDA_HOME": None}
     ours = run_script("second_nvrtc", python=python_with(release, "numpy"), env=env)
     assert any("ELF" in str(value) for value in ours.values())
+    assert any("default_program" in str(value) for value in ours.values())
     assert ours == run_script("second_nvrtc", python=nvidia_python(reference), env=env)

@@ -74,6 +74,19 @@ class TextOrAddress {
   const char* text_;
 };
 
+// Takes None for NULL, and leaves all else to `Role`.
+template <typename Role>
+class OrNull {
+ public:
+  explicit OrNull(PyObject* object) {
+    if (object != Py_None) role_.emplace(object);
+  }
+  [[nodiscard]] auto* get() const { return role_ ? role_->get() : nullptr; }
+
+ private:
+  std::optional<Role> role_;
+};
+
 class UntypedStructPointer {
  public:
   UntypedStructPointer(PyObject* object, const Class& info);

@@ -1,6 +1,7 @@
 #include "api/api.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "api/fields.hpp"
 #include "api/functions.hpp"
@@ -84,14 +85,37 @@ void plan_records(Context& context, Api& api) {
   std::ranges::reverse(api.layouts);  // A nested type is named through its parent.
 }
 
+Constant converted(const Context& context, const ConstantRule& rule, Constant constant,
+                   const std::string& name) {
+  const std::string& spelling = rule.types.at(name);
+  const std::optional<Type> type = context.find_type(spelling);
+  if (!constant.is_integer) {
+    throw Error(rule.location, "'" + constant.declaration.name + "' is no integer");
+  }
+  if (!type || !context.is_integer(*type) || context.model.resolve(*type).is_signed) {
+    throw Error(rule.location, "'" + spelling + "' is no unsigned integer type");
+  }
+  const uint64_t mask = UINT64_MAX >> (CHAR_BIT * (sizeof(uint64_t) - type->size));
+  constant.declaration.name = name;
+  constant.unconverted = constant.value;
+  constant.value = std::to_string(*parse_integer(constant.value) & mask);
+  return constant;
+}
+
 void plan_constants(Context& context, Api& api) {
   for (const bindgen::Constant& constant : context.model.constants) {
     const ConstantRule* rule = context.last_match(
         context.rules.constants,
         [&](const ConstantRule& rule) { return rule.name.match(constant.name); });
-    api.constants.push_back({static_cast<const Declaration&>(constant),
-                             rule != nullptr ? std::to_string(rule->value) : constant.value,
-                             constant.is_integer});
+    Constant plan{static_cast<const Declaration&>(constant), constant.value, constant.is_integer};
+    if (rule != nullptr && rule->value) plan.value = std::to_string(*rule->value);
+    if (rule == nullptr || rule->types.empty()) {
+      api.constants.push_back(plan);
+      continue;
+    }
+    for (const auto& [name, type] : rule->types) {
+      api.constants.push_back(converted(context, *rule, plan, name));
+    }
   }
   for (const Type& type : context.model.type_order) {
     if (!type.is(Type::Kind::Enum) || context.category(type) != Category::Number) continue;

@@ -86,6 +86,7 @@ struct Parameter {
   std::vector<std::string> takes;  // The fields of its struct that the library reads,
   std::vector<std::string> gives;  // and those that it writes.
   int64_t value = 0;               // Of a constant.
+  int64_t initial = 0;             // Of a count, the room that the first call must have.
   std::string item_sizes;          // The array of how many bytes each of its items points at.
 
   bool optional = false;
@@ -188,6 +189,7 @@ struct Constant {
   Declaration declaration;
   std::string value;  // A decimal literal.
   bool is_integer = true;
+  std::string unconverted;  // Where a rule converted the value. Cython leaves that to C.
 };
 
 // What the C++ compiler must find as the parser did.

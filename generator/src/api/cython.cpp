@@ -243,15 +243,15 @@ class CythonPlanner {
 // Cython takes the members of a nameless enum for ints.
 CythonConstant declare_constant(const api::Constant& constant) {
   const std::string name = cython_identifier(constant.declaration.name);
-  const int64_t value = *parse_integer(constant.value);
-  if (constant.value.starts_with('-')) {
-    if (value >= INT32_MIN) return {name, constant.value};
+  const std::string& literal = constant.unconverted.empty() ? constant.value : constant.unconverted;
+  const int64_t value = *parse_integer(literal);
+  if (literal.starts_with('-')) {
+    if (value >= INT32_MIN) return {name, literal};
     return {name, "(" + std::to_string(value + 1) + "LL - 1)", "long long"};
   }
-  if (static_cast<uint64_t>(value) <= INT32_MAX) return {name, constant.value};
-  if (static_cast<uint64_t>(value) <= UINT32_MAX)
-    return {name, constant.value + "U", "unsigned int"};
-  return {name, constant.value + "ULL", "unsigned long long"};
+  if (static_cast<uint64_t>(value) <= INT32_MAX) return {name, literal};
+  if (static_cast<uint64_t>(value) <= UINT32_MAX) return {name, literal + "U", "unsigned int"};
+  return {name, literal + "ULL", "unsigned long long"};
 }
 
 }  // namespace

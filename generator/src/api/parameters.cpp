@@ -48,6 +48,7 @@ class ParameterPlanner {
       plan_.doc = doc->second.text;
     }
     plan_.count = parse_count(context_, function_, rule_.count);
+    plan_initial();
     plan_size_query();
     plan_lifetime();
     plan_role();
@@ -179,6 +180,12 @@ class ParameterPlanner {
     const std::optional<int64_t> value = context_.find_integer(rule_.value);
     require(value.has_value(), "its 'value' is no integer, macro or enumerator");
     plan_.value = *value;
+  }
+
+  void plan_initial() {
+    if (rule_.initial.empty()) return;
+    plan_.initial = context_.find_integer(rule_.initial).value_or(0);
+    require(plan_.initial > 0, "its 'initial' is no positive integer, macro or enumerator");
   }
 
   void lent_array() {

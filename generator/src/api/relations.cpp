@@ -85,6 +85,15 @@ class Relations {
       case Role::ValueSize:
         return find_only({Role::TypedValue, Role::TypedResult}, other) ? ""
                                                                        : "it needs one typed value";
+      case Role::InOut: {
+        const auto is_its_result = [&](const Parameter& each) {
+          return info_of(each.role).supplier == Supplier::Binding &&
+                 each.is_counted_by(parameter.name);
+        };
+        return parameter.initial == 0 || std::ranges::any_of(all_, is_its_result)
+                   ? ""
+                   : "only the count of a result takes an 'initial'";
+      }
       case Role::LentArray:
         return has_role(other, {Role::Result}) ? "" : "its count is not a result";
       case Role::TypedResults:

@@ -64,8 +64,8 @@ BINDGEN_JSON(Lifetime, kind, owner, until, keeper)
 BINDGEN_JSON(CallbackArgument, form)
 BINDGEN_JSON(Callback, arguments, holds_gil, user_data)
 BINDGEN_JSON(Parameter, name, c_type, role, source, doc, element_size, count, size_query, selector,
-             lifetime, callback, depends_on, takes, gives, value, optional, never_null, diagnostic,
-             accepts_address, returned, item_sizes)
+             lifetime, callback, depends_on, takes, gives, value, initial, optional, never_null,
+             diagnostic, accepts_address, returned, item_sizes)
 BINDGEN_JSON(Kept, until, parameter, releases)
 BINDGEN_JSON(Function, name, symbol, per_thread_symbol, c_type, result_size, compiled_in,
              from_shared, is_hidden, keep_gil, deprecated, state, reason, returns, denial,

@@ -78,13 +78,14 @@ class Parser {
   }
 
   // Their types are named, and so stand for those of the plain headers.
-  std::vector<Function> read_only(const std::vector<std::string>& names) && {
+  std::vector<Function> read_beyond(const Model& plain, const std::vector<std::string>& names) && {
     unit_.throw_first_error(request_.headers.back());
     std::vector<Function> found;
     for (const CXCursor cursor : unit_.top_level()) {
       if (cursor.kind != CXCursor_FunctionDecl) continue;
       const std::string name = clang::spelling(cursor);
-      if (std::ranges::count(names, name) == 0 ||
+      const auto is_match = [&](const std::string& pattern) { return matches(pattern, name); };
+      if (std::ranges::none_of(names, is_match) || plain.find_function(name) != nullptr ||
           std::ranges::count(found, name, &Function::name) != 0)
         continue;
       try {
@@ -241,7 +242,7 @@ void add_hidden(const ParseRequest& request, HiddenFunctions hidden, Model& mode
   std::erase_if(hidden.names,
                 [&](const std::string& name) { return model.find_function(name) != nullptr; });
   if (hidden.names.empty()) return;
-  for (Function& function : Parser(request, hidden).read_only(hidden.names)) {
+  for (Function& function : Parser(request, hidden).read_beyond(model, hidden.names)) {
     if (!is_declared(model, function_type(function))) {
       throw Error("'" + function.name + "' uses a type that is hidden too");
     }

@@ -11,7 +11,7 @@ namespace bindgen {
 // Functions that the plain headers do not declare, and the source around the headers that does.
 struct HiddenFunctions {
   Location rule;
-  std::vector<std::string> names;
+  std::vector<std::string> names;  // Patterns.
   std::string before;
   std::string after;
 };

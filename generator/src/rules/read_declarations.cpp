@@ -50,7 +50,6 @@ void read(Table& table, FunctionRule& rule) {
     }
   }
   if (table.has("per_thread_symbol")) table.finish({"declared_with"});
-  if (table.has("declared_with")) table.finish({"skip"});
   table.finish({"name"});
 }
 
@@ -69,6 +68,7 @@ void read(Table& table, ParameterRule& rule) {
   rule.until = table.string("until", Form::Identifier);
   rule.keeper = table.string("keeper", Form::DottedName);
   rule.value = table.literal("value", Form::Text);
+  rule.initial = table.literal("initial", Form::Text);
   rule.item_sizes = table.string("item_sizes", Form::Identifier);
   rule.holds = table.choice("holds", {"text", "bytes"});
   rule.if_option = table.string("if_option", Form::Identifier);
@@ -132,8 +132,11 @@ void read(Table& table, ClassRule& rule) {
 
 void read(Table& table, ConstantRule& rule) {
   rule.name = read_patterns(table, "name");
-  rule.value = table.integer("value");
-  table.finish({"name", "value"});
+  if (const int64_t value = table.integer("value"); table.has("value")) rule.value = value;
+  Table types = table.table("types");
+  for (const std::string& name : types.keys(Form::Identifier))
+    rule.types[name] = types.string(name);
+  table.finish({"name", rule.types.empty() ? "value" : "types"});
 }
 
 void read(Table& table, ValueRule& rule) {

@@ -95,6 +95,7 @@ struct ParameterRule : Rule {
   std::string until;
   std::string keeper;
   std::string value;
+  std::string initial;
   std::string item_sizes;
   std::string holds;
   std::string if_option;
@@ -139,7 +140,8 @@ struct ClassRule : Rule {
 
 struct ConstantRule : Rule {
   Patterns name;
-  int64_t value = 0;
+  std::optional<int64_t> value;
+  std::map<std::string, std::string> types;  // The constants that it becomes, with their C types.
 };
 
 // The type of the value that goes with an attribute or an option.

@@ -54,7 +54,11 @@ void PartPlanner::hidden_count() {
   if (!rule.value.empty() || !rule.told_by.empty()) return told_count(rule);
   if (c_.role == Role::InOut) {
     part_.again = own_ + ".wants_more(status)";
-    return convert(of("Room"), {too_small()});
+    convert(of("Room"), {too_small()});
+    const std::string first = std::to_string(c_.initial);
+    if (c_.initial != 0)
+      invoke(own_, "start_at", {"Count(Extent{" + first + "}, \"" + first + "\")"});
+    return;
   }
   convert(of("const Length"), {wrapper_.argument_of(*wrapper_.measured_list(c_))});
 }

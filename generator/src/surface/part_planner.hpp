@@ -30,6 +30,7 @@ class PartPlanner {
   void keep();
   void enumerator();
   void handle();
+  void text();
   void address();
   void output_buffer();
   void struct_pointer();

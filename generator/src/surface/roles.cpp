@@ -45,9 +45,7 @@ void PartPlanner::plan_role() {
     case Role::Struct:
       convert(of(is_record() ? "RecordValue" : "Struct"), {take(codec_), descriptor()});
       return inspect();
-    case Role::Text:
-      if (c_.accepts_address) return convert("const TextOrAddress", {take(codec_, "Text | int")});
-      return convert("const Text", {take(codec_)});
+    case Role::Text: return text();
     case Role::Callback: return callback();
     case Role::Address:
     case Role::Undecided: return address();
@@ -115,14 +113,22 @@ void PartPlanner::handle() {
   convert(of("const Handle"), arguments);
 }
 
+void PartPlanner::text() {
+  const std::string type = c_.accepts_address ? "TextOrAddress" : "Text";
+  const std::string accepts = c_.accepts_address ? "Text | int" : codec_.accepts;
+  if (!c_.optional) return convert("const " + type, {take(codec_, accepts)});
+  convert("const OrNull<" + type + ">", {take(codec_, accepts + " | None")});
+}
+
 void PartPlanner::address() {
   std::vector<Code> arguments{take({}, view_.codec(pointer_to({})).accepts)};
   if (!c_.count.empty()) arguments.push_back(count());
-  arguments.push_back(options({{"takes_tensor", kChecks},
-                               {"refuses_null", flag(!c_.count.empty() && is_strict())},
-                               {"is_copied", flag(c_.is_copied)},
-                               {"terminated", flag(c_.terminated)},
-                               {"rows", c_.pitched ? "Rows::Pitched" : ""}}));
+  arguments.push_back(
+      options({{"takes_tensor", kChecks},
+               {"refuses_null", flag(!c_.count.empty() && is_strict() && !c_.optional)},
+               {"is_copied", flag(c_.is_copied)},
+               {"terminated", flag(c_.terminated)},
+               {"rows", c_.pitched ? "Rows::Pitched" : ""}}));
   convert(of("const Address"), arguments);
 }
 
