@@ -5,17 +5,16 @@ import sys
 
 import pytest
 
+from cuda_bindgen.libraries import plan_toolkit
 from safety.stand_ins import build_stand_ins
 from support import run_python
-from support.plans import joined_guests, joined_plans
 from support.shared_cudart import shared_cudart_environment
 from support.toolkit import toolkit_version
 
 
 @pytest.fixture(scope="session")
 def plans() -> list[dict]:
-    main = joined_plans()
-    return [*main, *joined_guests(main)]
+    return plan_toolkit(None).plans
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from random import Random
 
-from safety.library import BUFFER_SIZE, LENGTH, Library, arguments_of, load
+from safety.library import BUFFER_SIZE, LENGTH, Function, Library, load
 
 REFUSALS = (TypeError, ValueError, OverflowError, IndexError, BufferError)
 MIXED_CALLS = 30
@@ -112,45 +112,50 @@ def wrong_values(library: Library, takes_address: bool) -> list:
     return values
 
 
-def takes_address(parameter: dict) -> bool:
-    is_record = parameter["role"] == "struct_pointer" and parameter["codec"]["kind"] == "Record"
-    is_list = parameter["role"] == "field" and parameter["field"]["role"] == "list"
-    return (
-        parameter["role"] in TAKES_ADDRESS or parameter["accepts_address"] or is_record or is_list
-    )
+def takes_address(library: Library, function: Function, argument: dict) -> bool:
+    role = function.role_of(argument)
+    if role == "field":
+        return library.field_of(argument)["role"] == "list"
+    if role == "struct_pointer":
+        return argument["codec"]["kind"] == "Record"
+    return role in TAKES_ADDRESS or function.parameters[argument["parameter"]]["accepts_address"]
 
 
-def refusal(library: Library, function: dict, values: list) -> Exception | None:
+def refusal(library: Library, function: Function, values: list) -> Exception | None:
     """Makes a call, and checks the shape of its result or that its error names the function."""
     tally["calls"] += 1
-    name = function["python_name"]
+    name = function.name
     try:
         result = getattr(library.module, name)(*values)
     except REFUSALS as error:
         tally["refused calls"] += 1
         assert type(error) is OwnError or str(error).startswith(f"{name}()"), f"{name}: {error!r}"
         return error
-    if function["returns"] == "status" and not library.exception:
-        outputs = sum(bool(parameter["returns"]) for parameter in function["parameters"])
+    if function.c["returns"] == "status" and not library.exception:
+        outputs = len({each["parameter"] for each in function.results} - {""})
         assert (result[0], len(result)) == (0, 1 + outputs), f"{name}: {result}"
     return None
 
 
-def suspects(function: dict, parameter: dict) -> set[str]:
-    """Those whose name an error about `parameter` may give: it, and those that depend on it."""
-    names = {parameter["name"]}
-    for index in function["order"]:
-        other = function["parameters"][index]
-        needs = {other["key"], other["partner"], *(term["text"] for term in other["count"])}
+def suspects(function: Function, argument: dict) -> set[str]:
+    """Those whose name an error about `argument` may give: it, and those that depend on it."""
+    names = {argument["parameter"]}
+    for index in function.c["order"]:
+        other = function.c["parameters"][index]
+        needs = {other["depends_on"], *(term["text"] for term in other["count"])}
+        needs |= {(other["selector"] or {}).get("key"), (other["callback"] or {}).get("user_data")}
         if needs & names:
             names.add(other["name"])
-    return {each["python_name"] for each in arguments_of(function) if each["name"] in names}
+    return {each["name"] for each in function.arguments if each["parameter"] in names}
 
 
-def must_refuse(parameter: dict, value) -> bool:
-    role, codec = parameter["role"], parameter["codec"]
+def must_refuse(function: Function, argument: dict, value) -> bool:
+    role, codec = function.role_of(argument), argument["codec"]
+    parameter = function.parameters[argument["parameter"]]
     if type(value) is object:
         return role != "user_data"
+    if role == "text" and value is None:
+        return not parameter["optional"]
     if role == "array" and type(value) is list and not value and not parameter["optional"]:
         return True
     if role == "address" and parameter["count"] and value == bytearray(1):
@@ -170,18 +175,23 @@ def is_out_of_range(codec: dict, value, role: str) -> bool:
     )
 
 
-def attack_function(library: Library, function: dict, random: Random) -> None:
-    name, parameters = function["python_name"], arguments_of(function)
+def attack_function(library: Library, function: Function, random: Random) -> None:
+    def wrong_for(argument: dict) -> list:
+        return wrong_values(library, takes_address(library, function, argument))
+
+    name = function.name
     right = library.arguments(function, random)
     assert (error := refusal(library, function, right)) is None, error
     assert refusal(library, function, [*right, None]), f"{name} took an extra argument"
-    for position, parameter in enumerate(parameters):
-        names = suspects(function, parameter)
-        for value in wrong_values(library, takes_address(parameter)):
+    for position, argument in enumerate(function.arguments):
+        names = suspects(function, argument)
+        for value in wrong_for(argument):
             error = refusal(library, function, [*right[:position], value, *right[position + 1 :]])
             if error is None:
-                is_counted = library.plan["checks_arguments"] and type(value) is list and not value
-                assert is_counted or not must_refuse(parameter, value), (
+                is_counted = (
+                    library.surface["checks_arguments"] and type(value) is list and not value
+                )
+                assert is_counted or not must_refuse(function, argument, value), (
                     f"{name} took {type(value)} for {names}"
                 )
             elif type(error) is not OwnError:
@@ -189,10 +199,10 @@ def attack_function(library: Library, function: dict, random: Random) -> None:
                 assert any(
                     form in text for n in names for form in (f"'{n}'", f": {n} ", f"len({n})")
                 ), f"{error!r} lacks {names}"
-    for _ in range(MIXED_CALLS if parameters else 0):
+    for _ in range(MIXED_CALLS if right else 0):
         values = library.arguments(function, random)
-        for parameter in random.choices(parameters, k=2):
-            position, wrong = parameter["position"], wrong_values(library, takes_address(parameter))
+        for position in random.choices(range(len(values)), k=2):
+            wrong = wrong_for(function.arguments[position])
             if isinstance(values[position], list) and random.random() < 0.5:
                 values[position][-1:] = random.sample(wrong, random.randrange(2))
             else:
@@ -202,7 +212,7 @@ def attack_function(library: Library, function: dict, random: Random) -> None:
     with contextlib.suppress(library.exception):
         result = getattr(library.module, name)(*right)
         status = result[0] if isinstance(result, tuple) else result  # Or it is the answer.
-        assert function["returns"] != "status" or status == 1, f"{name}: {result}"
+        assert function.c["returns"] != "status" or status == 1, f"{name}: {result}"
     library.status.value = 0
     tally["functions"] += 1
 

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from random import Random
 
-from safety.library import Library, arguments_of, load
+from safety.library import Function, Library, load
 
 WARM_UP = 200
 _MALLINFO = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost"
@@ -50,14 +50,18 @@ def growth(one_round: Callable[[], object], given: object, rounds: int) -> dict[
     return {name: late - early for name, early, late in zip(names, before, after, strict=True)}
 
 
-def call_round(library: Library, function: dict) -> tuple[Callable[[], object], object]:
-    call, status = getattr(library.module, function["python_name"]), library.status
+def call_round(library: Library, function: Function) -> tuple[Callable[[], object], object]:
+    call, status = getattr(library.module, function.name), library.status
     right = library.arguments(function, Random(0))
     # The last to be converted, so that the others are there to be freed.
-    order = [function["parameters"][index] for index in function["order"]] + function["fields"]
-    last = [p["position"] for p in order if p["position"] >= 0 and p["role"] != "user_data"][-1]
+    order = [function.c["parameters"][index]["name"] for index in function.c["order"]]
+    *_, last = max(
+        (bool(each["field"]), order.index(each["parameter"]), position)
+        for position, each in enumerate(function.arguments)
+        if function.role_of(each) != "user_data"
+    )
     spoiled = [*right[last][:-1], object()] if isinstance(right[last], list) else object()
-    if order[-1]["role"] == "option_values":
+    if function.role_of(function.arguments[last]) == "option_values":
         spoiled = [object()] * len(right[last])
     wrong = [*right[:last], spoiled, *right[last + 1 :]]
 
@@ -101,17 +105,16 @@ def variant(parameter: dict) -> str:
     return f"{parameter['role']} ({lifetime})" if lifetime else parameter["role"]
 
 
-def roles_of(library: Library, function: dict) -> set[str]:
+def roles_of(library: Library, function: Function) -> set[str]:
     """Each style turns a role into steps of its own."""
-    return {
-        f"parameter {variant(each)} in {library.plan['style']}" for each in function["parameters"]
-    }
+    style = library.surface["style"]
+    return {f"parameter {variant(each)} in {style}" for each in function.parameters.values()}
 
 
 def main(folder: str, rounds: str) -> None:
     libraries, found = load(folder), {}
     # Those with the most roles come first, so that few are needed.
-    functions = [(each, f) for each in libraries for f in each.functions if arguments_of(f)]
+    functions = [(each, f) for each in libraries for f in each.functions if f.arguments]
     for library, function in sorted(functions, key=lambda pair: -len(roles_of(*pair))):
         if new := roles_of(library, function) - found.keys():
             found |= dict.fromkeys(new, growth(*call_round(library, function), int(rounds)))

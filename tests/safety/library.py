@@ -12,31 +12,52 @@ LENGTH = 4  # Of lists. No array of a fixed length needs more.
 BUFFER_SIZE = 64
 
 
-def arguments_of(function: dict) -> list[dict]:
-    given = [parameter for parameter in function["parameters"] if parameter["position"] >= 0]
-    return sorted(given + function["fields"], key=lambda parameter: parameter["position"])
+class Function:
+    """A Python function, with the C function that it calls."""
+
+    def __init__(self, wrapper: dict, c: dict):
+        self.name, self.c = wrapper["python_name"], c
+        self.arguments, self.results = wrapper["arguments"], wrapper["results"]
+        self.parameters = {each["name"]: each for each in c["parameters"]}
+
+    def role_of(self, argument: dict) -> str:
+        return "field" if argument["field"] else self.parameters[argument["parameter"]]["role"]
+
+
+def surfaces_of(plan: dict) -> list[dict]:
+    """The main module, and those that share its classes."""
+    return [plan["surfaces"][0], *plan["surfaces"][0]["guests"]]
 
 
 class Library:
-    def __init__(self, folder: Path, plan: dict):
-        self.name = plan["library"]["name"]
-        self.plan = plan
+    def __init__(self, folder: Path, plan: dict, surface: dict):
+        self.name, self.surface = plan["library"]["name"], surface
         # Where counts follow from lists, those must agree.
-        self.length = COUNT if plan["checks_arguments"] else LENGTH
+        self.length = COUNT if surface["checks_arguments"] else LENGTH
         self.fake = ctypes.CDLL(str(folder / f"{self.name}.so"))
         self.status = ctypes.c_int.in_dll(self.fake, "fake_status")
-        self.module = importlib.import_module(f"cuda.bindings.{plan['module']}")
+        self.module = importlib.import_module(f"cuda.bindings.{surface['module']}")
         self.exception = tuple(
-            getattr(self.module, each["name"]) for each in plan["exceptions"][:1]
+            getattr(self.module, each["name"]) for each in surface["exceptions"][:1]
         )
-        if plan["checks_arguments"]:
+        if surface["checks_arguments"]:
             self.exception = (importlib.import_module("cuda.bindings.checked").CudaError,)
-        self.functions = [each for each in plan["functions"] if each["state"] != "skipped"]
-        self.structs = [each for each in plan["classes"] if each["fields"]]
+        wrappers = {each["name"]: each for each in surface["functions"]}
+        self.functions = [
+            Function(wrappers[c["name"]], c)
+            for c in plan["api"]["functions"]
+            if c["state"] != "skipped"
+        ]
+        self.enums = plan["surfaces"][0]["enums"]
+        self.structs = [each for each in plan["surfaces"][0]["classes"] if each["fields"]]
         self.tables = {
             table["name"]: [each["c"] | each for each in table["values"]]
-            for table in plan["value_tables"]
+            for table in surface["value_tables"]
         }
+
+    def field_of(self, argument: dict) -> dict:
+        (owner,) = (each for each in self.structs if each["name"] == argument["owner"])
+        return next(each for each in owner["fields"] if each["name"] == argument["field"])
 
     def value(self, codec: dict):
         match codec["kind"]:
@@ -69,17 +90,22 @@ class Library:
         record = getattr(self.module, self.structs[0]["name"])()
         return [2**40, 2.5, record], [ctypes.c_void_p, ctypes.c_float, None]
 
-    def arguments(self, function: dict, random) -> list:
+    def arguments(self, function: Function, random) -> list:
         """Right arguments for a function. `random` picks the attributes and the options."""
         entries = {
-            parameter["key"]: random.choices(self.tables[parameter["table"]], k=self.length)
-            for parameter in function["parameters"]
-            if parameter["table"]
+            selector["key"]: random.choices(self.tables[selector["table"]], k=self.length)
+            for parameter in function.parameters.values()
+            if (selector := parameter["selector"])
         }
-        return [self._argument(parameter, entries) for parameter in arguments_of(function)]
+        return [
+            self.field_value(self.field_of(each))
+            if each["field"]
+            else self._argument(function.parameters[each["parameter"]], each["codec"], entries)
+            for each in function.arguments
+        ]
 
-    def _argument(self, parameter: dict, entries: dict):
-        role, codec = parameter["role"], parameter["codec"]
+    def _argument(self, parameter: dict, codec: dict, entries: dict):
+        role = parameter["role"]
         if chosen := entries.get(parameter["name"]):
             return [entry["key"] for entry in chosen] if role == "array" else chosen[0]["key"]
         match role:
@@ -95,14 +121,12 @@ class Library:
                 return lambda *_: 0
             case "array" | "batch":
                 return self.values(codec, self._length_for(parameter))
-            case "field":
-                return self.field_value(parameter["field"])
             case "kernel_arguments":
                 return self.kernel_arguments()
             case "typed_value":
-                return self.typed_value(entries[parameter["key"]][0])
+                return self.typed_value(entries[parameter["selector"]["key"]][0])
             case "option_values":
-                return [self.typed_value(entry) for entry in entries[parameter["key"]]]
+                return [self.typed_value(entry) for entry in entries[parameter["selector"]["key"]]]
         value = self.value(codec)
         # Where the module has no class for the handle, an int would be taken for its address.
         return None if role == "reference" and isinstance(value, int) else value
@@ -114,7 +138,7 @@ class Library:
         return COUNT - int(terms[2]) if terms[1:2] == ["-"] else COUNT
 
     def field_value(self, field: dict):
-        has_records = "Record" in self.plan["stub_bases"]
+        has_records = "Record" in self.surface["stub_bases"]
         match field["role"]:
             case "value" if field["codec"]["kind"] == "Address":
                 return COUNT
@@ -137,4 +161,4 @@ def load(folder: str) -> list[Library]:
     if chosen := os.environ.get("LIBRARIES", "").split():
         plans = [plan for plan in plans if plan["library"]["name"] in chosen]
     gc.freeze()  # Or each collection would walk the plans.
-    return [Library(Path(folder), plan) for plan in plans]
+    return [Library(Path(folder), plan, each) for plan in plans for each in surfaces_of(plan)]

@@ -48,19 +48,21 @@ def _count(parameter: dict, by_name: dict) -> str:
         name, size = f"{counter['name']}_", counter["element_size"]
         return f"load({name}, {size})" if "*" in counter["c_type"] else f"(int{size * 8}_t){name}"
 
-    return "kOutputSize" if parameter["size_function"] else " ".join(map(word, parameter["count"]))
+    return "kOutputSize" if parameter["size_query"] else " ".join(map(word, parameter["count"]))
 
 
 def _statement(parameter: dict, by_name: dict) -> str:
     name, role, size = f"{parameter['name']}_", parameter["role"], parameter["element_size"]
     if role == "callback":
-        forms = [argument["form"] for argument in parameter["callback"]["arguments"]]
-        values = [f"{parameter['partner']}_" if form == "UserData" else "0L" for form in forms]
+        callback = parameter["callback"]
+        forms = [argument["form"] for argument in callback["arguments"]]
+        values = [f"{callback['user_data']}_" if form == "UserData" else "0L" for form in forms]
         return f"if ({name}) ((void (*)()){name})({', '.join(values)});"
     if role in ("struct_pointer", "reference", "by_value", "result", "request"):
         return f"look({name}, 1, {size});"
     if role == "text":
-        return f"look({name}, strlen((char*){name}) + 1, 1);"
+        guard = f"if ({name}) " if parameter["optional"] else ""
+        return f"{guard}look({name}, strlen((char*){name}) + 1, 1);"
     # A real library first refuses a pitch below the width, or a divisor of zero. A handle's
     # count is of device memory.
     count = _count(parameter, by_name)
@@ -74,7 +76,7 @@ def _statement(parameter: dict, by_name: dict) -> str:
     return f"{verb}({name}, {count}, {size if role.startswith(('array', 'batch')) else 1});"
 
 
-def _definition(function: dict, tells_a_size: bool) -> str:
+def _definition(function: dict, wrapper: dict, tells_a_size: bool) -> str:
     parameters = function["parameters"]
     if any(parameter["role"] == "struct" for parameter in parameters):
         parameters = []  # Without the header, nothing says where the others arrive.
@@ -85,7 +87,8 @@ def _definition(function: dict, tells_a_size: bool) -> str:
     ]
     body = [_statement(parameter, by_name) for parameter in parameters]
     # A count that Python does not pass is a question.
-    asked = [p for p in parameters if p["role"] == "in_out" and p["position"] < 0]
+    passed = {argument["parameter"] for argument in wrapper["arguments"]}
+    asked = [p for p in parameters if p["role"] == "in_out" and p["name"] not in passed]
     body += [f"if (!*(int*){p['name']}_) *(int*){p['name']}_ = kOutputSize;" for p in asked]
     if tells_a_size:
         body.append(f"*(int*){parameters[-1]['name']}_ = kOutputSize;")
@@ -101,9 +104,16 @@ def _definition(function: dict, tells_a_size: bool) -> str:
 
 
 def _source(plan: dict) -> str:
-    functions = [f for f in plan["functions"] if f["state"] != "skipped" and not f["compiled_in"]]
-    sizers = {p["size_function"] for function in functions for p in function["parameters"]}
-    definitions = {f["symbol"]: _definition(f, f["name"] in sizers) for f in functions}
+    wrappers = {each["name"]: each for each in plan["surfaces"][0]["functions"]}
+    functions = [
+        f for f in plan["api"]["functions"] if f["name"] in wrappers and not f["compiled_in"]
+    ]
+    sizers = {
+        p["size_query"]["function"] for f in functions for p in f["parameters"] if p["size_query"]
+    }
+    definitions = {
+        f["symbol"]: _definition(f, wrappers[f["name"]], f["name"] in sizers) for f in functions
+    }
     return "\n".join([_PREAMBLE, *definitions.values()])
 
 
@@ -112,7 +122,7 @@ def build_stand_ins(plans: list[dict], major: int) -> Path:
 
     def make(folder: Path) -> None:
         (folder / "plans.json").write_text(json.dumps(plans))
-        for plan in (each for each in plans if each["module"] == each["library"]["name"]):
+        for plan in plans:
             library = plan["library"]
             soname = library["soname"].replace("{major}", str(major))
             flags = [

@@ -3,14 +3,24 @@
 import pytest
 
 from safety import builds
+from safety.library import surfaces_of
 from support import run_python
 
 
+def functions_of(plans):
+    """Each as often as there are modules that have it, and likewise below."""
+    functions = [f for plan in plans for f in plan["api"]["functions"] * len(surfaces_of(plan))]
+    return [each for each in functions if each["state"] != "skipped"]
+
+
+def fields_of(plans):
+    classes = [c for plan in plans for c in plan["surfaces"][0]["classes"] * len(surfaces_of(plan))]
+    return [field for each in classes for field in each["fields"]]
+
+
 def assert_all_was_attacked(tally, plans):
-    functions = [f for plan in plans for f in plan["functions"] if f["state"] != "skipped"]
-    fields = [f for plan in plans for each in plan["classes"] for f in each["fields"]]
-    assert tally["functions"] == len(functions)
-    assert tally["fields"] == sum(field["role"] != "lent_list" for field in fields)
+    assert tally["functions"] == len(functions_of(plans))
+    assert tally["fields"] == sum(field["role"] != "lent_list" for field in fields_of(plans))
     assert 0 < tally["refused calls"] < tally["calls"]
 
 
@@ -43,9 +53,8 @@ def test_no_role_leaks(run_program, plans, rounds):
     growths = run_program("leaks", rounds)
     assert excess(growths.pop("control")).keys() == allowed.keys()
     assert {role: excess(growth) for role, growth in growths.items() if excess(growth)} == {}
-    functions = [f for plan in plans for f in plan["functions"] if f["state"] != "skipped"]
-    roles = {("parameter", p["role"]) for function in functions for p in function["parameters"]}
-    roles |= {("field", f["role"]) for plan in plans for c in plan["classes"] for f in c["fields"]}
+    roles = {("parameter", p["role"]) for f in functions_of(plans) for p in f["parameters"]}
+    roles |= {("field", field["role"]) for field in fields_of(plans)}
     assert {tuple(role.split()[:2]) for role in growths} == roles
 
 

@@ -20,10 +20,8 @@ def call_everything(libraries, _rounds: int, number: int) -> list:
     classes = []
     for library in libraries:
         for function in library.functions:
-            getattr(library.module, function["python_name"])(
-                *library.arguments(function, Random(number))
-            )
-        named = [*library.plan["enums"], *library.structs]
+            getattr(library.module, function.name)(*library.arguments(function, Random(number)))
+        named = [*library.enums, *library.structs]
         classes += [getattr(library.module, each["name"]) for each in named]
     return classes
 
