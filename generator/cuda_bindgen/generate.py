@@ -158,7 +158,7 @@ def generate(arguments: argparse.Namespace) -> Generated:
     if arguments.strict:
         _refuse_undecided(plans)
     package = _describe_package(arguments, planned)
-    tree = render(package, plans)
+    tree = render(package, plans, planned.only_loaded)
     tree[snapshot.FILE_NAME] = snapshot.encode(describe(toolkit.version, plans))
     return Generated(toolkit, package, plans, tree)
 

@@ -28,6 +28,7 @@ class Planned:
     libraries: list[Library]
     plans: list[Plan]
     own_headers: dict[str, Header]  # By library, those that need not be the toolkit's.
+    only_loaded: list[Plan]  # The driver, where modules call it and the package does not bind it.
 
 
 def _header_choice(text: str) -> tuple[str, str]:
@@ -221,7 +222,8 @@ def plan_toolkit(
     machine: str = HOST,
 ) -> Planned:
     """The arguments are the values of --toolkit, --rules, --header and --target."""
-    libraries = _with_user_rules(shipped_libraries(), rules)
+    shipped = shipped_libraries()
+    libraries = _with_user_rules(shipped, rules)
     toolkit = find_toolkit(wanted, libraries, machine)
     libraries = _of_one_wheel(libraries, rules)
     own = _own_headers(libraries, toolkit, dict(headers))
@@ -239,4 +241,7 @@ def plan_toolkit(
             plans[index] = _plan(library, toolkit, own.get(library.name), lacking)
             notice(f"in {library.name}, no class derives from the absent {', '.join(lacking)}")
     _refuse_shared_modules(plans)
-    return Planned(toolkit, libraries, plans, own)
+    uses_driver = any(each["uses_driver"] for plan in plans for each in plan["surfaces"])
+    unbound = [each for each in shipped if each.name == "driver" and each.name not in names]
+    only_loaded = [_plan(each, toolkit, None) for each in unbound if uses_driver]
+    return Planned(toolkit, libraries, plans, own, only_loaded)

@@ -31,11 +31,14 @@ _DROP_IN_FILES = {
     "{package}/_internal/_handles.py": "project/handles.py.j2",
 }
 
-_LIBRARY_FILES = {
+_LOADER_FILES = {
     "src/{name}/api.hpp": "loader/api.hpp.j2",
     "src/{name}/assertions.hpp": "loader/assertions.hpp.j2",
     "src/{name}/loader.cpp": "loader/loader.cpp.j2",
     "{package}/_internal/{name}.pyi": "stubs/loader.pyi.j2",
+}
+
+_LIBRARY_FILES = _LOADER_FILES | {
     "{package}/cy{name}.pxd": "cython/module.pxd.j2",
     "{package}/cy{name}.pyx": "cython/module.pyx.j2",
 }
@@ -53,15 +56,14 @@ _GUEST_FILES = {"{path}.py": "project/guest.py.j2", "{path}.pyi": "stubs/module.
 _ALIAS_FILES = {"pxd": "project/alias.pxd.j2", "pyi": "stubs/alias.pyi.j2"}
 
 _COPIED_FOLDERS = {
-    "{package}": resources.BINDINGS / "common",
-    "support": resources.BINDINGS / "support",
+    "{package}": resources.BINDINGS / "python" / "common",
+    "support": resources.BINDINGS / "cmake",
+    "support/runtime": resources.BINDINGS / "runtime",
+    "support/cuda": resources.BINDINGS / "cuda",
     "stand_ins": resources.STAND_INS / "graphics",
 }
 
-_DROP_IN_FOLDERS = {
-    "{package}": resources.BINDINGS / "package",
-    "extras": resources.BINDINGS / "extras",
-}
+_DROP_IN_FOLDERS = {"{package}": resources.BINDINGS / "python" / "drop_in"}
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,8 @@ def _surfaces(plan: Plan) -> Iterator[tuple[Plan, str]]:
         yield from ((guest, surface["module"]) for guest in surface["guests"])
 
 
-def render(package: Package, plans: Sequence[Plan]) -> Tree:
+def render(package: Package, plans: Sequence[Plan], only_loaded: Sequence[Plan] = ()) -> Tree:
+    """The libraries in `only_loaded` get a loader, and no other module."""
     environment = _environment(package)
     tree = {"LICENSE": resources.LICENSE.read_bytes()}
 
@@ -180,6 +183,9 @@ def render(package: Package, plans: Sequence[Plan]) -> Tree:
         tree.update(_copies(target.format(package=package.folder), source))
     for path, template in (_PROJECT_FILES | ({} if package.own else _DROP_IN_FILES)).items():
         add(path.format(package=package.folder, module=package.module), template, plans=plans)
+    for plan in only_loaded:
+        for path, template in _LOADER_FILES.items():
+            add(path.format(package=package.folder, name=plan["library"]["name"]), template, **plan)
     for plan in plans:
         for path, template in _LIBRARY_FILES.items():
             add(path.format(package=package.folder, name=plan["library"]["name"]), template, **plan)

@@ -75,3 +75,14 @@ def test_a_task_holds_its_lists(fake_cudla):
         cudla.submit_task(1, task, 1, 0, 0)
     events = cudla.WaitEvents(pre_fences=[cudla.Fence(fence=7), cudla.Fence(fence=8)])
     assert [each.fence for each in events.pre_fences] == [7, 8]
+
+
+@pytest.mark.parametrize("field", ["wait_events", "signal_events"])
+def test_a_struct_that_a_task_points_at_is_checked_with_it(fake_cudla, field):
+    events = cudla.WaitEvents(pre_fences=[cudla.Fence()])
+    task = cudla.Task(**{field: events})
+    cudla.submit_task(1, task, 1, 0, 0)
+    events.num_events = 50
+    with pytest.raises(ValueError, match="num_events is 50, but pre_fences has a length of 1"):
+        cudla.submit_task(1, task, 1, 0, 0)
+    assert len(fake_cudla.calls) == 1

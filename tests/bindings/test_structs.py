@@ -173,3 +173,27 @@ def test_a_second_init_keeps_the_storage_that_views_point_at():
     view, address = prop.location, prop.getPtr()
     prop.__init__(_ptr=8, location=driver.CUmemLocation(id=4))
     assert (prop.getPtr(), view.id) == (address, 4)
+
+
+def test_a_handle_read_from_a_field_keeps_its_value_and_the_field_s_address():
+    config = driver.CUlaunchConfig(hStream=0x1000)
+    saved = config.hStream
+    config.hStream = 0x2000
+    assert (int(saved), int(config.hStream)) == (0x1000, 0x2000)
+    config.hStream = saved
+    assert int(config.hStream) == 0x1000
+    address, latest = saved.getPtr(), config.hStream
+    assert address == latest.getPtr() == config.getPtr() + 32
+    unasked = driver.CUlaunchConfig(hStream=7).hStream
+    del config, latest
+    _ = churn()
+    values = [ctypes.c_void_p.from_address(each).value for each in (address, unasked.getPtr())]
+    assert values == [0x1000, 7]
+
+
+def test_reading_a_handle_does_not_delay_its_struct_s_end():
+    data = bytearray(8)
+    copy = driver.CUDA_MEMCPY2D(srcHost=data, dstDevice=5)
+    assert copy.dstDevice.getPtr() and int(copy.dstDevice) == 5
+    del copy
+    data.clear()

@@ -194,7 +194,7 @@ def test_handle_classes(build, fake_driver):
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        ("nvidia", "was built against the classes of NVIDIA's cuda-bindings"),
+        ("nvidia", "binary incompatibility"),
         ("c", "this_extension_was_built_on_cuda_bindgen__rebuild_it"),
     ],
 )
@@ -203,7 +203,7 @@ def test_handle_classes_of_the_other_package_are_refused_with_a_hint(build, mess
     code = """
         try:
             import handles
-        except AttributeError as error:
+        except (AttributeError, ValueError) as error:
             print(error)
     """
     other = sys.executable if build == "nvidia" else nvidia_python("13.0.3")
@@ -251,7 +251,7 @@ def test_missing_symbol_raises(build, toolkit):
 def test_missing_library_raises(build, tmp_path):
     (tmp_path / "libcuda.so.1").write_text("The search ends at this file, which cannot be loaded.")
     output = run_client(build, _FAILING_CALL, env={"LD_LIBRARY_PATH": str(tmp_path)})
-    assert output.startswith("RuntimeError")
+    assert output.startswith("DynamicLibNotFoundError")
     assert "libcuda.so.1" in output
 
 

@@ -38,7 +38,8 @@ def _types(surface):
         yield _line(each["kind"].lower(), each["name"], *details, *flags, doc=each["doc"])
         for field in each["fields"] if not each["base"] else []:
             head = f"+{field['offset']} {field['python_name']}: {field['role']}"
-            details = _details(field, ["length", "count"])
+            details = _details(field, ["length"])
+            details += [f"count={field['counter']['name']}"] if field["counter"] else []
             yield _line(head, *details, "->", field["returns"], doc=field["doc"], level=1)
         for initial in each["initial"] if not each["base"] else []:
             yield _line(f"+{initial['offset']} starts as {initial['value']}", level=1)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.output import locked, write_tree
 from generator.invented import GOLDEN, plan_files, plan_library, render_plans
 from support import run_python
@@ -65,7 +66,11 @@ def evaluate():
     headers, source, objects, site = (home / name for name in ("include", "src", "obj", "site"))
     headers.mkdir(parents=True, exist_ok=True)
     with locked(home):
-        plans = [plan_odd(headers), plan_files(headers, GOLDEN / "roles.h")]
+        plans = [
+            plan_odd(headers),
+            plan_files(headers, GOLDEN / "roles.h"),
+            plan_files(headers, ODD / "fields.h"),
+        ]
         # `generate` adds the record of the interface, which only `diff` reads.
         files = {**render_plans(*plans), "api.json": b"{}"}
         write_tree(files, source)
@@ -74,7 +79,8 @@ def evaluate():
         run("cmake", "-S", source, "-B", objects, *settings)
         run("cmake", "--build", objects, "--parallel", len(os.sched_getaffinity(0)))
         run("cmake", "--install", objects, "--prefix", site)
-        run("cc", "-shared", "-fPIC", ODD / "odd.c", "-o", home / "libodd.so")
+        for name in ("odd", "fields"):
+            run("cc", "-shared", "-fPIC", ODD / f"{name}.c", "-o", home / f"lib{name}.so")
 
     def evaluate(code, library=True):
         program = "from cuda.bindings import cyodd, odd, roles\n" + code
@@ -178,3 +184,65 @@ def test_rule_text_is_one_line_of_plain_markdown(tree):
 def test_every_file_is_clean_text(tree):
     for name, content in tree.items():
         assert not {"\0", "\x1b"} & set(content.decode()), name
+
+
+@pytest.mark.parametrize("module", ["fields", "records.fields", "guest.fields"])
+def test_every_field_rule_holds_in_every_style(evaluate, module):
+    assert evaluate(f"""
+import ctypes, cuda.bindings.{module} as toy
+
+def refusal(job):
+    try:
+        toy.toy_run(job)
+    except ValueError as error:
+        return str(error).rpartition(": ")[2]
+
+heard = []
+job = toy.Job(version=0, listener=heard.append, userData="ran", label="a label", slots=[7, 8])
+job.used, job.arguments = 2, ((5,), (ctypes.c_long,))
+job.set_pairs([1, 2], [3, 4])
+assert refusal(job) is None and job.version == 3 and job.label in ("a label", b"a label")
+print([
+    heard,
+    list(map(int, [*job.slots, *job.values, job.pairs])),
+    ctypes.POINTER(ctypes.c_long).from_address(job.arguments)[0],
+    refusal(toy.Job(kind=0, payload=bytearray(5), width=2, height=3)),
+    refusal(toy.Job(kind=1, payload=bytearray(5), width=2, height=3)),
+    refusal(toy.Job(used=5)),
+    refusal(toy.Job(used=-1)),
+    refusal(toy.Job(pairs=1)),
+])
+""") == [
+        ["ran"],
+        [7, 8, 3, 4, 2],
+        5,
+        None,
+        "the copy reaches 6 bytes into payload, which has 5",
+        "used is 5, but slots has a length of 4",
+        "used is -1, but slots has a length of 4",
+        "pairs is 1, but keys has a length of 0",
+    ]
+
+
+def test_a_module_that_shares_classes_has_exceptions_of_its_own(evaluate):
+    assert evaluate("""
+from cuda.bindings import fields as host
+from cuda.bindings.guest import fields as guest
+print([guest.Job is host.Job, guest.GuestError.__module__, str(guest.GuestError(1))])
+""") == [True, "cuda.bindings.guest.fields", "FAILED (1)"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ('name = "data"\ncount = "used"', "role 'address', which takes no 'count'"),
+        ('name = "keys"\nrole = "list"\ncount = "used"\nroom = "pairs"', "takes no 'room'"),
+        ('name = "slots"\ncount = "used"\nsetter = "fill"', "takes no 'setter'"),
+        ('name = "data"\nrole = "hidden"\nsize = "width"', "takes no 'size'"),
+        ('name = "whole"\ninitial = 1', "toyEither.whole, which is in a union"),
+    ],
+)
+def test_a_field_rule_that_cannot_apply_is_an_error(tmp_path, rule, message):
+    header = (ODD / "fields.h").read_text() + "union toyEither { int whole; float part; };"
+    with pytest.raises(BindgenError, match=message):
+        plan_library(tmp_path, header, f"[[field]]\n{rule}")

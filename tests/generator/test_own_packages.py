@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from cuda_bindgen import cli
+from fakes.build import build_driver, environment
 from generator.invented import make_toolkit
 from support import nvidia_python, run_python
 from support.cache import CACHE, ROOT
@@ -15,6 +16,12 @@ from support.interpreters import run
 from support.wheels import NEWEST_RELEASE, environment_with, pip, toolkit_of
 
 EXAMPLES = ROOT / "examples" / "libraries"
+CHECKED = """
+format = 1
+extends = "curand"
+surface = [{ module = "checked", style = "checked", exception = "CurandError" }]
+class = [{ name = "curandGenerator_t", holds = "device_memory" }]  # It stands in for such a class.
+"""
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +30,11 @@ def python():
     return environment_with("nvidia-curand", "numpy", "cuda-pathfinder")
 
 
-def install(name, toolkit, python, **variables):
+def install(name, toolkit, python, *options, **variables):
     work = CACHE / f"own-{name}"
     command = ["build", "--strict", "--no-build-isolation", "--toolkit", toolkit]
     command += ["--rules", EXAMPLES / f"{name}.toml", "--work-dir", work, "--out", work / "dist"]
+    command += options
     summary = run(sys.executable, "-m", "cuda_bindgen", *command, env=os.environ | variables)
     assert " 0 undecided, 0 skipped" in summary and "left out" not in summary
     (wheel,) = (work / "dist").glob(f"my_{name}-1.0-*.whl")
@@ -39,7 +47,9 @@ def curand(python, tmp_path_factory):
     other_release = tmp_path_factory.mktemp("other release")
     (other_release / "curand.h").write_text("#error CPATH came before the toolkit")
     toolkit = f"{toolkit_of(NEWEST_RELEASE)}:{site_packages(python)}"
-    return install("curand", toolkit, python, CPATH=str(other_release))
+    more = other_release / "checked.toml"
+    more.write_text(CHECKED)
+    return install("curand", toolkit, python, "--rules", more, CPATH=str(other_release))
 
 
 def test_the_wheel_holds_only_its_own_package(curand):
@@ -86,6 +96,24 @@ print(version // 1000)
     folders = [toolkit_of(NEWEST_RELEASE) / "nvidia/cu13", site_packages(python) / "nvidia/cu13"]
     built = build_extension("own", source, "c++", python, folders)
     assert run_python("import own", python=python, env=built.environment) == "10\n"
+
+
+@pytest.mark.usefixtures("curand")
+def test_a_checked_module_reaches_the_driver_through_a_loader_of_its_own(python, toolkit):
+    code = """
+        import numpy
+        from fakes import Fake
+        from my_curand import checked
+
+        with Fake("libcuda.so.1") as fake:
+            fake.on("cuPointerGetAttribute", returns=1)
+            try:
+                checked.curandDestroyGenerator(numpy.zeros(4))
+            except ValueError as error:
+                print(error)
+    """
+    output = run_python(code, python=python, env=environment(build_driver(toolkit)))
+    assert "pageable host memory" in output
 
 
 def test_a_static_archive_is_linked_in(python):

@@ -49,25 +49,27 @@ def test_a_mock_does_not_become_part_of_a_class():
 
 def test_a_mock_of_numpy_is_not_kept():
     run_python("""
+        import contextlib
         from unittest import mock
         import numpy
         from cuda.bindings import nvml
 
         with mock.patch("numpy.dtype"):
-            vars(nvml)
+            with contextlib.suppress(TypeError):
+                nvml.process_info_dtype
         assert isinstance(nvml.process_info_dtype, numpy.dtype)
     """)
 
 
-@pytest.mark.parametrize("name", ["FieldValue", "process_info_dtype"])
-def test_a_name_deleted_before_numpy_is_imported_stays_deleted(name):
-    run_python(f"""
+def test_numpy_is_imported_only_for_a_dtype():
+    run_python("""
         import sys
         from cuda.bindings import nvml
 
+        del nvml.FieldValue
+        assert not hasattr(nvml, "FieldValue") and "process_info_dtype" in dir(nvml)
         assert "numpy" not in sys.modules
-        del nvml.{name}
-        assert not hasattr(nvml, "{name}")
+        assert nvml.process_info_dtype is vars(nvml)["process_info_dtype"]
     """)
 
 
@@ -96,18 +98,43 @@ def test_a_hook_that_blocks_numpy_hides_only_the_dtypes():
     """)
 
 
-@pytest.mark.parametrize("use", ["vars(driver)", "for _ in range(5000): driver.cuInit"])
-def test_a_module_in_real_use_is_a_plain_one_that_keeps_a_user_s_attribute(use):
+@pytest.mark.parametrize("name", ["driver", "runtime", "checked.driver", "nvjitlink", "nvml"])
+def test_a_module_is_plain_and_whole_from_its_import_on(name):
     run_python(f"""
         import types
-        from cuda.bindings import driver
+        import cuda.bindings.{name} as module
 
-        names = dir(driver)
-        driver.CUevent = "mine"
-        assert type(driver) is not types.ModuleType
-        {use}
-        assert type(driver) is types.ModuleType and "__getattr__" not in vars(driver)
-        assert driver.CUevent == "mine" and set(names) <= vars(driver).keys()
+        assert type(module) is types.ModuleType
+        late = set(module.__all__) - vars(module).keys()
+        assert all(name.endswith("_dtype") for name in late)
+        assert ("__getattr__" in vars(module)) == bool(late)
+    """)
+
+
+def test_an_undone_import_leaves_one_of_each_class():
+    run_python("""
+        import sys
+        from unittest import mock
+
+        def classes():
+            from cuda.bindings import checked, driver, nvjitlink
+            from cuda.bindings._internal import _fast_enum, utils
+
+            return [checked.CudaError, checked.SizeError, utils.FunctionNotFoundError,
+                    nvjitlink.nvJitLinkError, _fast_enum.FastEnum, driver.CUstream]
+
+        with mock.patch.dict(sys.modules):
+            first = classes()
+        assert classes() == first
+        from cuda.bindings import checked, runtime
+
+        assert runtime.cudaLaunchConfig_t(stream=first[-1](5)).stream == first[-1](5)
+        try:
+            checked.nvrtc.nvrtcCompileProgram(checked.nvrtc.nvrtcCreateProgram("oops", None))
+        except checked.CudaError as error:
+            assert "oops" in error.log
+        else:
+            raise AssertionError("it compiled")
     """)
 
 

@@ -11,6 +11,8 @@ import pytest
 from cuda.bindings import nvml
 from cuda.bindings._internal.utils import SizeError
 
+from support import run_python
+
 CLASSES = [each for name in dir(nvml) if hasattr(each := getattr(nvml, name), "from_ptr")]
 
 
@@ -247,3 +249,76 @@ def test_a_failed_assignment_of_items_changes_nothing(key):
     with pytest.raises(OverflowError):
         several[key] = (5, 6, -1, 4)
     assert several == processes()
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "rest[1:]",
+        "nvml.Sample.from_buffer(rest)",
+        "nvml.Sample.from_ptr(rest.ptr, owner=rest)",
+    ],
+)
+def test_a_long_chain_is_freed_without_recursion(link):
+    run_python(f"""
+        from cuda.bindings import nvml
+
+        rest = nvml.Sample(300_000)
+        for _ in range(300_000):
+            rest = {link}
+        del rest
+    """)
+
+
+def test_a_subclass_says_how_long_it_is():
+    class Processes(nvml.ProcessInfo):
+        def __init__(self, pid, size):
+            super().__init__(size * 2, pid=pid)
+
+    assert Processes(4242, size=2).pid.tolist() == [4242] * 4
+    view = processes()[1:]
+    with pytest.raises(ValueError, match="its length cannot change"):
+        view.__init__(5)
+
+
+def test_equality_reads_only_what_the_fields_hold():
+    def stained(record, *places):
+        for place in places:
+            memoryview(record).cast("B")[place] = 0x55
+        return record
+
+    one = nvml.ProcessInfo.from_buffer(bytearray(24))
+    assert one == nvml.ProcessInfo.from_buffer(stained(bytearray(24), 4, 7))
+    assert one != nvml.ProcessInfo.from_buffer(stained(bytearray(24), 3))
+    assert nvml.PciInfo(bus_id_legacy="a") == stained(nvml.PciInfo(bus_id_legacy="a"), 5)
+    modes = nvml.NvlinkSupportedBwModes_v1
+    assert modes(bw_modes=[1, 2]) == stained(modes(bw_modes=[1, 2]), 9) != modes(bw_modes=[1, 3])
+    types = nvml.VgpuTypeIdInfo_v1
+    assert types(vgpu_type_ids=[5]) == types(vgpu_type_ids=[5]) != types(vgpu_type_ids=[6])
+
+
+@pytest.mark.parametrize("values", [[-1, 2], [2**32 + 5, 2]])
+@pytest.mark.parametrize("form", [np.array, list, lambda each: list(np.array(each))])
+def test_an_array_that_does_not_fit_raises(values, form):
+    several, nested = nvml.ProcessInfo(2, pid=9), nvml.FieldValue(2).value
+    for assign in (
+        lambda: setattr(several, "pid", form(values)),
+        lambda: several.__setitem__(0, (*form(values), 0, 0)),
+        lambda: setattr(nested, "ui_val", form(values)),
+        lambda: nested.__setitem__("ui_val", form(values)),
+    ):
+        with pytest.raises(OverflowError):
+            assign()
+    assert (several.pid.tolist(), nested.ui_val.tolist()) == ([9, 9], [0, 0])
+
+
+def test_a_misspelt_nested_field_raises():
+    with pytest.raises(AttributeError, match="uint_val"):
+        nvml.FieldValue().value.uint_val = 7
+
+
+def test_opaque_bytes_are_whole():
+    data = b"ab\0\xffcdef"
+    head = bytes(nvml.VgpuMetadata())[:-8]
+    metadata = nvml.VgpuMetadata.from_buffer(head + len(data).to_bytes(4, "little") + data)
+    assert metadata.opaque_data == data == copy.copy(metadata).opaque_data

@@ -24,6 +24,12 @@ def run_script(name: str, *arguments: str, python: Path, env: Mapping[str, str] 
     return json.loads(run_python(code, *arguments, python=python, env=env, timeout=600))
 
 
+def codes_of(error: Exception) -> dict:
+    """Its attributes, but for those that only our exceptions have."""
+    own = ("function", "log", "results")
+    return {name: value for name, value in sorted(vars(error).items()) if name not in own}
+
+
 def unmet(wanted: dict, found: dict) -> list[str]:
     """A line for each wanted fact that is missing or different. More facts are welcome."""
     return [

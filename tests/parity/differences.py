@@ -117,6 +117,11 @@ RAISING_DIFFERENCES = [
         facts=r"^C calls|^call 2 |^call 1 (\w*[cC]ount|size|length|hwbcEntries|devices|addresses"
         r"|timestamps|clocksMHz|vgpuTypeClass|vgpuPciId)$",
     ),
+    Difference(
+        "NVIDIA takes opaque bytes for text",
+        "nvmlVgpuInstanceGetMetadata nvmlDeviceGetVgpuMetadata",
+        facts="opaque_data$",
+    ),
     Difference("NVIDIA makes no room for the records", "nvmlSystemGetCPER_v1"),
     Difference(
         "NVIDIA shows only the first clique", "nvmlDeviceGetGpuFabricInfo_v4", "", "cliques"
@@ -177,6 +182,7 @@ _IN_LATE_RELEASES = {
     r"DeviceVgpuCapability(\.\w*COUNT|\(\d+\))$": "NVIDIA's count is stale",
     "NVLINK_MAX_LINKS": "NVIDIA's value is stale",
     r"\w+\.compatibility_limit_code$": "NVIDIA's is signed, so it never equals LIMIT_OTHER",
+    r"\w+\.opaque_data( reads as)?$": "NVIDIA's is text, which a NUL cuts",
     r"[\w.]+\.ul_val$": "NVIDIA's has half the bytes",
     r"GetCPER_v1\.buffer ": "ours is the data, and NVIDIA's an address that is always 0",
     r"NvlinkTelemetrySample_v1\.samples ": "likewise",

@@ -11,11 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+import cuda.bindings
+
 from parity.calls import in_child
 from parity.sampler import Sampler
 from parity.values import Form, is_blob, to_python
 
 SEQUENCES, STEPS = 12, 14
+IS_OURS = hasattr(cuda.bindings, "__generator__")
 # NVIDIA sets the first two only through a method, and hides the third. The last is the driver's.
 _LEFT_OUT = ("dsts", "srcs", "unused", "perDeviceData")
 
@@ -190,6 +193,9 @@ class Sequence:
         if isinstance(value, list) and value and shape:
             value, shape, label = value[0], shape[0], f"{label}[0]"
             ctype = ctype.get("of") or ctype["to"]
+        # NVIDIA's handle would follow the field. Ours must keep the value that was read.
+        if not isinstance(shape, dict | list) and hasattr(value, "getPtr") and not IS_OURS:
+            value = int(value)
         self.held[self.number] = Held(value, ctype, shape, owner.root, label)
 
     def copy(self) -> None:

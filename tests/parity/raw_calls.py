@@ -8,6 +8,7 @@ import inspect
 import itertools
 
 from fakes import Call, Fake, Pointer
+from parity import codes_of
 from parity.calls import run_cases
 from parity.raising import leaves, plain, prepare
 
@@ -65,7 +66,7 @@ class Case:
                 else:
                     result = self.function(*self.given.values())
             except Exception as error:
-                self.found["raised"] = f"{type(error).__name__}: {error} {vars(error)}"
+                self.found["raised"] = f"{type(error).__name__}: {error} {codes_of(error)}"
             else:
                 for index, item in enumerate(result if isinstance(result, list) else [result]):
                     self.found.update(leaves(f"result {index}", item))

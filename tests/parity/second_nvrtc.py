@@ -2,6 +2,8 @@
 
 from cuda.bindings._v2 import nvrtc
 
+from parity import codes_of
+
 SOURCE = b'#include "a.h"\ntemplate <int> __global__ void kernel() {}'
 
 
@@ -12,7 +14,9 @@ def main() -> dict:
         try:
             result = getattr(nvrtc, name)(*arguments)
         except Exception as error:
-            facts[f"{len(facts)} {name}"] = [type(error).__name__, str(error), vars(error)]
+            # Only ours has the compiler's log, which follows the message.
+            message = str(error).removesuffix(f"\n{getattr(error, 'log', '')}".rstrip())
+            facts[f"{len(facts)} {name}"] = [type(error).__name__, message, codes_of(error)]
             return None
         shown = list(result) if name == "get_supported_archs" else result
         facts[f"{len(facts)} {name}"] = "a handle" if name == "create_program" else repr(shown)

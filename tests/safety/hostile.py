@@ -115,7 +115,7 @@ def wrong_values(library: Library, takes_address: bool) -> list:
 def takes_address(library: Library, function: Function, argument: dict) -> bool:
     role = function.role_of(argument)
     if role == "field":
-        return library.field_of(argument)["role"] == "list"
+        return library.field_of(argument)["role"] in ("list", "filled_list")
     if role == "struct_pointer":
         return argument["codec"]["kind"] == "Record"
     return role in TAKES_ADDRESS or function.parameters[argument["parameter"]]["accepts_address"]
@@ -218,7 +218,7 @@ def attack_function(library: Library, function: Function, random: Random) -> Non
 
 
 def follows_pointer(struct: dict, field: dict) -> bool:
-    in_record = struct["dtype"] and field["role"] in ("list", "byte_list", "text_pointer")
+    in_record = struct["dtype"] and field["role"] in ("filled_list", "text_pointer")
     return bool(in_record) or field["role"] == "lent_list"
 
 
@@ -250,7 +250,7 @@ def attack_struct(library: Library, struct: dict, random: Random) -> None:
                 assert contents() == before, f"{error} changed the struct"
             else:
                 is_wrong = type(value) is object or (
-                    field["role"] not in ("list", "byte_list")
+                    field["role"] not in ("list", "filled_list")
                     and is_out_of_range(field["codec"], value, "")
                 )
                 assert not is_wrong, f"{struct['name']}.{name} took {type(value)}"

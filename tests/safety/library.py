@@ -5,6 +5,7 @@ import gc
 import importlib
 import json
 import os
+import pkgutil
 from pathlib import Path
 
 COUNT = 3
@@ -38,10 +39,11 @@ class Library:
         self.status = ctypes.c_int.in_dll(self.fake, "fake_status")
         self.module = importlib.import_module(f"cuda.bindings.{surface['module']}")
         self.exception = tuple(
-            getattr(self.module, each["name"]) for each in surface["exceptions"][:1]
+            pkgutil.resolve_name(f"cuda.bindings.{name}")
+            if "." in name
+            else getattr(self.module, name)
+            for name in [each["name"] for each in surface["exceptions"][:1]]
         )
-        if surface["checks_arguments"]:
-            self.exception = (importlib.import_module("cuda.bindings.checked").CudaError,)
         wrappers = {each["name"]: each for each in surface["functions"]}
         self.functions = [
             Function(wrappers[c["name"]], c)
@@ -140,15 +142,17 @@ class Library:
     def field_value(self, field: dict):
         has_records = "Record" in self.surface["stub_bases"]
         match field["role"]:
+            case "filled_list" if field["returns"] == "bytes":
+                return b"x" * (LENGTH - 1)
             case "value" if field["codec"]["kind"] == "Address":
                 return COUNT
-            case "text" | "text_pointer" | "byte_list" if has_records:
+            case "text" | "text_pointer" if has_records:
                 return b"x" * ((field["length"] or LENGTH) - 1)
-            case "array" if field["count"]:  # Its count may have only one byte.
+            case "array" if field["counter"]:  # Its count may have only one byte.
                 return self.values(field["codec"], min(field["length"], LENGTH))
             case "bytes" | "hex_bytes" | "text":
                 return b"x" * field["length"]
-            case "array" | "list":
+            case "array" | "list" | "filled_list":
                 return self.values(field["codec"], field["length"] or LENGTH)
             case "kernel_arguments":
                 return self.kernel_arguments()

@@ -5,6 +5,7 @@ import fcntl
 import hashlib
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -13,6 +14,12 @@ TESTS = Path(__file__).resolve().parent.parent
 ROOT = TESTS.parent
 CACHE = ROOT / "build" / "tests"
 _RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID", uuid.uuid4().hex)  # All workers have the same.
+
+
+def skip_if_quick() -> None:
+    """Call it before a download, or the build of a wheel."""
+    if os.environ.get("QUICK_TESTS"):
+        sys.modules["pytest"].skip("needs a further wheel or the network: leave out --quick")
 
 
 @contextlib.contextmanager

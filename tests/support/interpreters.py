@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
-from support.cache import TESTS, cached
+from support.cache import TESTS, cached, skip_if_quick
 
 
 def run(*command: object, **options) -> str:
@@ -42,6 +42,7 @@ def run_python(
 
 def nvidia_python(version: str) -> Path:
     """An interpreter, in an environment of its own, with that release of NVIDIA's cuda-bindings."""
+    skip_if_quick()
 
     def install(folder: Path) -> None:
         run(sys.executable, "-m", "venv", "--without-pip", folder)

@@ -8,7 +8,7 @@ from cuda.bindings import __version__
 
 from cuda_bindgen import planner, toolkit
 from cuda_bindgen.machines import HOST
-from support.cache import CACHE, ROOT, cached, refresh_once
+from support.cache import CACHE, ROOT, cached, refresh_once, skip_if_quick
 from support.interpreters import run
 
 NEWEST_RELEASE = "13.5"
@@ -23,11 +23,13 @@ def default_wheel() -> Path:
 
 
 def toolkit_of(release: str) -> Path:
+    skip_if_quick()
     return toolkit.find_toolkit(release, planner.shipped_libraries()).roots[0]
 
 
 def wheel_of(release: str) -> Path:
     """The objects are kept, so that only the first build is slow."""
+    skip_if_quick()
     work = CACHE / f"wheel-{release}"
 
     def build() -> None:
@@ -45,6 +47,7 @@ def pip(python: Path, *arguments: object) -> str:
 
 def environment_with(*requirements: str) -> Path:
     """The Python of an environment that has only these, each at its newest."""
+    skip_if_quick()
 
     def install(folder: Path) -> None:
         run(sys.executable, "-m", "venv", "--without-pip", folder)

@@ -59,9 +59,7 @@ class FieldPlanner {
         (plan.role == FieldRole::LentList || plan.role == FieldRole::FilledList)) {
       fail("the role '" + std::string(name_of(plan.role)) + "' needs a 'count'");
     }
-    if (!rule_->setter.empty() && plan.role != FieldRole::List)
-      fail("only a list takes a 'setter'");
-    if (rule_->sets_count && plan.role != FieldRole::List) fail("only a list takes 'sets_count'");
+    refuse_idle_keys(plan.role);
     plan.setter = rule_->setter;
     plan.sets_count = rule_->sets_count;
     plan.initial = integer_value("initial", rule_->initial);
@@ -79,6 +77,25 @@ class FieldPlanner {
  private:
   [[noreturn]] void fail(const std::string& message) const {
     throw Error(rule_->location, message);
+  }
+
+  // A key that cannot apply would look like a check that is in fact not made.
+  void refuse_idle_keys(FieldRole role) const {
+    using enum FieldRole;
+    const auto require = [&](const char* key, bool is_given, bool applies) {
+      if (!is_given || applies) return;
+      fail(record_.name + "." + field_.name + " has the role '" + std::string(name_of(role)) +
+           "', which takes no '" + key + "'");
+    };
+    const bool has_items = role != Value && role != Address && role != TextPointer &&
+                           role != KernelArguments && role != Hidden;
+    require("count", !rule_->count.empty(), has_items);
+    require("sets_count", rule_->sets_count, role != LentList);
+    require("setter", !rule_->setter.empty(), role == List);
+    require("room", !rule_->room.empty(), role == FilledList);
+    require("when", !rule_->when.empty(), role != Hidden);
+    require("size", !rule_->size.empty(), role != Hidden && role != LentList);
+    require("user_data", !rule_->user_data.empty(), role != Hidden);
   }
 
   // `path` may lead through nested structs, as in "extent.width".
@@ -147,7 +164,10 @@ class FieldPlanner {
   }
 
   std::optional<int64_t> integer_value(const std::string& key, const std::string& text) {
-    if (text.empty() || text == "0" || field_.shares_storage) return std::nullopt;
+    if (text.empty() || (text == "0" && key == "initial")) return std::nullopt;
+    if (field_.shares_storage)
+      fail("'" + key + "' cannot apply to " + record_.name + "." + field_.name +
+           ", which is in a union");
     if (field_.bits != 0 ||
         (!context_.is_integer(field_.type) && context_.category(field_.type) != Category::Enum)) {
       fail("'" + key + "' needs an integer field of whole bytes");

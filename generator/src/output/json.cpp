@@ -93,12 +93,13 @@ BINDGEN_JSON(Return, function, arguments, condition)
 BINDGEN_JSON(Member, name, value, bits, doc)
 BINDGEN_JSON(Enumeration, name, doc, is_signed, shows_name, identity, members)
 BINDGEN_JSON(Bits, width, first, is_signed)
-BINDGEN_JSON(Field, bits, name, python_name, role, offset, length, codec, count, count_offset,
-             count_size, sets_count, accepts, returns, doc)
+BINDGEN_JSON(Counter, name, offset, size, is_signed, is_set)
+BINDGEN_JSON(Field, bits, name, python_name, role, offset, length, codec, show, counter, callback,
+             accepts, returns, doc)
 BINDGEN_JSON(InitialValue, offset, size, value)
 BINDGEN_JSON(Setter, name, fields)
 BINDGEN_JSON(FieldCallback, name, c_type, function_offset, data_offset)
-BINDGEN_JSON(Class, name, c_name, cython_name, kind, family, base, base_module, stub_base,
+BINDGEN_JSON(Class, name, c_name, cython_name, kind, manner, layout, base, base_module, stub_base,
              stub_constructor, identity, holds, is_cell, has_index, has_own_layout, constructor,
              dtype, size, alignment, is_function_pointer, borrowed, stream_protocol, deprecated,
              fields, initial, presets, setters, inspection, callback, doc)
@@ -112,11 +113,12 @@ BINDGEN_JSON(Argument, name, aliases, parameter, field, owner, accepts, default_
 BINDGEN_JSON(Result, name, parameter, returns, doc)
 BINDGEN_JSON(Function, name, python_name, aliases, deprecated, arguments, results, annotation,
              raises, summary, details, wrapper, steps)
-BINDGEN_JSON(Attribute, name, maker, descriptor, alias_of, needs)
-BINDGEN_JSON(Raising, package_class, message, detail, detail_keyword, detail_enum, detail_message)
-BINDGEN_JSON(Surface, module, style, status_enum, describe, raising, checks_arguments, guests,
-             shared_names, enums, classes, constants, value_tables, callback_types, exceptions,
-             functions, attributes, exports, stub_bases, base_modules, native_handles)
+BINDGEN_JSON(Attribute, name, maker, descriptor, alias_of)
+BINDGEN_JSON(Raising, table, message, no_library, no_function, detail, detail_keyword, detail_enum,
+             detail_message)
+BINDGEN_JSON(Surface, module, style, status_enum, describe, raising, checks_arguments, uses_driver,
+             guests, shared_names, enums, classes, constants, value_tables, callback_types,
+             exceptions, functions, attributes, exports, stub_bases, base_modules, native_handles)
 
 }  // namespace surface
 

@@ -51,6 +51,8 @@ Library read_library(Table& table) {
   }
   library.sentinel = table.literal("sentinel", Form::Identifier);
   library.too_small = table.string("too_small", Form::Identifier);
+  library.no_library = table.string("no_library", Form::Identifier);
+  library.no_function = table.string("no_function", Form::Identifier);
   library.describe = table.string("describe", Form::Identifier);
   library.newest_wheel = table.string("newest_wheel", Form::FileName);
   library.toolkit_extra = table.string("toolkit_extra", Form::Identifier);

@@ -49,9 +49,11 @@ struct Library : Rule {
   std::string status;
   std::optional<StatusParts> status_parts;
   std::string sentinel;
-  std::string too_small;  // The status that asks for more room.
-  std::string describe;   // The function that gives a status's text.
-  std::string since;      // The first release whose package has this library.
+  std::string too_small;    // The status that asks for more room.
+  std::string no_library;   // The statuses whose exceptions a missing library
+  std::string no_function;  // and a missing function raise too.
+  std::string describe;     // The function that gives a status's text.
+  std::string since;        // The first release whose package has this library.
   std::string newest_wheel;
   std::string toolkit_extra;
   std::string machine;  // The only one for which there is a wheel.

@@ -57,6 +57,7 @@ class ClassPlanner {
                 : resolved.is_signed             ? Class::Kind::Signed
                                                  : Class::Kind::Unsigned;
     plan.is_cell = true;
+    plan.manner = "cell";
     plan.identity = cell_identity(resolved, plan.c_name);
     plan.cython_name = cython_identifier(plan.c_name);
     plan.has_index = plan.kind == Class::Kind::Handle && (rule == nullptr || rule->base.empty());
@@ -85,6 +86,8 @@ class ClassPlanner {
     const Record& record = view_.model.records.at(view_.model.resolve(type).name);
     plan.alignment = record.alignment;
     plan.constructor = "_ptr=0, **fields";
+    plan.manner = "view";
+    plan.layout = view_.class_name(view_.model.resolve(type));
     if (type.is(Type::Kind::Typedef)) {
       plan.stub_base = plan.base = view_.class_name(view_.model.typedefs.at(type.name).target);
       return;
@@ -102,12 +105,13 @@ class ClassPlanner {
     plan.kind = is_array ? Class::Kind::RecordArray : Class::Kind::Record;
     plan.alignment = record.alignment;
     plan.stub_base = is_array ? "_RecordArray" : "_Record";
-    plan.family = "kRecords";
+    plan.manner = "record";
+    plan.layout = plan.name;
     plan.stub_constructor = is_array ? "cls, /, size: Integer = 1" : "cls, /";
     plan.constructor = is_array ? "size=1, **fields" : "**fields";
     const Names dtype = view_.names.dtype(plan.name);
     plan.dtype = dtype[0];
-    view_.publish(dtype, plan.c_name, record.location, "dtype", "class_" + plan.name, "numpy");
+    view_.publish(dtype, plan.c_name, record.location, "dtype", "class_" + plan.name);
     plan_fields(view_, record, plan);
   }
 

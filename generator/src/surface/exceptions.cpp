@@ -10,9 +10,17 @@ namespace bindgen::surface {
 
 namespace {
 
+int64_t status_named(const View& view, const std::string& name) {
+  const std::optional<int64_t> value = name.empty() ? 0 : view.context.find_integer(name);
+  if (!value) throw Error(view.context.rules.library.location, "there is no status '" + name + "'");
+  return *value;
+}
+
 Raising plan_raising(const View& view) {
   const SurfaceRule& rule = view.rule;
-  Raising plan{contains(rule.exception, ".") ? rule.exception : "", rule.message};
+  const Library& library = view.context.rules.library;
+  Raising plan{"exceptions_" + replace_all(rule.module, ".", "_"), rule.message,
+               status_named(view, library.no_library), status_named(view, library.no_function)};
   if (rule.detail.empty()) return plan;
   if (!view.api.detail) throw Error(rule.location, "a 'detail' needs 'status_parts'");
   plan.detail = rule.detail;
@@ -29,13 +37,20 @@ void plan_exceptions(View& view) {
   if (view.model.find_function(describe) != nullptr) view.plan.describe = describe;
   if (!view.raises()) return;
   view.plan.raising = plan_raising(view);
-  if (!view.plan.raising->package_class.empty()) return;
   const std::string& base = view.rule.exception;
   const auto add = [&](const Names& names, const std::string& c_name, Exception plan) {
-    view.publish(names, c_name, view.rule.location, "exception", "exception_" + plan.name);
+    view.publish(
+        names, c_name, view.rule.location, "exception",
+        view.plan.raising->table + "[" + std::to_string(view.plan.exceptions.size()) + "]");
     view.plan.exceptions.push_back(std::move(plan));
   };
-  add({base}, base, {base, "", 0, "A call failed. `status` is the library's status code."});
+  if (!contains(base, ".")) {
+    add({base}, base, {base, "", 0, "A call failed. `status` is the library's status code."});
+  } else if (view.rule.message.empty() && view.rule.detail.empty()) {
+    view.plan.exceptions.push_back({base});
+  } else {
+    throw Error(view.rule.location, "'" + base + "' has its own 'message', and no 'detail'");
+  }
   if (view.choices.errors != Choices::Errors::RaiseSubclass) return;
   std::set<int64_t> seen{0};
   const auto statuses =

@@ -60,7 +60,8 @@ void PartPlanner::hidden_count() {
       invoke(own_, "start_at", {"Count(Extent{" + first + "}, \"" + first + "\")"});
     return;
   }
-  convert(of("const Length"), {wrapper_.argument_of(*wrapper_.measured_list(c_))});
+  const Code list = wrapper_.argument_of(*wrapper_.measured_list(c_));
+  convert(of("const Supplied"), {"length_of(" + list + ", " + of("kWidthOf") + ")"});
 }
 
 // The function that tells takes a pointer to the count, and some of this function's handles.
@@ -72,7 +73,7 @@ void PartPlanner::told_count(const ArgumentRule& rule) {
   const std::optional<int64_t> value =
       rule.value.empty() ? 0 : view_.context.find_integer(rule.value);
   require(value.has_value(), " cannot be '" + rule.value + "', which is no macro or enumerator");
-  convert(of("Told"), {std::to_string(*value)});
+  convert(of("Supplied"), {std::to_string(*value)});
   if (rule.told_by.empty()) return;
 
   const auto teller = std::ranges::find(view_.api.functions, rule.told_by, &api::Function::name);

@@ -24,89 +24,62 @@ void set_types(Field& plan, std::string accepts, std::string returns) {
   plan.returns = std::move(returns);
 }
 
-// What a struct has in either style. It gives the role that Python sees.
-FieldRole lay_out(const View& view, const api::Field& field, Field& plan) {
+bool is_list(FieldRole role) { return role == List || role == FilledList || role == LentList; }
+
+// Its codec is that of an item, where there are several.
+void lay_out(const View& view, const api::Field& field, Field& plan) {
   const Type& declared = field.declaration->type;
   const Type type = view.model.resolve(declared);
-  switch (field.role) {
-    case Value: plan.codec = view.codec(declared); return Value;
-    case Address:
-    case KernelArguments:
-    case TextPointer: plan.codec = view.codec(pointer_to({})); return field.role;
-    case Array:
-    case List:
-    case FilledList:
-    case LentList:
-      plan.length = type.length;
-      if (!type.target().is(Type::Kind::Void)) {
-        plan.codec = stored_codec(view, type.target());
-        return field.role == FilledList ? List : field.role;
-      }
-      plan.codec = {Codec::Kind::Unsigned, 1};
-      return FilledList;
-    default:
-      plan.codec = {Codec::Kind::Unsigned, 1};
-      plan.length = type.size;
-      return field.role;
-  }
-}
-
-// It returns whether the field's count applies.
-bool describe_in_view(const View& view, FieldRole role, Field& plan) {
-  if (role == TextPointer || role == FilledList) {
-    role = Address;
+  // A record never shows more than a list's count.
+  plan.role = name_of(field.role == List && view.has_records() ? FilledList : field.role);
+  if (field.role == Value) {
+    plan.codec = view.codec(declared);
+  } else if (field.role == Address || field.role == KernelArguments || field.role == TextPointer) {
     plan.codec = view.codec(pointer_to({}));
+  } else if ((field.role == Array || is_list(field.role)) && !type.target().is(Type::Kind::Void)) {
+    plan.codec = stored_codec(view, type.target());
+    plan.length = type.length;
+  } else {
+    plan.codec = {Codec::Kind::Unsigned, 1};
+    plan.length = is_list(field.role) ? 0 : type.size;
   }
-  plan.role = name_of(role);
-  const std::string items = "Sequence[" + plan.codec.accepts + "]";
-  const std::string list = "list[" + plan.codec.returns + "]";
-  switch (role) {
-    case Value:
-    case Address: set_types(plan, plan.codec.accepts, plan.codec.returns); break;
-    case KernelArguments: set_types(plan, "KernelArguments", plan.codec.returns); break;
-    case Array: set_types(plan, items, list); break;
-    case List: set_types(plan, items + " | None", list); return true;
-    case LentList: set_types(plan, "", list); return true;
-    default: set_types(plan, role == Text ? "Text" : "Buffer | Sequence[int]", "bytes");
-  }
-  return false;
 }
 
-// What several items of a record's field read as.
-std::string items_in_record(const View& view, const api::Field& field, const Codec& codec) {
-  if (codec.kind != Codec::Kind::Record || field.role == Value) return "NDArray";
-  const Type item = view.model.resolve(field.declaration->type).target();
-  return view.is_array_like(item) ? codec.name : "list[" + codec.name + "]";
+// How several numbers, handles or structs look.
+void describe_items(const View& view, const api::Field& field, Field& plan) {
+  const Codec& codec = plan.codec;
+  const bool are_records = codec.kind == Codec::Kind::Record;
+  plan.show = field.role == Array && !view.has_records() ? "show_copies" : "show_items";
+  set_types(plan, "Sequence[" + codec.accepts + "]", "list[" + codec.returns + "]");
+  if (view.has_records()) plan.accepts.insert(0, (are_records ? codec.name : "Buffer") + " | ");
+  if (view.has_records() && !are_records) {
+    plan.show = "show_numbers";
+    plan.returns = "NDArray";
+  } else if (are_records &&
+             view.is_array_like(view.model.resolve(field.declaration->type).target())) {
+    plan.show = "show_array_like";
+    plan.returns = codec.name;
+  }
+  if (field.role == Array) return;
+  plan.accepts += " | None";
+  if (view.has_records()) plan.returns += " | list[Never]";
 }
 
-bool describe_in_record(FieldRole role, const std::string& items, bool is_in_array, Field& plan) {
-  const std::string given = (plan.codec.kind == Codec::Kind::Record ? plan.codec.name : "Buffer") +
-                            " | Sequence[" + plan.codec.accepts + "]";
-  plan.role = name_of(role);
-  switch (role) {
-    case Value: set_types(plan, plan.codec.accepts, plan.codec.returns); break;
-    case Address:
-    case KernelArguments:
-      plan.role = name_of(Address);
-      set_types(plan, plan.codec.accepts, plan.codec.returns);
-      break;
-    case Text: set_types(plan, "Text", "str"); break;
-    case TextPointer: set_types(plan, "Text | None", "str"); break;
-    case Array: set_types(plan, given, items); break;
-    case FilledList:
-      plan.role = "byte_list";
-      set_types(plan, "Buffer | None", "bytes");
-      break;
-    case List:
-    case LentList:
-      plan.role = name_of(List);
-      set_types(plan, given + " | None", items + " | list[Never]");
-      break;
-    default: plan.role = name_of(Bytes); set_types(plan, "Buffer | str", "bytes");
+void describe(const View& view, const api::Field& field, Field& plan) {
+  if (field.role == Value || field.role == Address || field.role == KernelArguments) {
+    set_types(plan, field.role == KernelArguments ? "KernelArguments" : plan.codec.accepts,
+              plan.codec.returns);
+  } else if (field.role == Text || field.role == TextPointer) {
+    plan.show = view.has_records() ? "show_str" : "show_text";
+    set_types(plan, field.role == Text ? "Text" : "Text | None",
+              view.has_records() ? "str" : "bytes");
+  } else if (plan.codec.accepts.empty()) {
+    plan.show = "show_bytes";
+    const char* other = is_list(field.role) ? "None" : view.has_records() ? "str" : "Sequence[int]";
+    set_types(plan, std::string("Buffer | ") + other, "bytes");
+  } else {
+    describe_items(view, field, plan);
   }
-  // What one of several holds is a number for a length of one, and otherwise an array.
-  if (is_in_array) set_types(plan, "Any", "Any");
-  return role != Value && role != Address;
 }
 
 void collect(const View& view, const Record& record, size_t start,
@@ -140,29 +113,31 @@ void plan_fields(View& view, const Record& record, Class& plan) {
               .offset = declaration.offset,
               .doc = whole_text(declaration.doc)};
     scope.add(own.python_name, declaration.name, declaration.location);
-    const FieldRole role = lay_out(view, field, own);
+    lay_out(view, field, own);
+    describe(view, field, own);
     if (declaration.bits != 0)
       own.bits = {declaration.bits, declaration.first_bit, is_signed(view.model, declaration.type)};
-    const bool is_counted = view.has_records()
-                                ? describe_in_record(role, items_in_record(view, field, own.codec),
-                                                     plan.kind == Class::Kind::RecordArray, own)
-                                : describe_in_view(view, role, own);
-    if (is_counted && field.count != nullptr) {
-      own.count = view.names.field(plan.name, field.count->name);
-      own.count_offset = field.count->offset;
-      own.count_size = field.count->type.size;
-      own.sets_count = field.sets_count;
+    if (field.count != nullptr) {
+      own.counter = {view.names.field(plan.name, field.count->name), field.count->offset,
+                     field.count->type.size, is_signed(view.model, field.count->type),
+                     field.sets_count || field.role == FilledList || view.has_records()};
     }
-    // A record's list sets its count anyway.
-    if (!field.setter.empty() && !view.has_records()) {
+    if (!field.setter.empty()) {
       scope.add(field.setter, field.setter + "()", declaration.location);
       add_to_setter(field.setter, own, plan);
     }
     plan.fields.push_back(std::move(own));
   }
-  if (!view.has_records()) plan_pointers(view, record, plan);
+  plan_pointers(view, record, plan);
+  for (Field& field : plan.fields) {
+    // What one of several holds is a number for a length of one, and otherwise an array.
+    if (plan.kind == Class::Kind::RecordArray) set_types(field, "Any", "Any");
+    if (field.role == name_of(LentList)) field.accepts.clear();
+  }
   collect(view, record, 0, &api::Field::initial, plan.initial);
-  collect(view, record, 0, &api::Field::preset, view.has_records() ? plan.presets : plan.initial);
+  collect(view, record, 0, &api::Field::preset, plan.presets);
+  // A new record is all zeros, as NVIDIA's.
+  if (!view.has_records()) collect(view, record, 0, &api::Field::preset, plan.initial);
 }
 
 }  // namespace bindgen::surface

@@ -133,7 +133,7 @@ class FunctionPlanner {
 
   // The statuses that are not simply raised.
   void add_outcomes() {
-    if (!c_.explained_by.empty() && !view_.plan.raising->package_class.empty()) add_explanation();
+    if (!c_.explained_by.empty()) add_explanation();
     if (!c_.denial && !c_.status_is_value) return;
     if (!plan().results.empty()) refuse("has results, so its status cannot be its answer");
     if (c_.denial) {
@@ -152,12 +152,13 @@ class FunctionPlanner {
         std::ranges::find(view_.api.functions, c_.explained_by, &api::Function::name);
     if (found == view_.api.functions.end() || found->parameters.size() != 2 ||
         c_.parameters.empty() || found->parameters[0].c_type != c_.parameters[0].c_type ||
-        !Wrapper(view_, *found).is_fetched(found->parameters[1])) {
+        !found->parameters[1].size_query) {
       refuse("cannot be explained by '" + c_.explained_by +
              "', which must take its first parameter and return a log");
     }
-    plan().steps.emplace_back(Return{
-        "args.fail_with_log", {"status", wrapper_name(view_, c_.explained_by)}, "status != 0"});
+    const Code log = "fetch_log(fn_" + found->parameters[1].size_query->function + ", fn_" +
+                     found->name + ", " + parts_[0].pass + ")";
+    plan().steps.emplace_back(Return{"args.fail_with_log", {"status", log}, "status != 0"});
   }
 
   void add_call() {
@@ -235,7 +236,7 @@ void add_helpers(View& view) {
     }
     add_helper(view, name, {.name = "status", .accepts = "Integer"},
                "Raises the exception for a status, unless that is " + unless + ". Returns 0.",
-               {"check_status", {"args[0]", std::to_string(excused)}});
+               {"args.check_status", {"args[0]", std::to_string(excused)}});
   };
   if (!view.rule.checker.empty()) add_checker(view.rule.checker, "zero", 0);
   if (view.rule.size_checker.empty()) return;

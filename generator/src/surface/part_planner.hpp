@@ -28,6 +28,8 @@ class PartPlanner {
   // One method for each role that needs more than a line: roles.cpp.
   void plan_role();
   void keep();
+  void supply(const Code& number);
+  void require_plain_alignment() const;
   void enumerator();
   void handle();
   void text();
@@ -56,10 +58,11 @@ class PartPlanner {
   void stop_unless(const Code& status);
   void ask_for_size();
 
-  // Records whose fields stand for arguments and results: record_roles.cpp.
+  // Structs whose fields stand for arguments and results: record_roles.cpp.
   [[nodiscard]] const std::vector<Field>& fields() const;
   [[nodiscard]] const Field& field(const std::string& name) const;
   [[nodiscard]] Code index_of(const std::string& name) const;
+  [[nodiscard]] bool needs_filling() const;
   void open_record();
   void fill_lists();
   void request();

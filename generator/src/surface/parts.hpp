@@ -12,7 +12,7 @@ void plan_functions(View& view);
 
 // Fills in the fields of a struct's class, and what goes with them.
 void plan_fields(View& view, const Record& record, Class& plan);
-// The same for what only a view has: its callback, and the steps that inspect it.
+// The same for its callback, and for the steps that inspect it.
 void plan_pointers(View& view, const Record& record, Class& plan);
 
 // Adds the type of a callback to the plan, and gives the annotation of a callable for it.

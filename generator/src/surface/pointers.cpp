@@ -25,50 +25,44 @@ Code size_of(const api::Reach& reach) {
   return code;
 }
 
-const Class* inspected_class(const View& view, const Type& declared) {
-  const Type type = view.model.resolve(declared);
-  if (!type.is(Type::Kind::Record)) return nullptr;
-  const Class& found = view.class_of(type);
-  return found.inspection.empty() ? nullptr : &found;
-}
-
 void inspect(const View& view, const api::Field& field, size_t index, Class& plan) {
-  const bindgen::Field& declaration = *field.declaration;
-  // Without a rule, nothing says which member of a union is in use.
-  if (declaration.shares_storage && !field.when) return;
+  const Field& own = plan.fields[index];
+  const Type type = view.model.resolve(field.declaration->type);
+  const Type item = field.role == FieldRole::Array ? view.model.resolve(type.target()) : type;
+  const bool has_structs = !own.codec.name.empty() && item.is(Type::Kind::Record);
   const Code condition =
       field.when ? read(field.when->place) + " == " + std::to_string(field.when->value) : "";
   const auto add = [&](const char* method, std::vector<Code> arguments) {
     plan.inspection.emplace_back(Invoke{"inspector", method, std::move(arguments), condition});
   };
+  // Only what is held for the pointer is measured, so this needs no word on a union's member.
   if (field.reach) {
     add("buffer",
         {at(field.reach->pointer.offset), '"' + field.reach->name + '"', size_of(*field.reach)});
   }
-  if (field.role == FieldRole::List && field.count != nullptr) {
-    add("list", {"item", "fields_" + plan.name + "[" + std::to_string(index) + "]"});
-  }
-  const Type type = view.model.resolve(declaration.type);
-  const bool is_array = field.role == FieldRole::Array;
-  if (!is_array && field.role != FieldRole::Value) return;
-  const Class* nested = inspected_class(view, is_array ? type.target() : type);
-  for (size_t offset = 0; nested != nullptr && offset < type.size; offset += nested->size) {
-    add("nested", {"class_" + nested->name, at(declaration.offset + offset)});
+  // Without a rule, nothing says which member of a union is in use.
+  const bool is_in_doubt =
+      field.declaration->shares_storage && !field.when &&
+      (has_structs || own.length == 0 || !own.counter || field.count->shares_storage);
+  if (!is_in_doubt && (own.counter || (has_structs && !view.class_of(item).inspection.empty()))) {
+    add("field", {"item", "fields_" + plan.name + "[" + std::to_string(index) + "]"});
   }
 }
 
 void add_callback(View& view, const api::Field& field, Field& own, Class& plan) {
   const auto data = std::ranges::find(plan.fields, field.callback->user_data, &Field::name);
-  if (plan.callback || data == plan.fields.end() || own.codec.kind != Codec::Kind::Cell) {
+  if (plan.callback || data == plan.fields.end() || field.role > FieldRole::Address ||
+      data->role != name_of(FieldRole::Address)) {
     throw Error(
         field.declaration->location,
-        plan.name + " can have one callback, with a class and with user data that is not hidden");
+        plan.name + " can have one callback, which like its user data must be a plain pointer");
   }
   plan.callback = {plan.name + "_" + own.name, view.model.spell(field.declaration->type),
                    own.offset, data->offset};
   own.accepts += " | " + plan_callback(view, *field.callback,
                                        {plan.callback->name, api::Lifetime::Kind::Until});
   own.returns += " | Any";
+  own.callback = data->callback = plan.callback->name;
   data->accepts = "object";
   data->returns += " | Any";
 }

@@ -1,4 +1,4 @@
-// The steps of records whose fields stand for arguments and results.
+// The steps of structs whose fields stand for arguments and results.
 
 #include <algorithm>
 
@@ -6,7 +6,9 @@
 
 namespace bindgen::surface {
 
-const std::vector<Field>& PartPlanner::fields() const { return view_.class_of(*c_.element).fields; }
+const std::vector<Field>& PartPlanner::fields() const {
+  return view_.class_of(view_.model.resolve(*c_.element)).fields;
+}
 const Field& PartPlanner::field(const std::string& name) const {
   return *std::ranges::find(fields(), name, &Field::name);
 }
@@ -14,12 +16,17 @@ Code PartPlanner::index_of(const std::string& name) const {
   return std::to_string(&field(name) - fields().data());
 }
 
+// Whether a struct that the library writes must first be given room for its lists.
+bool PartPlanner::needs_filling() const {
+  if (codec_.kind != CodecKind::Struct || c_.diagnostic) return false;
+  return std::ranges::count(fields(), name_of(FieldRole::FilledList), &Field::role) != 0;
+}
+
 void PartPlanner::open_record() {
-  require(is_record(), "structs = \"records\"");
   require(c_.count.empty() || room(), "counts = \"hidden\"");
   std::vector<Code> arguments{descriptor()};
   if (room()) arguments.push_back(*room());
-  convert(of(room() ? "GrowingRecord" : "Request"), arguments);
+  convert(room() ? "GrowingStruct" : "Request", arguments);
   size_t position = wrapper_.position_of(c_);
   for (const std::string& name : c_.takes) {
     const Field& taken = field(name);
@@ -58,7 +65,7 @@ void PartPlanner::request() {
   open_record();
   for (const std::string& name : c_.gives) {
     const Field& given = field(name);
-    const bool is_records = given.role == name_of(FieldRole::List) && !given.codec.name.empty();
+    const bool is_records = given.show == "show_array_like" && given.length == 0;
     wrapper_.plan.results.push_back(
         {name, c_.name, is_records ? given.codec.name : given.returns, given.doc});
     part_.results.push_back(own_ + ".field(" + index_of(name) + ")");
@@ -73,8 +80,8 @@ void PartPlanner::batch() {
   const bool takes_address = c_.accepts_address && !is_measured();
   const std::string accepts =
       codec_.name + " | Sequence[" + item + (takes_address ? "] | int | None" : "] | None");
-  convert(of("Batch"), {take(codec_, accepts), descriptor(), count(), "{" + join(taken, ", ") + "}",
-                        takes_address ? "true" : "false"});
+  convert("Batch", {take(codec_, accepts), descriptor(), count(), "{" + join(taken, ", ") + "}",
+                    takes_address ? "true" : "false"});
   inspect();
   if (c_.role == Role::Batch) part_.condition = own_ + ".size() != 0";
   if (c_.returned) give(codec_.name);

@@ -11,7 +11,7 @@ Part PartPlanner::run() && {
   part_.pass = own_ + ".get()";
   if (c_.element && !c_.type.target().is(Type::Kind::Void) && c_.role != Role::LentArray &&
       element_ != view_.model.spell(without_const(c_.type.target()))) {
-    part_.pass = "reinterpret_cast<" + c_.c_type + ">(" + part_.pass + ")";
+    part_.pass = "AnyPointer{" + part_.pass + "}";
   }
   ask_for_size();
   if (wrapper_.is_hidden_count(c_)) {
@@ -42,9 +42,7 @@ void PartPlanner::plan_role() {
     case Role::Bits: return convert(of("const Bits"), {take(codec_)});
     case Role::Enum: return enumerator();
     case Role::Handle: return handle();
-    case Role::Struct:
-      convert(of(is_record() ? "RecordValue" : "Struct"), {take(codec_), descriptor()});
-      return inspect();
+    case Role::Struct: convert(of("StructValue"), {take(codec_), descriptor()}); return inspect();
     case Role::Text: return text();
     case Role::Callback: return callback();
     case Role::Address:
@@ -73,11 +71,17 @@ void PartPlanner::plan_role() {
     case Role::TypedResult:
     case Role::TypedResults: return typed_result();
     case Role::UnionResult: return union_result();
-    case Role::ValueSize: return convert(of("ValueSize"), {variable_of(c_.depends_on) + ".size()"});
+    case Role::ValueSize: return supply(variable_of(c_.depends_on) + ".size()");
     case Role::Constant:
-      if (c_.element) return convert(of("ValueSize"), {std::to_string(c_.value)});
+      if (c_.element) return supply(std::to_string(c_.value));
       part_.pass = "static_cast<" + element_ + ">(" + std::to_string(c_.value) + ")";
   }
+}
+
+// A pointer to a number that the binding supplies.
+void PartPlanner::supply(const Code& number) {
+  convert(of("Supplied"), {number});
+  part_.pass = own_ + ".place()";
 }
 
 // What the caller supplies.
@@ -114,42 +118,41 @@ void PartPlanner::handle() {
 }
 
 void PartPlanner::text() {
-  const std::string type = c_.accepts_address ? "TextOrAddress" : "Text";
   const std::string accepts = c_.accepts_address ? "Text | int" : codec_.accepts;
-  if (!c_.optional) return convert("const " + type, {take(codec_, accepts)});
-  convert("const OrNull<" + type + ">", {take(codec_, accepts + " | None")});
+  convert("const Text", {take(codec_, accepts + (c_.optional ? " | None" : "")),
+                         "TextOptions" + options({{"accepts_address", flag(c_.accepts_address)},
+                                                  {"optional", flag(c_.optional)}})});
 }
 
 void PartPlanner::address() {
   std::vector<Code> arguments{take({}, view_.codec(pointer_to({})).accepts)};
   if (!c_.count.empty()) arguments.push_back(count());
   arguments.push_back(
-      options({{"takes_tensor", kChecks},
+      options({{"checks", kChecks},
                {"refuses_null", flag(!c_.count.empty() && is_strict() && !c_.optional)},
                {"is_copied", flag(c_.is_copied)},
                {"terminated", flag(c_.terminated)},
-               {"rows", c_.pitched ? "Rows::Pitched" : ""}}));
-  convert(of("const Address"), arguments);
+               {"rows", c_.pitched ? "Rows::Pitched" : ""},
+               {"is_written",
+                flag(!c_.count.empty() && !view_.model.resolve(c_.type).target().is_const)}}));
+  convert("const Address", arguments);
 }
 
 void PartPlanner::output_buffer() {
   if (wrapper_.is_fetched(c_)) {
     const bool is_str = c_.is_text && view_.choices.text == Choices::Text::Str;
-    convert("const Fetched<" + c_.c_type + ">",
-            {size() + ".value()", is_str ? "pack_str" : "pack_bytes"});
+    convert("const Output", {Codec{CodecKind::Unsigned, 1}.code(), size() + ".value()",
+                             is_str ? "pack_str" : "pack_bytes", "Blank::Zeros"});
     return give(is_str ? "str" : "bytes");
   }
-  convert("OutputBuffer<" + c_.c_type + ">",
-          {take({}, "Buffer | int"), size() + ".value()",
-           is_strict() ? "/*may_fill_bytes=*/false" : "/*may_fill_bytes=*/true"});
+  convert("OutputBuffer", {take({}, "Buffer | int"), size() + ".value()",
+                           is_strict() ? "/*may_fill_bytes=*/false" : "/*may_fill_bytes=*/true"});
   finish();
 }
 
 void PartPlanner::struct_pointer() {
   const Code given = take(codec_, codec_.accepts + (is_record() ? " | int" : "") + " | None");
-  const std::string pointee = (c_.type.target().is_const ? "const " : "") + element_;
-  convert(is_record() ? "RecordPointer<" + pointee + ">" : of("StructPointer"),
-          {given, descriptor()});
+  convert("StructPointer", {given, descriptor(), c_.type.target().is_const ? "true" : "false"});
   inspect();
 }
 
@@ -157,30 +160,43 @@ void PartPlanner::struct_pointer() {
 // its address.
 void PartPlanner::reference() {
   if (view_.rule.module == view_.context.rules.library.name) {
-    return convert(of("const Reference"), {take(codec_)});
+    return convert("const Reference", {take(codec_), "sizeof(" + element_ + ")"});
   }
   if (codec_.kind != CodecKind::Cell) return by_value();
-  convert(of("HandleInPlace"), {take(codec_), descriptor(), kChecks});
+  convert("Reference", {take(codec_), descriptor(), kChecks});
 }
 
 void PartPlanner::by_value() {
   const Category category = view_.context.category(*c_.element);
-  if (category == Category::Cell) return convert(of("ByValue"), {take(codec_)});
-  convert("Pointee<" + of(category == Category::Enum ? "Enum" : "Number") + ">", {take(codec_)});
+  const char* role = category == Category::Cell   ? "Handle"
+                     : category == Category::Enum ? "Enum"
+                                                  : "Number";
+  convert("Pointee<" + of(role) + ">", {take(codec_)});
+}
+
+void PartPlanner::require_plain_alignment() const {
+  const Type item = view_.model.resolve(*c_.element);
+  if (!item.is(Type::Kind::Record) ||
+      view_.model.records.at(item.name).alignment <= alignof(std::max_align_t))
+    return;
+  throw Error(wrapper_.c.declaration->location,
+              "the items of '" + c_.name + "' of " + wrapper_.c.name +
+                  " need more alignment than an array has; give it the role 'address'");
 }
 
 void PartPlanner::array() {
+  require_plain_alignment();
   const bool has_instances = codec_.kind == CodecKind::Struct || codec_.kind == CodecKind::Cell;
   const bool takes_address = c_.accepts_address && !is_measured();
   const Code items =
       take(codec_, "Sequence[" + codec_.accepts + "]" + (has_instances ? " | " + codec_.name : "") +
                        (takes_address ? " | int" : "") + " | None");
-  convert(of("const Array"), {items, codec_.code(), count(),
-                              options({{"checks", kChecks},
-                                       {"exact", flag(is_measured())},
-                                       {"optional", flag(c_.optional)},
-                                       {"never_null", flag(c_.never_null)},
-                                       {"accepts_address", flag(takes_address)}})});
+  convert("const Array", {items, codec_.code(), count(),
+                          options({{"checks", kChecks},
+                                   {"exact", flag(is_measured())},
+                                   {"optional", flag(c_.optional)},
+                                   {"never_null", flag(c_.never_null)},
+                                   {"accepts_address", flag(takes_address)}})});
   if (!c_.item_sizes.empty()) {
     blame(c_, part_.prepare);
     part_.prepare.emplace_back(Invoke{own_, "require_room", {variable_of(c_.item_sizes)}});
@@ -209,7 +225,8 @@ void PartPlanner::callback() {
 void PartPlanner::in_out() {
   const Code given = take(codec_);
   if (view_.checks() && !codec_.name.empty()) {
-    part_.convert.emplace_back(Convert{"const ClassCheck", own_ + "check", {given, codec_.code()}});
+    part_.convert.emplace_back(
+        Convert{"const ClassCheck", own_ + "check", {given, codec_.code(), kChecks}});
   }
   convert(of("InOut"), {given, codec_.code()});
   give(codec_.returns);
@@ -227,7 +244,7 @@ void PartPlanner::in_out() {
 // What the library writes.
 
 void PartPlanner::result() {
-  if (is_record() || !c_.takes.empty() || !c_.count.empty()) {
+  if (is_record() || !c_.takes.empty() || !c_.count.empty() || needs_filling()) {
     open_record();
   } else if (c_.diagnostic) {
     convert("Diagnostic<" + of("Result") + ">", {'"' + c_.name + '"', codec_.code()});
@@ -240,9 +257,11 @@ void PartPlanner::result() {
 void PartPlanner::text_result() {
   const bool is_str = c_.is_text && view_.choices.text == Choices::Text::Str;
   if (room()) {
-    convert(of("GrowingArray"), {codec_.code(), *room(), is_str ? "pack_str" : "pack_bytes"});
+    convert("GrowingArray", {codec_.code(), *room(), is_str ? "pack_str" : "pack_bytes"});
   } else {
-    convert(is_str ? of("const StrResult") : "const TextResult", {count()});
+    convert("const Output",
+            {Codec{CodecKind::Unsigned, 1}.code(), count() + ".allocatable()",
+             is_str ? "pack_str" : "pack_bytes", is_str ? "Blank::Zeros" : "Blank::Spaces"});
   }
   give(is_str ? "str" : "bytes");
 }
@@ -250,9 +269,13 @@ void PartPlanner::text_result() {
 void PartPlanner::array_result() {
   const bool is_flat = view_.choices.arrays == Choices::Arrays::Memoryview && codec_.name.empty() &&
                        codec_.kind != CodecKind::Text && codec_.kind != CodecKind::Str;
-  const Code pack = is_record() ? "pack_records" : is_flat ? "pack_memoryview" : "decode_list";
-  convert(of(room() ? "GrowingArray" : "const ArrayResult"),
-          {codec_.code(), room() ? *room() : count(), pack});
+  const Code pack = is_record() ? "pack_structs" : is_flat ? "pack_memoryview" : "decode_list";
+  require_plain_alignment();
+  if (room()) {
+    convert("GrowingArray", {codec_.code(), *room(), pack});
+  } else {
+    convert("const Output", {codec_.code(), count() + ".allocatable()", pack, "Blank::Null"});
+  }
   give(is_record() ? codec_.name : (is_flat ? "memoryview[" : "list[") + codec_.returns + "]");
 }
 
@@ -275,7 +298,7 @@ void PartPlanner::typed_result() {
 
 void PartPlanner::union_result() {
   blame(other(c_.selector->key), part_.convert);
-  convert(of("UnionResult"), {table(), key() + ".bits()"});
+  convert("UnionResult", {table(), key() + ".bits()", "sizeof(" + element_ + ")"});
   part_.again = own_ + ".wants_more(status)";
   give("Any");
 }

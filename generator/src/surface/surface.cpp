@@ -46,7 +46,7 @@ void plan_value_tables(View& view) {
 
 Surface plan_surface(Context& context, const api::Api& api, const SurfaceRule& rule) {
   View view(context, api, rule, style_of(context, rule));
-  view.plan.checks_arguments = view.checks();
+  view.plan.uses_driver = view.plan.checks_arguments = view.checks();
   plan_constants(view);
   plan_enums(view);
   plan_classes(view);
@@ -62,10 +62,7 @@ void add_guest(Surface& host, Surface guest, const SurfaceRule& rule) {
   if (guest.shared_names != host.shared_names) {
     throw Error(rule.location, "'shares_types' needs the names and classes of " + host.module);
   }
-  if (!guest.exceptions.empty()) {
-    throw Error(rule.location,
-                "'shares_types' needs an 'exception' of the package, with its module");
-  }
+  host.uses_driver |= guest.uses_driver;
   for (Function& function : guest.functions) {
     const auto twin = std::ranges::find(host.functions, function.name, &Function::name);
     function.details.clear();

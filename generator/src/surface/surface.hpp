@@ -60,21 +60,29 @@ struct Bits {
   bool is_signed = false;
 };
 
+// The field that holds another's length.
+struct Counter {
+  std::string name;
+  size_t offset = 0;
+  size_t size = 0;
+  bool is_signed = false;
+  bool is_set = false;  // By assigning the items.
+};
+
 struct Field {
   std::string name;
   std::string python_name;
-  std::string role;  // The support library's, which follows from the C API's and the style.
+  std::string role;  // The run-time library's, which follows from the C API's and the style.
   size_t offset = 0;
   size_t length = 0;
   Codec codec;
-  std::string count;  // The field that holds its length.
-  size_t count_offset = 0;
-  size_t count_size = 0;
-  bool sets_count = false;
+  std::string show;  // The function that makes the Python value of several items.
+  std::optional<Counter> counter;
+  std::string callback;  // The FieldCallback that it is a part of.
   std::string accepts;
   std::string returns;
   std::string doc;
-  std::optional<Bits> bits;
+  Bits bits;
 };
 
 struct InitialValue {
@@ -104,7 +112,8 @@ struct Class {
   std::string base;
   std::string base_module;  // Where another library holds the base.
   std::string cython_name;
-  std::string family;  // The support library's, for a struct that is no plain instance.
+  std::string manner;  // Which of the run-time library's functions makes it.
+  std::string layout;  // Of a struct: the class that has its fields.
   std::string stub_base;
   std::string stub_constructor;  // Its parameters before the fields, where it has one of its own.
   uint32_t identity = 0;         // Equal for the cells that stand for one kind of thing.
@@ -163,7 +172,7 @@ struct Exception {
   std::string name;
   std::string base;  // Empty for the one that the others derive from.
   int64_t status = 0;
-  std::string doc;
+  std::string doc;  // Empty for a class that the package has already.
 };
 
 struct Argument {
@@ -200,19 +209,20 @@ struct Function {
   Steps steps;
 };
 
-// A class, an enum, an exception or a dtype, which the module makes at its first use.
+// A class, an enum, an exception or a dtype.
 struct Attribute {
   std::string name;
   std::string maker;
   std::string descriptor;
   std::string alias_of;
-  std::string needs;  // A package that the bindings do not require.
 };
 
 // How a failure is raised.
 struct Raising {
-  std::string package_class;  // A Python class of the package, in place of generated ones.
+  std::string table;  // The name in C++ of its exceptions.
   std::string message;
+  int64_t no_library = 0;  // The statuses for what the loader does not find.
+  int64_t no_function = 0;
   std::string detail;  // The attribute for a status's second code,
   std::string detail_keyword;
   std::string detail_enum;
@@ -226,6 +236,7 @@ struct Surface {
   std::string describe;  // The function whose text an exception has.
   std::optional<Raising> raising;
   bool checks_arguments = false;
+  bool uses_driver = false;  // Its extension module calls the CUDA driver on its own.
   std::vector<Enumeration> enums;
   std::vector<Class> classes;
   std::vector<Constant> constants;

@@ -59,7 +59,8 @@ std::string Codec::kind_name() const {
 }
 
 Code Codec::code() const {
-  const std::string head = "Codec{Codec::Kind::" + kind_name() + ", " + std::to_string(size);
+  const std::string head = "Codec{Codec::Kind::" + (kind == Kind::Record ? "Struct" : kind_name()) +
+                           ", " + std::to_string(size);
   if (kind == Kind::Enum) return head + ", nullptr, &enum_" + name + "}";
   return head + (name.empty() ? "" : ", &class_" + name) + "}";
 }
@@ -167,12 +168,11 @@ void View::publish(const Names& python_names, const std::string& c_name, const L
 }
 
 void View::publish(const Names& python_names, const std::string& c_name, const Location& where,
-                   const std::string& maker, const std::string& descriptor,
-                   const std::string& needs) {
+                   const std::string& maker, const std::string& descriptor) {
   publish(python_names, c_name, where);
   for (const std::string& name : python_names) {
     plan.attributes.push_back(
-        {name, maker, descriptor, name == python_names[0] ? "" : python_names[0], needs});
+        {name, maker, descriptor, name == python_names[0] ? "" : python_names[0]});
   }
 }
 

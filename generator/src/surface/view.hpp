@@ -39,10 +39,9 @@ class View {
 
   // Gives the module these names for a C declaration.
   void publish(const Names& python_names, const std::string& c_name, const Location& where);
-  // The same for what the support library's `maker` makes of a descriptor.
+  // The same for what the run-time library's `maker` makes of a descriptor.
   void publish(const Names& python_names, const std::string& c_name, const Location& where,
-               const std::string& maker, const std::string& descriptor,
-               const std::string& needs = "");
+               const std::string& maker, const std::string& descriptor);
 
  private:
   [[nodiscard]] std::string checked_forms(const Type& cell) const;

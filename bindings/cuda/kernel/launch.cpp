@@ -1,0 +1,132 @@
+#include "launch.hpp"
+
+#include <array>
+
+#include "arguments.hpp"
+#include "cuda/wrappers.hpp"
+#include "python/text.hpp"
+#include "roles/values.hpp"
+#include "structs/struct.hpp"
+
+namespace bindings::kernel {
+namespace {
+
+enum Keyword : uint8_t { Stream, Shared, Cluster, Attributes, FirstNumber };
+
+// The attributes whose value is one int, in the order of their keywords.
+constexpr std::array kNumbers{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_PRIORITY,
+                              CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                              CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+                              CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN};
+
+constexpr Signature kKeywords{
+    "stream\0shared\0cluster\0attributes\0cooperative\0priority\0"
+    "programmatic_stream_serialization\0cluster_scheduling_policy\0mem_sync_domain",
+    FirstNumber + kNumbers.size(), 0};
+
+using Dimensions = std::array<unsigned, 3>;
+
+template <typename Integer>
+Integer to_whole(PyObject* value) {
+  return Number<Integer>(value, &kFrameworks).get();
+}
+
+Dimensions to_dimensions(PyObject* value) {
+  Dimensions dimensions{1, 1, 1};
+  if (PyLong_Check(value) || PySequence_Check(value) == 0) {
+    dimensions[0] = to_whole<unsigned>(value);
+    return dimensions;
+  }
+  const Items items(value);
+  if (items.size() == 0 || items.size() > dimensions.size()) {
+    refuse("expected 1 to 3 ints, got ", items.size());
+  }
+  items.for_each(
+      [&](size_t index, PyObject* item) { dimensions[index] = to_whole<unsigned>(item); });
+  return dimensions;
+}
+
+template <typename Convert>
+auto named(const char* name, PyObject* value, Convert convert) {
+  return within([&] { return text("argument '", name, "'"); }, [&] { return convert(value); });
+}
+
+class Keywords {
+ public:
+  Keywords(PyObject* const* values, PyObject* names) {
+    if (names != nullptr) kKeywords.bind(values, 0, names, given_.data());
+  }
+
+  [[nodiscard]] bool has(size_t index) const {
+    return given_[index] != nullptr && given_[index] != Py_None;
+  }
+
+  // Zero where it is not given.
+  template <typename Convert>
+  [[nodiscard]] auto get(size_t index, Convert convert) const {
+    using Value = decltype(convert(nullptr));
+    return has(index) ? named(kKeywords.name(index), given_[index], convert) : Value{};
+  }
+
+ private:
+  std::array<PyObject*, kKeywords.count> given_{};
+};
+
+std::vector<CUlaunchAttribute> to_attributes(PyObject* list) {
+  std::vector<CUlaunchAttribute> attributes;
+  Items(list).for_each([&](size_t /*index*/, PyObject* item) {
+    attributes.push_back(load<CUlaunchAttribute>(to_struct(item, classes().attribute).data));
+  });
+  return attributes;
+}
+
+std::vector<CUlaunchAttribute> all_attributes(const Keywords& keywords) {
+  std::vector<CUlaunchAttribute> attributes = keywords.get(Attributes, to_attributes);
+  const auto add = [&](CUlaunchAttributeID id, auto value) {
+    store(&attributes.emplace_back(CUlaunchAttribute{.id = id}).value, value);
+  };
+  if (keywords.has(Cluster)) {
+    add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, keywords.get(Cluster, to_dimensions));
+  }
+  for (size_t index = 0; index < kNumbers.size(); ++index) {
+    if (!keywords.has(FirstNumber + index)) continue;
+    add(kNumbers[index], keywords.get(FirstNumber + index, to_whole<int>));
+  }
+  return attributes;
+}
+
+CUstream to_stream(PyObject* value) {
+  return reinterpret_cast<CUstream>(to_handle(value, classes().stream, &kFrameworks));
+}
+
+}  // namespace
+
+void launch(CUfunction function, const std::vector<size_t>* sizes,
+            std::span<PyObject* const> values, PyObject* keywords) {
+  if (values.size() < 2) {
+    fail(PyExc_TypeError, "expected the grid and the block, and then the kernel's arguments");
+  }
+  const Keywords options(values.data() + values.size(), keywords);
+  const Dimensions grid = named("grid", values[0], to_dimensions);
+  const Dimensions block = named("block", values[1], to_dimensions);
+  const unsigned shared = options.get(Shared, to_whole<unsigned>);
+  CUstream stream = options.get(Stream, to_stream);
+  std::vector<CUlaunchAttribute> attributes = all_attributes(options);
+  const PackedArguments arguments(values.subspan(2), sizes);
+
+  if (attributes.empty()) {
+    const CUresult status =
+        call(driver::fn_cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1],
+             block[2], shared, stream, arguments.get(), nullptr);
+    if (status != CUDA_SUCCESS) fail_call("cuLaunchKernel", status);
+    return;
+  }
+  const CUlaunchConfig config{
+      grid[0],  grid[1], grid[2], block[0],          block[1],
+      block[2], shared,  stream,  attributes.data(), static_cast<unsigned>(attributes.size())};
+  const CUresult status =
+      call(driver::fn_cuLaunchKernelEx, &config, function, arguments.get(), nullptr);
+  if (status != CUDA_SUCCESS) fail_call("cuLaunchKernelEx", status);
+}
+
+}  // namespace bindings::kernel

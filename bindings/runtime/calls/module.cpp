@@ -1,0 +1,120 @@
+#include "calls/module.hpp"
+
+#include "python/items.hpp"
+#include "structs/struct.hpp"
+
+namespace bindings {
+namespace {
+
+// Thousands of objects that never die would set off one collection after another.
+class PausedCollector : Pinned {
+ public:
+  ~PausedCollector() {
+    if (was_enabled_) PyGC_Enable();
+  }
+
+ private:
+  bool was_enabled_ = kHasGil && PyGC_Disable() != 0;
+};
+
+// Never freed, since function objects point into it.
+PyMethodDef* function_table(Surface& surface) {
+  return surface.methods.get([&] {
+    auto* table = new PyMethodDef[surface.functions.size() + 1]{};
+    for (size_t index = 0; index < surface.functions.size(); ++index) {
+      const Function& function = surface.functions[index];
+      table[index] = fast_method(function.name, surface.entries[index], function.doc);
+    }
+    return table;
+  });
+}
+
+Ref constant_value(const char* literal) {
+  if (std::strpbrk(literal, ".e") == nullptr)
+    return Ref::own(PyLong_FromString(literal, nullptr, 10));
+  return Ref::own(PyFloat_FromString(make_str(literal).get()));
+}
+
+PyObject* make_dtype(PyObject* /*self*/, PyObject* index) {
+  return guarded([&] {
+    const Attribute& dtype =
+        kModule.dtypes[to_integer(index, kWidthOf<size_t>) % kModule.dtypes.size()];
+    return dtype.make(dtype.descriptor);
+  });
+}
+
+void fill(PyObject* module, Surface& surface) {
+  const PausedCollector paused;
+  const Ref attributes = Ref::own(PyDict_New());
+  const auto add = [&](const char* name, const Ref& value) {
+    check(PyDict_SetItemString(attributes.get(), name, value.get()));
+  };
+  const Ref module_name = make_str(surface.name);
+  for (PyMethodDef* each = function_table(surface); each->ml_name != nullptr; ++each) {
+    add(each->ml_name, Ref::own(PyCFunction_NewEx(each, module, module_name.get())));
+  }
+  for (const Constant& each : kModule.constants) add(each.name, constant_value(each.literal));
+  for (const Attribute& each : kModule.attributes) add(each.name, each.make(each.descriptor));
+  if (surface.errors != nullptr) make_exception_attribute(surface.errors->classes.data());
+  for (const Attribute& each : surface.attributes) add(each.name, each.make(each.descriptor));
+  shared_value(surface.name, attributes);
+
+  check(PyModule_SetDocString(module, surface.doc));
+  check(PyDict_Update(PyModule_GetDict(module), attributes.get()));
+  check(PyModule_AddObjectRef(module, "__all__", Ref::own(PyDict_Keys(attributes.get())).get()));
+  if (kModule.dtypes.empty()) return;
+  static PyMethodDef maker{"make_dtype", make_dtype, METH_O, nullptr};
+  const Ref names = make_list(kModule.dtypes.size(),
+                              [](size_t index) { return make_str(kModule.dtypes[index].name); });
+  call_object(package_attribute("_internal._late.add").get(),
+              {PyModule_GetDict(module), make_str("numpy").get(), names.get(),
+               Ref::own(PyCFunction_New(&maker, nullptr)).get()});
+}
+
+PyObject* fill_guest(PyObject* /*host*/, PyObject* module) {
+  return guarded([&] {
+    const Ref name = attribute(module, "__name__");
+    const auto found = std::ranges::find_if(
+        kModule.surfaces, [&](const Surface* each) { return is_named(name.get(), each->name); });
+    if (!PyModule_Check(module) || found == kModule.surfaces.end()) {
+      fail_type("a module that shares this one's classes", module);
+    }
+    fill(module, **found);
+    return Ref::none();
+  });
+}
+
+int execute(PyObject* module) {
+  static std::array for_guests{
+      PyMethodDef{"_fill", fill_guest, METH_O, "_fill($module, module, /)\n--\n\n"}, PyMethodDef{}};
+  return guarded(-1, [&] {
+    check(kModule.connect());
+    join_package();
+    for (const char* other : kModule.imports) Ref::own(PyImport_ImportModule(other));
+    for (Class* each : kModule.borrowed) require_type(*each);
+    fill(module, *kModule.surfaces[0]);
+    // An extension that was built against NVIDIA's classes first asks for this private one. Finding
+    // it too small, Cython reports a binary incompatibility.
+    check(PyModule_AddObjectRef(module, "_HelperKernelParams", as_object(&PyBaseObject_Type)));
+    return kModule.surfaces.size() > 1 ? PyModule_AddFunctions(module, for_guests.data()) : 0;
+  });
+}
+
+}  // namespace
+
+PyObject* create_module() {
+  static PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,
+                                .m_name = kModule.surfaces[0]->name,
+                                .m_slots = module_slots(execute)};
+  return PyModuleDef_Init(&definition);
+}
+
+Ref size_of(PyObject* type) {
+  const Class* info = PyType_Check(type) ? descriptor_of(as_type(type)) : nullptr;
+  if (info == nullptr) {
+    fail(PyExc_TypeError, "expected a struct, handle or integer class, got " + repr(type));
+  }
+  return make_int(info->size);
+}
+
+}  // namespace bindings

@@ -1,0 +1,71 @@
+// The tables that describe an extension module, and the Python modules in it.
+#pragma once
+
+#include <span>
+
+#include "calls/earlier_form.hpp"
+#include "calls/exceptions.hpp"
+#include "python/helpers.hpp"
+#include "python/lazy.hpp"
+#include "roles/checks.hpp"
+
+namespace bindings {
+
+class Arguments;
+struct Surface;
+
+using Wrapper = Ref (*)(Arguments&);  // An empty result means that Python's error is set.
+
+struct Function {
+  const char* name;
+  Wrapper wrapper;
+  Surface* surface;
+  Signature signature;
+  const char* doc;
+  const EarlierForm* earlier = nullptr;
+};
+
+struct Attribute {
+  const char* name;
+  Ref (*make)(void* descriptor);
+  void* descriptor;
+};
+
+// One Python module. Those of one extension module have the same classes, enums and constants.
+struct Surface {
+  const char* name;
+  const char* doc;
+  Errors* errors;  // Null where it returns the status.
+  Checks checks;
+  std::span<const Function> functions;
+  std::span<const FastFunction> entries;
+  std::span<const Attribute> attributes;  // Its own.
+  Lazy<PyMethodDef*> methods{};
+};
+
+struct Constant {
+  const char* name;
+  const char* literal;
+};
+
+struct ModuleInfo {
+  std::span<Surface* const> surfaces;  // The first is the extension module itself.
+  int (*connect)();                    // To the loaders that it needs.
+  Enumeration* status;
+  const char* (*describe)(int status);  // The library's own text, if it has one.
+  std::span<const Attribute> attributes;
+  std::span<const Attribute> dtypes;  // They need NumPy, so they are made at their first use.
+  std::span<Class* const> borrowed;   // Another module's classes, which are no attributes here.
+  std::span<const Constant> constants;
+  std::span<const char* const> imports;
+};
+
+// Generated code defines it, once in each extension module.
+extern const ModuleInfo kModule;
+
+PyObject* create_module();
+
+// The body of sizeof().
+Ref size_of(PyObject* type);
+
+}  // namespace bindings

@@ -1,0 +1,34 @@
+// Looks at each run and buffer that the library reads through a struct, nested ones too.
+#pragma once
+
+#include "structs/struct.hpp"
+#include "values/count.hpp"
+
+namespace bindings {
+
+// Generated code leads it through a struct, and of a union only through the member in use.
+class Inspector {
+ public:
+  // One that has a count, or structs in it.
+  void field(std::byte* item, const Field& field);
+  virtual void buffer(std::byte* /*pointer*/, const char* /*name*/, Extent /*size*/) {}
+
+ protected:
+  ~Inspector() = default;
+  void items(const Class& info, std::byte* first, size_t count);
+  virtual void counted(std::byte* item, const Field& field) = 0;
+};
+
+// A held capsule of this name is never freed once the library has seen its struct.
+inline constexpr const char* kOutlivesCall = "cuda.bindings.outlives_call";
+
+// Readies structs for the library: sets their presets, and refuses a count or an extent that
+// exceeds its memory. It adds to `holdings` whatever those hold in turn.
+void prepare_structs(const Class& info, std::span<std::byte> items, Holdings& holdings);
+// The same for a contiguous object. The result keeps alive what it points at.
+Holdings prepare_for_call(Struct& self);
+
+// Gives a struct that the library filled its own copy of each list in it.
+void adopt_lists(Struct& self);
+
+}  // namespace bindings
