@@ -24,7 +24,8 @@ if(NOT (LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY AND TOMLPLUSPLUS_INCLUDE_DIR A
     "  conda-forge:    conda install clangdev tomlplusplus nlohmann_json")
 endif()
 
-file(GLOB stage_sources CONFIGURE_DEPENDS generator/src/*/*.cpp generator/src/*/*/*.cpp)
+string(REGEX REPLACE "[][*?]" "[\\0]" src ${CMAKE_SOURCE_DIR}/generator/src)  # It is no pattern.
+file(GLOB stage_sources CONFIGURE_DEPENDS ${src}/*/*.cpp ${src}/*/*/*.cpp)
 add_library(stages STATIC ${stage_sources})
 # Reading the headers takes most of the time, so the files of one folder compile as one.
 set_target_properties(stages PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -55,7 +55,8 @@ function(compile_by_folder target)
 endfunction()
 
 # Each module links the parts of the run-time library that it uses.
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS support/runtime/*.cpp)
+string(REGEX REPLACE "[][*?]" "[\\0]" support_glob ${CMAKE_SOURCE_DIR}/support)  # Its name is no pattern.
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS ${support_glob}/runtime/*.cpp)
 add_library(support STATIC ${runtime_sources})
 target_include_directories(support PUBLIC support support/runtime)
 target_link_libraries(support PUBLIC Python::Module ${CMAKE_DL_LIBS})
@@ -96,7 +97,7 @@ endfunction()
 
 # The code that reads tensors and streams, which stands on the driver's loader.
 function(add_cuda_support)
-  file(GLOB files CONFIGURE_DEPENDS support/cuda/*.cpp support/cuda/tensors/*.cpp)
+  file(GLOB files CONFIGURE_DEPENDS ${support_glob}/cuda/*.cpp ${support_glob}/cuda/tensors/*.cpp)
   add_library(cuda_support STATIC ${files})
   find_header_folders(folders cuda.h)
   target_include_directories(cuda_support PUBLIC src stand_ins ${folders})
@@ -109,7 +110,7 @@ function(add_cuda_support)
 endfunction()
 
 function(add_hand_written name folder sources)
-  file(GLOB files CONFIGURE_DEPENDS support/cuda/${sources}/*.cpp)
+  file(GLOB files CONFIGURE_DEPENDS ${support_glob}/cuda/${sources}/*.cpp)
   add_extension(${name} ${name} ${folder} ${files})
   target_link_libraries(${name} PRIVATE cuda_support)
   target_precompile_headers(${name} REUSE_FROM support)

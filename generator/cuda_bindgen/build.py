@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import glob
+import hashlib
 import os
 import re
 import shutil
@@ -14,7 +15,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from cuda_bindgen import generate, manylinux
+from cuda_bindgen import generate, manylinux, pip
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.interpreters import Interpreter, find_interpreters
 from cuda_bindgen.messages import notice
@@ -81,16 +82,16 @@ def _failure(log: list[str]) -> BindgenError:
     return BindgenError("\n".join(["the wheel did not build:", *log[start:][:_SHOWN_LOG_LINES]]))
 
 
-def _stop(pip: "subprocess.Popen[str]") -> None:
+def _stop(process: "subprocess.Popen[str]") -> None:
     """Ends pip and the compilers under it, which must not write into a folder being removed."""
     with contextlib.suppress(ProcessLookupError):
-        os.killpg(pip.pid, signal.SIGTERM)
+        os.killpg(process.pid, signal.SIGTERM)
         deadline = time.monotonic() + _SECONDS_TO_STOP
         while time.monotonic() < deadline:
-            pip.poll()
-            os.killpg(pip.pid, 0)
+            process.poll()
+            os.killpg(process.pid, 0)
             time.sleep(0.05)
-        os.killpg(pip.pid, signal.SIGKILL)
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def _run_pip(command: list[str], environment: dict[str, str]) -> None:
@@ -101,23 +102,38 @@ def _run_pip(command: list[str], environment: dict[str, str]) -> None:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={**environment, "TMPDIR": scratch},
+            env={**environment, **pip.NEUTRAL_SETTINGS, "TMPDIR": scratch},
             errors="replace",
             text=True,
             start_new_session=True,
-        ) as pip,
+        ) as process,
     ):
         try:
-            log = _show_progress(pip.stdout or [])
+            log = _show_progress(process.stdout or [])
         except BaseException:
-            _stop(pip)
+            _stop(process)
             raise
-    if pip.returncode != 0:
+    if process.returncode != 0:
         raise _failure(log)
 
 
 def _environment(python: Interpreter) -> dict[str, str]:
     return {"SOURCE_DATE_EPOCH": _FIXED_TIME, **os.environ, **python.environment}
+
+
+def _suits_cmake(path: Path) -> bool:
+    """It parts its lists at each semicolon that no brackets enclose."""
+    return ";" not in str(path) and str(path).count("[") == str(path).count("]")
+
+
+def _cmake_list(folders: Iterable[Path], work: Path) -> str:
+    entries = []
+    for folder in folders:
+        link = work / f"toolkit-{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"
+        if not (_suits_cmake(folder) or link.is_symlink()):
+            link.symlink_to(folder)
+        entries.append(str(folder if _suits_cmake(folder) else link))
+    return ";".join(entries)
 
 
 def _build_wheel(
@@ -127,12 +143,11 @@ def _build_wheel(
     shutil.rmtree(wheels, ignore_errors=True)
     settings = {
         "build-dir": objects,
-        "cmake.define.CUDA_INCLUDE_DIRS": ";".join(map(str, toolkit.include_folders)),
-        "cmake.define.CUDA_LIBRARY_DIRS": ";".join(map(str, toolkit.library_folders)),
+        "cmake.define.CUDA_INCLUDE_DIRS": _cmake_list(toolkit.include_folders, source.parent),
+        "cmake.define.CUDA_LIBRARY_DIRS": _cmake_list(toolkit.library_folders, source.parent),
         **python.settings,
     }
-    command = [sys.executable, "-m", "pip", "--python", python.program]
-    command += ["wheel", "--verbose", "--no-deps"]
+    command = [*pip.COMMAND, "--python", python.program, "wheel", "--verbose", "--no-deps"]
     command += [f"--config-settings={key}={value}" for key, value in settings.items()]
     command += [
         *([] if isolated else ["--no-build-isolation"]),
@@ -167,6 +182,11 @@ def run(arguments: argparse.Namespace) -> int:
             tempfile.TemporaryDirectory(prefix="cuda-bindgen-")
         )
         work = Path(work).absolute()
+        if not _suits_cmake(work):
+            raise BindgenError(
+                f"CMake cannot build in {work}, as that has a ';' or a lone bracket; "
+                "give another --work-dir"
+            )
         work.mkdir(parents=True, exist_ok=True)
         stack.enter_context(locked(work))
         source = work / "source"

@@ -9,10 +9,11 @@ from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.machines import HOST
 from cuda_bindgen.messages import notice
-from cuda_bindgen.pipes import rereadable
 from cuda_bindgen.planner import Library, Plan, make_plan, read_library, shipped_libraries
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
 from cuda_bindgen.toolkit.newest import TOOLKIT, Header, find_header
@@ -38,11 +39,17 @@ def _header_choice(text: str) -> tuple[str, str]:
     return library, where
 
 
+def _rule_file(text: str) -> Path:
+    if Path(text).is_fifo():  # It is read several times, and by other processes.
+        raise argparse.ArgumentTypeError(f"{text} is a pipe; save the rules in a file")
+    return Path(text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options that choose the rules and the headers."""
     parser.add_argument(
         "--rules",
-        type=rereadable,
+        type=_rule_file,
         action="append",
         default=[],
         metavar="FILE",
@@ -104,7 +111,7 @@ def _of_one_wheel(libraries: Sequence[Library], user_files: Sequence[Path]) -> l
     parts = package.module.split(".")
     if parts[0] in _TAKEN_PACKAGES or any(map(_is_reserved, parts)):
         raise BindgenError(f"{first}: a package cannot be imported as '{package.module}'")
-    if re.sub(r"[-_.]", "-", package.name.lower()) == "cuda-bindings":
+    if canonicalize_name(package.name) == "cuda-bindings":
         raise BindgenError(f"{first}: a package named {package.name} would replace the bindings")
     return packaged
 

@@ -1,10 +1,10 @@
 """Gives a built wheel the manylinux tag that it has earned."""
 
-import platform
-import re
 import subprocess
 import sys
 from pathlib import Path
+
+from packaging import tags, utils
 
 from cuda_bindgen.machines import HOST
 from cuda_bindgen.messages import notice
@@ -12,9 +12,8 @@ from cuda_bindgen.messages import notice
 
 def _is_installable_here(wheel: Path) -> bool:
     """A compiler that is newer than its system earns a tag which that system's pip refuses."""
-    needed = min(map(int, re.findall(r"manylinux_2_(\d+)", wheel.name)))
-    glibc = re.match(r"2\.(\d+)", platform.libc_ver()[1])
-    return glibc is not None and needed <= int(glibc[1])
+    earned = {tag.platform for tag in utils.parse_wheel_filename(wheel.name)[3]}
+    return not earned.isdisjoint(tags.platform_tags())
 
 
 def tagged(wheel: Path, machine: str, environment: dict[str, str]) -> Path:

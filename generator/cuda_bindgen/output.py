@@ -5,12 +5,13 @@ content is the same is left alone, so a build after it has little to do.
 """
 
 import contextlib
-import fcntl
 import os
 import shutil
 import signal
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
+
+from filelock import FileLock
 
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.render import Tree
@@ -18,28 +19,18 @@ from cuda_bindgen.render import Tree
 _MANIFEST = ".cuda-bindgen"
 _MANIFEST_HEADING = "# cuda-bindgen manifest, format 1: the next run may replace these files"
 _STAGING = ".cuda-bindgen-staging"
+_LOCK = ".cuda-bindgen-lock"
+_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keeps other runs out of an existing folder."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-@contextlib.contextmanager
-def _uninterrupted() -> Iterator[None]:
-    before = signal.pthread_sigmask(
-        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-    )
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    with FileLock(folder / _LOCK):
+        try:
+            yield
+        finally:
+            (folder / _LOCK).unlink()  # A run that waits for it then makes a new one.
 
 
 def _owned_files(folder: Path) -> set[str]:
@@ -51,7 +42,7 @@ def _owned_files(folder: Path) -> set[str]:
             return {
                 str(path) for path in paths if not path.is_absolute() and ".." not in path.parts
             }
-    if any(entry.name != _STAGING for entry in folder.iterdir()):
+    if any(entry.name not in (_STAGING, _LOCK) for entry in folder.iterdir()):
         raise BindgenError(
             f"{folder} holds files that cuda-bindgen did not write; give a new or empty folder"
         )
@@ -115,9 +106,13 @@ def write_tree(tree: Tree, folder: Path) -> None:
         raise BindgenError(f"{folder} is a file; give a new or empty folder")
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder), _uninterrupted():
-        try:
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, ())
+    try:
+        with locked(folder):
+            signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)  # They wait for the whole tree.
             _update(folder, tree)
-        finally:
-            if is_new and not any(folder.iterdir()):
+    finally:
+        if is_new:
+            with contextlib.suppress(OSError):  # It goes only if nothing was written.
                 folder.rmdir()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

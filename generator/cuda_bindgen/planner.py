@@ -1,6 +1,7 @@
 """Runs the C++ stages, which read rule files and headers and answer in JSON."""
 
 import json
+import signal
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,13 @@ from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.machines import HOST, triple
 
 Plan = dict[str, Any]
+
+# By the signal that ended the planner. `generator/src/base/limits.hpp` sets the limits.
+_ENDINGS = {
+    -signal.SIGXCPU: "takes more CPU time than the limit allows",
+    -signal.SIGABRT: "was aborted, most likely for lack of memory",
+    -signal.SIGSEGV: "crashed, most likely at a declaration that is nested too deeply",
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,8 @@ def _run(rule_files: Sequence[Path], *arguments: str | Path) -> Plan:
     if not resources.PLANNER.is_file():
         raise BindgenError("the planner is not built; install cuda-bindgen with pip")
     done = subprocess.run([*command, *arguments], capture_output=True, check=False)
+    if done.returncode in _ENDINGS:
+        raise BindgenError(f"reading the headers {_ENDINGS[done.returncode]}")
     if done.returncode != 0:
         message = done.stderr.decode(errors="replace").strip()
         raise BindgenError(message or f"the planner ended with status {done.returncode}")

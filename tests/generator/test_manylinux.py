@@ -1,10 +1,10 @@
 """A wheel gets a manylinux tag only where that is true, and lets it be installed here."""
 
 import os
-import platform
 import zipfile
 
 import pytest
+from packaging import tags
 
 from cuda_bindgen import manylinux
 from cuda_bindgen.machines import HOST
@@ -30,9 +30,10 @@ def test_a_wheel_that_needs_another_library_keeps_its_tag(tmp_path, capsys):
     assert "libown.so" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("glibc", "is_tagged"), [("2.36", True), ("2.4", False)])
+@pytest.mark.parametrize(("glibc", "is_tagged"), [(36, True), (4, False)])
 def test_the_tag_is_one_that_this_system_accepts(glibc, is_tagged, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(platform, "libc_ver", lambda: ("glibc", glibc))
+    accepted = [f"manylinux_2_{minor}_{HOST}" for minor in range(glibc + 1)]
+    monkeypatch.setattr(tags, "platform_tags", lambda: accepted)
     wheel = manylinux.tagged(make_wheel(tmp_path), HOST, dict(os.environ))
     assert ("manylinux" in wheel.name) == is_tagged
     assert ("pip would refuse" in capsys.readouterr().err) != is_tagged

@@ -44,6 +44,7 @@ def index(tmp_path, monkeypatch):
                 f"{info}/METADATA", f"Metadata-Version: 2.1\nName: toy-dev\nVersion: {version}\n"
             )
             wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+            wheel.writestr(f"{info}/RECORD", "")
 
     return publish
 

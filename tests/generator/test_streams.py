@@ -48,8 +48,7 @@ def test_without_standard_error_no_message_enters_the_results(run):
 
 
 @pytest.mark.parametrize("rules", ["/dev/stdin", "<(cat)"])
-def test_rules_may_come_from_a_pipe(run, rules):
-    # The library is looked for in the file a second time, for the line of the error.
-    text = 'format = 1\n\nextends = "drivr"\n'
-    done = run(["generate", "--out", "out"], f"--rules {rules}", input=text)
-    assert done.stderr.endswith(":3: there is no library 'drivr'; did you mean 'driver'?\n")
+def test_rules_from_a_pipe_are_refused(run, rules):
+    done = run(["generate", "--out", "out"], f"--rules {rules}", input="format = 1\n")
+    assert done.returncode == 2
+    assert done.stderr.endswith(" is a pipe; save the rules in a file\n")

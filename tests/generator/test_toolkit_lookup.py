@@ -204,16 +204,29 @@ def test_an_unreachable_index_is_not_a_missing_release(runtime, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/simple"
-        for name, value in {"CONFIG_FILE": os.devnull, "RETRIES": "0", "INDEX_URL": url}.items():
+        for name, value in {"CONFIG_FILE": os.devnull, "RETRIES": "1", "INDEX_URL": url}.items():
             monkeypatch.setenv(f"PIP_{name}", value)
-        with pytest.raises(BindgenError, match=f"cannot reach the package index at {url}"):
+        with pytest.raises(BindgenError, match=r"(?s)pip could not fetch CUDA 13\.0.*[cC]onnect"):
             find_toolkit("13.0", [runtime])
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_settings_for_the_users_installs_do_not_count(runtime, tmp_path, monkeypatch, in_file):
+    (pins := tmp_path / "pins").write_text("nvidia-cuda-runtime==13.0.7")
+    settings = dict.fromkeys(["quiet", "user", "dry_run", "require_hashes"], "1")
+    settings |= {"constraint": pins, "requirement": pins, "prefix": tmp_path, "root": tmp_path}
+    if in_file:
+        lines = ["[global]", *(f"{name} = {value}" for name, value in settings.items())]
+        settings = {"config_file": put(tmp_path, {"pip.conf": "\n".join(lines)}) / "pip.conf"}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"PIP_{name.upper()}", str(value))
+    assert cudart_version(find_toolkit("latest", [runtime])) == "13.1.4"
 
 
 def test_a_part_that_was_not_published_anew_keeps_its_number(runtime, tmp_path, capsys):
     found = find_toolkit("13.1", [runtime, library(tmp_path, 'wheels.13 = "nvidia-toy"')])
     assert (found.version, found.header("toy.h").name) == ("13.1", "toy.h")
-    assert "there is no nvidia_toy 13.1, so using 13.0.2" in capsys.readouterr().err
+    assert "there is no nvidia-toy 13.1, so using 13.0.2" in capsys.readouterr().err
 
 
 def test_a_wheel_is_not_asked_for_before_its_first_release(tmp_path):
@@ -228,13 +241,13 @@ def test_a_wheel_is_not_asked_for_before_its_first_release(tmp_path):
 def test_an_interrupted_fetch_is_completed(runtime, tmp_path, monkeypatch):
     libraries = [runtime, library(tmp_path, 'wheels.13 = "nvidia-toy"')]
 
-    def interrupted_replace(source, target):
-        if source.name == "toy.h":
+    def interrupted_replace(source, target, replace=os.replace):
+        if Path(source).name == "toy.h":
             raise KeyboardInterrupt
-        os.replace(source, target)  # noqa: PTH105
+        replace(source, target)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Path, "replace", interrupted_replace)
+        patch.setattr(os, "replace", interrupted_replace)
         find_toolkit("13.0", libraries)
     assert find_toolkit("13.0", libraries).header("toy.h")
 
@@ -250,5 +263,5 @@ def test_a_folder_of_wheel_files_is_unpacked_elsewhere(index):
     assert sorted(index.iterdir()) == before
 
     (damaged := next(index.glob("*13.0.7*"))).write_text("cut short")
-    with pytest.raises(BindgenError, match=re.escape(f"{damaged} is damaged")):
+    with pytest.raises(BindgenError, match=re.escape(f"{damaged} is invalid")):
         find_toolkit(str(index), [])

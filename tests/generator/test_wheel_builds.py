@@ -1,6 +1,8 @@
 """`cuda-bindgen build`: failures, interruptions, other Pythons and equal bytes."""
 
+import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -11,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from cuda_bindgen.machines import HOST, MACHINES
+from generator.invented import STATUS, make_toolkit, plan_library
 from support import run_python
 from support.cache import ROOT
 from support.interpreters import run
@@ -23,12 +26,12 @@ VERSIONS = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15", "3.15t"]
 def start_with_compiler(tmp_path):
     """Starts a build whose compiler is a shell script, with all that it writes under tmp_path."""
 
-    def start(script):
+    def start(script, **variables):
         compiler = tmp_path / "compiler"
         compiler.write_text(f"#!/bin/sh\n{script}\n")
         compiler.chmod(0o755)
         (tmp_path / "tmp").mkdir()
-        env = {**os.environ, "CXX": str(compiler), "TMPDIR": str(tmp_path / "tmp")}
+        env = {**os.environ, "CXX": str(compiler), "TMPDIR": str(tmp_path / "tmp"), **variables}
         env.pop("CMAKE_CXX_COMPILER_LAUNCHER", None)
         command = [*BUILD, "--no-build-isolation", "--out", tmp_path / "out"]
         return subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True)
@@ -49,7 +52,9 @@ def is_running(pid):
 
 
 def test_a_failed_build_says_why_and_leaves_nothing(start_with_compiler, tmp_path):
-    build = start_with_compiler("echo 'out of coffee' >&2; exit 1")
+    # The pin of an earlier wheel, as docs/wheels.md advises it, must not stop the build sooner.
+    (pins := tmp_path / "constraints.txt").write_text("cuda-bindings==12.0.0")
+    build = start_with_compiler("echo 'out of coffee' >&2; exit 1", PIP_CONSTRAINT=str(pins))
     error = build.communicate(timeout=300)[1]
     assert build.returncode == 2
     assert "the wheel did not build" in error and "out of coffee" in error
@@ -89,6 +94,34 @@ def test_a_python_with_no_headers_is_refused_before_any_build(tmp_path):
     python.chmod(0o755)
     error = refusal("--python", sys.executable, "--python", python)
     assert f"{python} has no Python.h in /no headers" in error
+
+
+@pytest.fixture
+def toy_options(tmp_path):
+    kit = make_toolkit(tmp_path / "kit; [13")
+    package = '[package]\n name = "toy"\n version = "1.0"\n import = "my_toy"'
+    plan_library(kit / "include", f"{STATUS}toyResult toyInit(void);", package)
+    return ["--toolkit", kit, "--rules", kit / "include/toy.toml", "--no-build-isolation"]
+
+
+def test_cmake_finds_sources_and_headers_in_folders_with_odd_names(toy_options, tmp_path):
+    command = [*BUILD, *toy_options, "--work-dir", tmp_path / "project [old]"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as build:
+        while build.poll() is None and not list(tmp_path.glob("project*/*/build.ninja")):
+            time.sleep(0.05)
+        build.terminate()  # It is configured, which is far enough.
+        assert "did not build" not in build.communicate()[1]
+    (listing,) = tmp_path.glob("project*/*/compile_commands.json")
+    commands = {Path(each["file"]): each["command"] for each in json.loads(listing.read_text())}
+    assert any("CMakeFiles/support.dir" in command for command in commands.values())
+    loader = shlex.split(commands[listing.parents[1] / "source/src/toy/loader.cpp"])
+    assert any(Path(word[2:], "toy.h").is_file() for word in loader if word.startswith("-I"))
+
+
+@pytest.mark.parametrize("name", ["a;b", "a["])
+def test_a_work_folder_that_cmake_cannot_take_is_refused(toy_options, tmp_path, name):
+    error = refusal(*toy_options, "--work-dir", tmp_path / name, "--out", tmp_path)
+    assert "give another --work-dir" in error
 
 
 def test_what_a_cross_build_lacks_is_named(tmp_path):

@@ -1,13 +1,12 @@
 """Keeps what tests build or download under build/, so that it is made only once."""
 
-import contextlib
-import fcntl
 import hashlib
 import os
 import shutil
 import sys
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
@@ -22,12 +21,10 @@ def skip_if_quick() -> None:
         sys.modules["pytest"].skip("needs a further wheel or the network: leave out --quick")
 
 
-@contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with (CACHE / f"{folder.name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def _locked(folder: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock  # Other interpreters import this module, and lock nothing.
+
+    return FileLock(CACHE / f"{folder.name}.lock")
 
 
 def cached(name: str, inputs: Iterable[object], make: Callable[[Path], object]) -> Path:

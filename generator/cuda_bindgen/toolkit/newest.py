@@ -2,16 +2,21 @@
 
 import re
 import time
-import zipfile
 from dataclasses import dataclass, replace
+from importlib.metadata import Distribution
 from pathlib import Path
 
+from packaging.metadata import parse_email
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from cuda_bindgen import pip
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST, platform_options
+from cuda_bindgen.machines import HOST
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library
 from cuda_bindgen.toolkit.layout import Toolkit
-from cuda_bindgen.toolkit.wheels import cache, download, staging_for, unpack
+from cuda_bindgen.toolkit.wheels import cache, staging_for
 
 TOOLKIT = "toolkit"
 META_WHEEL = "cuda-toolkit"
@@ -42,31 +47,23 @@ def _cached(library: Library, version: str = "") -> Header | None:
     return Header(path, f"{library.newest_wheel} {path.parent.name}", max(found))
 
 
-def _fetch(library: Library, version: str = "") -> str:
-    """Puts the header into the cache. Returns the complaint, if there is one."""
-    folder, name = cache() / library.newest_wheel, library.headers[0]
-    requirement = library.newest_wheel + (f"=={version}.*" if version else "")
-    options = [*_PATIENCE, *platform_options(library.machine or HOST)]
-    with staging_for(folder) as staging:
-        if complaint := download([requirement], staging, *options):
-            return complaint
-        (wheel,) = staging.glob("*.whl")
-        unpack(wheel, staging)
-        header, found = next(staging.rglob(name), None), _VERSION.match(wheel.name.split("-")[1])
-        if header is None or found is None:
-            return f"{wheel.name} has no {name}"
-        (folder / found[0]).mkdir(parents=True, exist_ok=True)
-        header.replace(folder / found[0] / name)
-    return ""
+def _fetch(library: Library, version: str = "") -> None:
+    """Puts the header into the cache."""
+    wheel, name = library.newest_wheel, library.headers[0]
+    with staging_for(cache() / wheel) as staging:
+        wanted = [f"{wheel}=={version}.*" if version else wheel, *_PATIENCE]
+        pip.install(f"fetch {wheel} {version}".strip(), library.machine or HOST, staging, wanted)
+        found = Version(Distribution.at(next(staging.glob("*.dist-info"))).version).base_version
+        if (header := next(staging.rglob(name), None)) is None:
+            raise BindgenError(f"{wheel} {found} has no {name}")
+        (cache() / wheel / found).mkdir(parents=True, exist_ok=True)
+        header.replace(cache() / wheel / found / name)
 
 
 def _of_toolkit(library: Library, toolkit: Toolkit) -> Header | None:
     path = toolkit.header(library.headers[0])
-    return (
-        Header(path, f"the toolkit, {toolkit.version}", (toolkit.major, toolkit.minor))
-        if path
-        else None
-    )
+    release = toolkit.major, toolkit.minor
+    return Header(path, f"the toolkit, {toolkit.version}", release) if path else None
 
 
 def _newest(library: Library, toolkit: Toolkit) -> Header | None:
@@ -74,19 +71,22 @@ def _newest(library: Library, toolkit: Toolkit) -> Header | None:
     is_fresh = stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _SECONDS_BETWEEN_CHECKS
     if is_fresh and (header := _cached(library)):
         return header
-    if not (complaint := _fetch(library)):
+    try:
+        _fetch(library)
+    except BindgenError as error:
+        notice(f"warning: {error}")
+    else:
         stamp.touch()
         return _cached(library)
-    problem = f"warning: pip could not fetch {library.newest_wheel} ({complaint})"
     choices = [each for each in (_cached(library), _of_toolkit(library, toolkit)) if each]
     header = max(choices, key=lambda each: each.release, default=None)
     cost = (
-        f"so {library.name} comes from the {name} of {header.origin}. Clients that read newer "
+        f"{library.name} comes from the {name} of {header.origin}. Clients that read newer "
         "names may fail at import"
         if header
-        else f"and the toolkit has no {name}. Clients that need {library.name} will fail at import"
+        else f"the toolkit has no {name}. Clients that need {library.name} will fail at import"
     )
-    notice(f"{problem}, {cost}. To name a header, pass --header {library.name}=FILE")
+    notice(f"{cost}. To name a header, pass --header {library.name}=FILE")
     return header
 
 
@@ -95,36 +95,30 @@ def _pinned_wheel(extra: str, toolkit: Toolkit) -> tuple[str, str]:
     kept = cache() / META_WHEEL / toolkit.version
     if not kept.is_file():
         with staging_for(kept.parent) as staging:
-            if complaint := download([f"{META_WHEEL}=={toolkit.version}.*"], staging, *_PATIENCE):
-                raise BindgenError(
-                    f"pip could not fetch {META_WHEEL} {toolkit.version}: {complaint}"
-                )
-            with zipfile.ZipFile(next(staging.glob("*.whl"))) as wheel:
-                name = next(each for each in wheel.namelist() if each.endswith("/METADATA"))
-                kept.parent.mkdir(exist_ok=True)
-                Path(wheel.extract(name, staging)).replace(kept)
-    pin = rf"^Requires-Dist: ([\w-]+)==(\d+(?:\.\d+)+).* extra == .{extra}.$"
-    if found := re.search(pin, kept.read_text("utf-8"), re.MULTILINE):
-        return found[1], found[2]
+            wanted = [f"{META_WHEEL}=={toolkit.version}.*", *_PATIENCE]
+            pip.install(f"fetch {META_WHEEL} {toolkit.version}", HOST, staging, wanted)
+            kept.parent.mkdir(exist_ok=True)
+            next(staging.glob("*.dist-info/METADATA")).replace(kept)
+    for pin in map(Requirement, parse_email(kept.read_bytes())[0].get("requires_dist", [])):
+        if pin.marker and pin.marker.evaluate({"extra": extra}):
+            return pin.name, next(iter(pin.specifier)).version.removesuffix(".*")
     raise BindgenError(f"{META_WHEEL} {toolkit.version} has no extra {extra}")
 
 
-def _of_version(library: Library, version: str) -> Header | None:
-    if _cached(library, version) is None and (complaint := _fetch(library, version)):
-        raise BindgenError(f"pip could not fetch {library.newest_wheel} {version}: {complaint}")
+def _of_version(library: Library, toolkit: Toolkit, version: str = "") -> Header | None:
+    if library.toolkit_extra:
+        name, pinned = _pinned_wheel(library.toolkit_extra, toolkit)
+        library, version = replace(library, newest_wheel=name), version or pinned
+    if _cached(library, version) is None:
+        _fetch(library, version)
     return _cached(library, version)
-
-
-def _of_release(library: Library, toolkit: Toolkit, version: str = "") -> Header | None:
-    name, pinned = _pinned_wheel(library.toolkit_extra, toolkit)
-    return _of_version(replace(library, newest_wheel=name), version or pinned)
 
 
 def _completing(library: Library, toolkit: Toolkit) -> Header | None:
     try:
-        header = _of_release(library, toolkit)
+        header = _of_version(library, toolkit)
     except BindgenError as error:
-        notice(f"warning: {error}. To name a header, pass --header {library.name}=FILE")
+        notice(f"warning: {error}\nTo name a header, pass --header {library.name}=FILE")
         return None
     return header and replace(header, completes_toolkit=True)
 
@@ -139,11 +133,7 @@ def find_header(library: Library, toolkit: Toolkit, wanted: str | None) -> Heade
     if wanted == TOOLKIT:
         return _of_toolkit(library, toolkit)
     if _VERSION.fullmatch(wanted) and not Path(wanted).exists():
-        return (
-            _of_release(library, toolkit, wanted)
-            if library.toolkit_extra
-            else _of_version(library, wanted)
-        )
+        return _of_version(library, toolkit, wanted)
     path = Path(wanted) / name if Path(wanted).is_dir() else Path(wanted)
     if not path.is_file():
         raise BindgenError(f"--header {library.name}: there is no file {path}")

@@ -1,12 +1,13 @@
 """Asks pip which toolkit releases there are."""
 
-import re
-import subprocess
-import sys
+import json
 from collections.abc import Sequence
 
+from packaging.version import Version
+
+from cuda_bindgen import pip
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST, platform_options
+from cuda_bindgen.machines import HOST
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library
 
@@ -26,16 +27,9 @@ def _first_wheels(libraries: Sequence[Library]) -> dict[int, str]:
 
 
 def _releases_of(wheel: str, machine: str) -> set[tuple[int, int]]:
-    command = [sys.executable, "-m", "pip", "index", "versions", "--only-binary=:all:"]
-    command += ["--disable-pip-version-check", *platform_options(machine), wheel]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    listed = re.search(r"^Available versions:(.*)", done.stdout, re.MULTILINE)
-    if listed is None:
-        raise BindgenError(
-            f"pip could not list the releases of {wheel}, so give --toolkit a version or a folder. "
-            f"It said:\n{done.stderr.strip()}"
-        )
-    return {(int(major), int(minor)) for major, minor in re.findall(r" (\d+)\.(\d+)", listed[1])}
+    goal = f"list the releases of {wheel}, so give --toolkit a version or a folder"
+    listed = json.loads(pip.ask(goal, machine, "index", "versions", "--json", wheel))["versions"]
+    return {(each.major, each.minor) for each in map(Version, listed)}
 
 
 def _known(wheels: dict[int, str], major: int, machine: str) -> list[str]:

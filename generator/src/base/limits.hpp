@@ -14,7 +14,7 @@ inline constexpr size_t kMaxParameters = 127;
 inline constexpr size_t kMaxMacroTokens = 10'000;
 
 // Bounds the time and memory of this process, for what only shows inside libclang. Past either,
-// or where libclang overruns the stack, the process ends with a message.
+// or where libclang overruns the stack, a signal ends it, which planner.py puts into words.
 void limit_this_process();
 
 }  // namespace bindgen

@@ -1,0 +1,33 @@
+"""Runs pip with the user's indexes, proxies and certificates, but not their rules for installs."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import platform_options
+
+COMMAND = (sys.executable, "-m", "pip", "--disable-pip-version-check")
+# As variables, these also override pip's configuration files.
+NEUTRAL_SETTINGS = {
+    **{f"PIP_{name}": os.devnull for name in ("CONSTRAINT", "REQUIREMENT")},
+    **{f"PIP_{name}": "0" for name in ("QUIET", "VERBOSE", "DRY_RUN", "PRE", "USER")},
+    **{f"PIP_REQUIRE_{name}": "0" for name in ("HASHES", "VIRTUALENV")},
+}
+
+
+def ask(goal: str, machine: str, *arguments: str | Path) -> str:
+    """What a command about that machine's wheels prints. Its error completes "pip could not"."""
+    command = [*COMMAND, *arguments, "--only-binary=:all:", *platform_options(machine)]
+    environment = os.environ | NEUTRAL_SETTINGS
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise BindgenError(f"pip could not {goal}. It said:\n{done.stderr.strip()}")
+    return done.stdout
+
+
+def install(goal: str, machine: str, folder: Path, arguments: Sequence[str | Path]) -> None:
+    options = ["--no-deps", "--no-compile", f"--target={folder}", "--prefix=", "--root=/"]
+    ask(goal, machine, "install", *options, *arguments)
