@@ -15,9 +15,8 @@ from cuda_bindgen_compat.upgrade.project import Project
 from cuda_bindgen_compat.upgrade.releases import Upgrade
 from cuda_bindgen_compat.upgrade.uses import upgrade_findings
 
-SUFFIXES = (*LANGUAGES, ".ipynb")
-
 _WORD = re.compile(r"\w+")
+_USE = re.compile(r"(?<=\.)\w+|\b\w+(?=\()")
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,9 @@ class Examiner:
         return self.wants_legacy_names and names.may_be_in(text)
 
     def _wants_upgrade(self, text: str) -> bool:
-        return self.upgrade is not None and not self.upgrade.words.isdisjoint(_WORD.findall(text))
+        return bool(self.upgrade and self.upgrade.words.keys() & _WORD.findall(text))
 
-    def is_concerned(self, text: str) -> bool:
+    def _is_concerned(self, text: str) -> bool:
         """Parsing is the slow part, so a text that spells no name of interest is spared it."""
         return self._wants_legacy(text) or self._wants_upgrade(text)
 
@@ -42,34 +41,30 @@ class Examiner:
             found = self._source(text, language, path) if language else self._notebook(text, path)
         except ParseError as error:
             return [error.finding("error" if language or names.PACKAGE in text else "note")]
+        except RecursionError:
+            return [ParseError(0, "nested too deeply").finding()]
         if not (self.upgrade and self.upgrade.drops_legacy_names):  # Then they only warn.
-            found = [
-                replace(each, level="note") if _is_legacy_break(each) else each for each in found
-            ]
+            found = [replace(each, level="note") if _is_legacy(each) else each for each in found]
         return sorted(set(found))
 
     def _source(self, text: str, language: Language, path: Path) -> list[Finding]:
-        wants_legacy, wants_upgrade = self._wants_legacy(text), self._wants_upgrade(text)
-        if not (wants_legacy or wants_upgrade):
+        if not self._is_concerned(text):
             return []
-        try:
-            source = Source(text, language, path)
-            found = legacy_findings(source) if wants_legacy else []
-            if self.upgrade and wants_upgrade:
-                found += upgrade_findings(source, self.upgrade, self.project)
-        except RecursionError:
-            raise ParseError(0, "nested too deeply") from None
+        source = Source(text, language, path)
+        found = legacy_findings(source) if self._wants_legacy(text) else []
+        if self.upgrade and self._wants_upgrade(text):
+            found += upgrade_findings(source, self.upgrade, self.project)
         return found
 
     def _notebook(self, text: str, path: Path) -> list[Finding]:
         cells = list(code_cells(text))
-        if not any(self.is_concerned(cell.text) for cell in cells):
+        if not any(self._is_concerned(cell.text) for cell in cells):
             return []
         found: list[Finding] = []
         shared = []
         for cell in cells:
             alone, language = Program([cell]), cell.masked.language
-            found += map(alone.in_json, self._in_magics(cell))
+            found += map(cell.in_json, self._in_magics(cell))
             try:
                 if cell.masked.shares_names:
                     Source(alone.code, Language.PYTHON, path)
@@ -77,21 +72,20 @@ class Examiner:
                 elif language:
                     found += map(alone.in_json, self._source(alone.code, language, path))
             except ParseError as error:
-                matters = names.PACKAGE in cell.text or self.is_concerned(cell.text)
+                matters = names.PACKAGE in cell.text or self._is_concerned(cell.text)
                 found.append(alone.in_json(error.finding("error" if matters else "note")))
         program = Program(shared)
-        found += map(program.in_json, self._source(program.code, Language.PYTHON, path))
-        if any(each.level == "error" for each in found):
-            # The broken cell may rely on an import in another.
-            return [replace(each, edits=()) for each in found]
-        return found
+        return [*found, *map(program.in_json, self._source(program.code, Language.PYTHON, path))]
 
     def _in_magics(self, cell: Cell) -> Iterator[Finding]:
         patterns = (names.IMPORT_STATEMENT, names.DOTTED_NAME) if self.wants_legacy_names else ()
         for match in (match for pattern in patterns for match in pattern.finditer(cell.text)):
             if cell.masked.code[match.start("leaf")] == " ":
                 yield Finding(match.start("leaf"), f"in a magic: {names.advice(match['leaf'])}")
+        for use in _USE.finditer(cell.text):
+            if self.upgrade and cell.masked.code[use.start()] == " ":
+                yield from self.upgrade.notes_by_name(use[0], use.start(), "in a magic")
 
 
-def _is_legacy_break(finding: Finding) -> bool:
-    return finding.level == "break" and names.is_within(finding.name, names.PACKAGE)
+def _is_legacy(finding: Finding) -> bool:
+    return names.is_within(finding.name, names.PACKAGE)

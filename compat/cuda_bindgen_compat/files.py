@@ -1,62 +1,47 @@
-"""Finds source files, decodes them without loss, and replaces them atomically."""
+"""Finds source files, decodes them as Python does, and replaces them or shows how that would."""
 
-import codecs
+import difflib
 import errno
+import io
 import os
-import stat
+import re
+import shutil
 import tempfile
 import tokenize
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+TEMPORARY_PREFIX = ".migrate-"
 
 _INSTALLED_PACKAGES = ("site-packages", "dist-packages", "node_modules")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+_NEEDS_QUOTES = re.compile(rb'[\0-\x1f"\\]|^ | $')
 
 
-@dataclass(frozen=True)
-class Encoding:
-    codec: str
-    mark: bytes = b""
-
-    def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.codec)
-
-
-def decode(data: bytes) -> tuple[str, Encoding]:
-    """Reads by the byte-order mark, else by the coding line, else as UTF-8."""
-    marked = [Encoding(c, mark) for mark, c in _BYTE_ORDER_MARKS.items() if data.startswith(mark)]
+def read(path: Path) -> tuple[str, str]:
+    """The text and its encoding, which gives the same bytes back."""
+    data = path.read_bytes()
+    # Python accepts any bytes beside the coding line, where `tokenize` wants UTF-8.
+    lines = (line.decode(errors="replace").encode() for line in data.splitlines(keepends=True))
     try:
-        # Python accepts any bytes beside the coding line; `tokenize` wants UTF-8 there.
-        lines = (line.decode("ascii", "ignore").encode() for line in data.splitlines(True))
-        encoding = marked[0] if marked else Encoding(tokenize.detect_encoding(lines.__next__)[0])
-        text = data.removeprefix(encoding.mark).decode(encoding.codec)
+        encoding, _ = tokenize.detect_encoding(lines.__next__)
+        text = data.decode(encoding)
     except (SyntaxError, LookupError) as error:
         raise UnicodeError(str(error)) from None
-    if encoding.encode(text) != data:
-        raise UnicodeError(f"{encoding.codec} would not write the same bytes back")
+    if text.encode(encoding) != data:
+        raise UnicodeError(f"{encoding} would not write the same bytes back")
     return text, encoding
 
 
 def walk(
-    root: Path,
-    suffixes: Collection[str],
-    is_excluded: Callable[[Path], bool],
-    on_error: Callable[[OSError], None],
+    root: Path, is_excluded: Callable[[Path], bool], on_error: Callable[[OSError], None]
 ) -> Iterator[Path]:
-    """The sources under a folder, in a fixed order. Links to folders are not followed."""
+    """The files under a folder, in a fixed order. Links to folders are not followed."""
     for folder, folders, files in os.walk(root, onerror=on_error):
         inner = (Path(folder, name) for name in sorted(folders))
         folders[:] = [path.name for path in inner if not (_is_foreign(path) or is_excluded(path))]
-        for path in (Path(folder, name) for name in sorted(files)):
-            if path.suffix.lower() in suffixes and not is_excluded(path):
-                yield path
+        yield from (path for name in sorted(files) if not is_excluded(path := Path(folder, name)))
 
 
 def _is_foreign(folder: Path) -> bool:
@@ -65,42 +50,41 @@ def _is_foreign(folder: Path) -> bool:
     return any(os.path.lexists(folder / mark) for mark in _ENVIRONMENT_MARKS)
 
 
-def _attributes(path: Path) -> dict[str, bytes]:
-    try:
-        return {name: os.getxattr(path, name) for name in os.listxattr(path)}
-    except OSError as error:
-        if error.errno != errno.ENOTSUP:
-            raise
-        return {}
-
-
-def _copy_attributes(source: Path, target: Path) -> None:
-    """The ACL is one of them. Without it, the mode's mask would pass for the group's rights."""
-    wanted, present = _attributes(source), _attributes(target)
-    for name in present.keys() - wanted.keys():  # A new file inherits its folder's ACL.
-        os.removexattr(target, name)
-    # The ACL goes last, since it may take away the right to set the others.
-    for name in sorted(wanted, key=lambda name: name.startswith("system.")):
-        if present.get(name) != wanted[name]:
-            os.setxattr(target, name, wanted[name])
-
-
-def replace(path: Path, data: bytes) -> None:
-    """Leaves either the old file or the new one, whatever happens. A link stays a link."""
+def replace(path: Path, old: bytes, new: bytes) -> int:
+    """Leaves one content or the other, whatever happens. Gives the number of hard links parted."""
     target = path.resolve()
     status = target.stat()
-    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".migrate-")
+    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=TEMPORARY_PREFIX)
     temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
+            file.write(new)
             file.flush()
             os.fsync(descriptor)
         for owner in ((-1, status.st_gid), (status.st_uid, -1)):
             with suppress(PermissionError):  # Only root may give a file away.
                 os.chown(temporary, *owner)
-        _copy_attributes(target, temporary)
-        temporary.chmod(stat.S_IMODE(status.st_mode))
+        with suppress(OSError):  # A new file may have inherited its folder's ACL.
+            os.removexattr(temporary, "system.posix_acl_access")
+        shutil.copystat(target, temporary)
+        os.utime(temporary)  # Bytecode caches and build tools go by the time.
+        if target.read_bytes() != old:
+            raise OSError(errno.EAGAIN, "it was changed during this run, so run again")
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+    return status.st_nlink - 1
+
+
+def diff(path: Path, old: bytes, new: bytes) -> bytes:
+    """Bytes, split at line feeds alone, so that `patch` can apply them."""
+    name = os.fsencode(path)
+    if _NEEDS_QUOTES.search(name):
+        name = b'"%b"' % _NEEDS_QUOTES.sub(lambda found: b"\\%03o" % found[0][0], name)
+    elif b" " in name:
+        name += b"\t"  # This tells patch where the name ends.
+    before, after = (io.BytesIO(data).readlines() for data in (old, new))
+    return b"".join(
+        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+        for line in difflib.diff_bytes(difflib.unified_diff, before, after, name, name)
+    )

@@ -2,8 +2,9 @@
 
 import bisect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -49,6 +50,14 @@ def apply(text: str, findings: Iterable[Finding]) -> str:
     return "".join(pieces) + text[position:]
 
 
+def offsets_after(findings: Sequence[Finding]) -> list[int]:
+    """Where each finding lies once the edits are made."""
+    edits = edits_of(findings)
+    ends = [edit.end for edit in edits]
+    growth = [0, *accumulate(len(edit.text) - (edit.end - edit.start) for edit in edits)]
+    return [each.offset + growth[bisect.bisect_right(ends, each.offset)] for each in findings]
+
+
 class Lines:
     """Converts between offsets and places in a text. Lines and columns count from 1."""
 
@@ -61,7 +70,7 @@ class Lines:
 
     def start(self, line: int) -> int:
         """A number past the end means the last line."""
-        return self._starts[: max(line, 1)][-1]
+        return self._starts[min(max(line, 1), len(self._starts)) - 1]
 
 
 def line_span(text: str, offset: int) -> tuple[int, int]:

@@ -5,14 +5,12 @@ import contextlib
 import os
 import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from cuda_bindgen import __version__, build, generate
+from cuda_bindgen import __version__, build, generate, migrate
 from cuda_bindgen.diff import command as diff
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.messages import notice
-from cuda_bindgen.migrate import command as migrate
 
 _COMMANDS = (
     ("generate", "write the source tree of cuda.bindings", generate),
@@ -40,27 +38,18 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-@contextlib.contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
+def _interrupt_on_termination(restore: contextlib.ExitStack) -> None:
     """Lets a command clean up after a CI job's timeout or a closed terminal, as after Ctrl-C."""
-    fatal = [
-        number
-        for number in (signal.SIGTERM, signal.SIGHUP)
-        if signal.getsignal(number) == signal.SIG_DFL
-        and threading.current_thread() is threading.main_thread()
-    ]
-    for number in fatal:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+            restore.callback(signal.signal, number, signal.SIG_DFL)
 
 
 def _run(arguments: argparse.Namespace) -> int:
     try:
-        with _termination_as_interrupt():
+        with contextlib.ExitStack() as restore:
+            _interrupt_on_termination(restore)
             status: int = arguments.run(arguments)
             if sys.stdout is not None:
                 sys.stdout.flush()

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuda_bindgen import legacy_stage, libraries
-from cuda_bindgen.diff import snapshot
+from cuda_bindgen import libraries
 from cuda_bindgen.diff.describe import describe
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.machines import HOST, MACHINES
@@ -19,6 +18,8 @@ from cuda_bindgen.render import Package, Tree, render
 from cuda_bindgen.toolkit import Toolkit
 from cuda_bindgen.toolkit.newest import META_WHEEL
 from cuda_bindgen.toolkit.version import cudart_version
+from cuda_bindgen_compat.api import snapshot
+from cuda_bindgen_compat.legacy import stages
 
 _UNKNOWN_PATCH = 99
 
@@ -51,7 +52,12 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
         help="the processor that the bindings will run on (default: this machine's)",
     )
     libraries.add_arguments(parser)
-    legacy_stage.add_arguments(parser)
+    parser.add_argument(
+        "--legacy",
+        choices=(*stages.WARNINGS, stages.REMOVED),
+        help="whether old names such as cuda.cudart give a DeprecationWarning, give a "
+        "UserWarning, or do not exist (default: in that order for CUDA 12, 13.0 and later ones)",
+    )
     parser.add_argument(
         "--strict", action="store_true", help="fail where a parameter or field is undecided"
     )
@@ -114,10 +120,10 @@ def _other_requirements(libraries: Sequence[Library], toolkit: Toolkit) -> Itera
 def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned) -> Package:
     toolkit, present = planned.toolkit, planned.libraries
     if own := present[0].package:
-        version, stage = arguments.version or own.version, "removed"
+        version, stage = arguments.version or own.version, stages.REMOVED
     else:
         version = _drop_in_version(arguments.version, toolkit)
-        stage = legacy_stage.choose(arguments, toolkit.major, toolkit.minor)
+        stage = arguments.legacy or stages.default(toolkit.major, toolkit.minor)
     static = [each for each in present if _links_statically(each, toolkit, arguments.cudart)]
     loaded = [each for each in present if (each.has_finder or own) and each not in static]
     wheels = (name for each in loaded for name in each.wheels.get(str(toolkit.major), [])[:1])
@@ -180,7 +186,7 @@ def summary(generated: Generated) -> str:
             line += f" ({header.path.name} of {header.origin})"
         lines.append(line)
     if not package.own:
-        lines.append(legacy_stage.summary(package.legacy_stage))
+        lines.append(stages.summary(package.legacy_stage))
     if undecided := sum(len(plan["undecided"]) for plan in generated.plans):
         lines.append(
             f"{undecided} parameters, fields or attributes are undecided. "

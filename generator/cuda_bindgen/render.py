@@ -6,11 +6,12 @@ from pathlib import Path
 
 import jinja2
 
-from cuda_bindgen import __version__, legacy, legacy_stage, resources
-from cuda_bindgen.earlier_forms import earlier_form
+from cuda_bindgen import __version__, resources
 from cuda_bindgen.escaping import FILTERS
 from cuda_bindgen.planner import OwnPackage, Plan
 from cuda_bindgen.toolkit.newest import Header
+from cuda_bindgen_compat.legacy import names, stages
+from cuda_bindgen_compat.upgrade.earlier_forms import earlier_form
 
 Tree = dict[str, bytes]
 
@@ -112,7 +113,7 @@ class Package:
     @property
     def legacy_warning(self) -> str | None:
         """The category that legacy names warn with, or None where they are removed."""
-        return legacy_stage.WARNINGS.get(self.legacy_stage)
+        return stages.WARNINGS.get(self.legacy_stage)
 
 
 def _environment(package: Package) -> jinja2.Environment:
@@ -132,7 +133,7 @@ def _environment(package: Package) -> jinja2.Environment:
     )
     environment.filters.update(FILTERS)
     environment.globals["package"] = package
-    environment.globals["legacy"] = legacy.load()
+    environment.globals["legacy"] = names
     environment.globals["earlier_form"] = earlier_form
     return environment
 
@@ -152,14 +153,13 @@ def _legacy_files(tree: Tree, package: Package) -> Iterator[tuple[str, str, dict
     """The path, template and values of each file that keeps a legacy name working."""
     yield "_cuda_bindings_namespace.pth", "legacy/hook.pth.j2", {}
     yield "cuda/__init__.pxd", "legacy/package.pxd.j2", {}
-    names = legacy.load()
-    for rename in names.modules:
+    for rename in names.MODULES:
         if f"{package.path_of(rename.new_leaf)}.pxd" not in tree:
             continue  # The toolkit lacks this library.
         path = rename.old.replace(".", "/")
         yield f"{path}.py", "legacy/module.py.j2", {"rename": rename}
         yield f"{path}.pxd", "legacy/module.pxd.j2", {"rename": rename}
-        if rename in names.python_modules:
+        if rename in names.PYTHON_MODULES:
             yield f"{path}.pyi", _ALIAS_FILES["pyi"], {"target": rename.new_leaf}
 
 

@@ -5,7 +5,7 @@ import inspect
 import pytest
 from cuda.bindings import driver, runtime
 
-from cuda_bindgen import upgrade_rules
+from cuda_bindgen_compat.upgrade import rules as upgrade_rules
 
 pytestmark = pytest.mark.skipif(driver.CUDA_VERSION < 13000, reason="these changed in CUDA 13")
 

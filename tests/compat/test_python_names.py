@@ -1,13 +1,12 @@
 """The legacy names as Python programs meet them, at each stage."""
 
-import argparse
 import importlib.metadata
 import re
 
 import pytest
 from cuda.bindings._version import __legacy_stage__
 
-from cuda_bindgen import legacy_stage
+from cuda_bindgen_compat.legacy import stages
 from support import run_python
 
 CATEGORIES = {"deprecated": "DeprecationWarning", "visible": "UserWarning"}
@@ -123,7 +122,7 @@ def test_release_notes(installed, stage, outlook):
     [((12, 9), "deprecated"), ((13, 0), "visible"), ((13, 1), "removed"), ((14, 0), "removed")],
 )
 def test_default_stage(version, default):
-    assert legacy_stage.choose(argparse.Namespace(legacy=None), *version) == default
+    assert stages.default(*version) == default
 
 
 def test_the_wheel_holds_what_its_stage_needs(installations):

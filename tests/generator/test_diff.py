@@ -1,7 +1,6 @@
 """`cuda-bindgen diff`: the stored format, what counts as a break, and real releases.
 
-test_diff_format_1.json and test_diff_output_1.json stand for the snapshots and reports that users
-keep. Never change them.
+The files test_diff_*_1.json stand for the snapshots and reports that users keep. Never change them.
 """
 
 import json
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cuda_bindgen import cli
-from cuda_bindgen.diff import snapshot
+from cuda_bindgen_compat.api import snapshot
 
 STORED = Path(__file__).with_name("test_diff_format_1.json")
 GONE = object()
@@ -55,6 +54,33 @@ def edited(tmp_path):
 
 def test_format_1_is_read_and_written_without_loss():
     assert snapshot.encode(snapshot.decode(STORED.read_bytes(), "")) == STORED.read_bytes()
+
+
+def test_the_earliest_snapshots_do_not_tell_a_callbacks_type(diff, tmp_path):
+    earliest = STORED.with_name("test_diff_earliest_1.json")
+    text = earliest.read_text().replace('"ovenBell"}', '"void(*)(int)"}').replace("_st*", "_v2*")
+    (later := tmp_path / "later.json").write_text(text)
+    for sides in ((earliest, later), (later, earliest)):
+        changes = json.loads(diff(*sides, "--json")[1])["changes"]
+        assert [change["name"] for change in changes] == ["ovenDoor"]
+
+
+def test_a_guest_is_compared_only_where_both_sides_record_guests(diff, tmp_path):
+    def write(name, functions):
+        document = json.loads(STORED.read_text()) | {"package": "cuda.bindings"}
+        document["libraries"]["checked.oven"] = {"host": "oven", "functions": functions}
+        (tmp_path / name).write_text(json.dumps(document))
+        return tmp_path / name
+
+    old, new = write("old.json", {"ovenBake": BAKER}), write("new.json", {})
+    [change] = json.loads(diff(old, new, "--json")[1])["changes"]
+    assert (change["library"], change["name"], change["breaks"]) == (
+        "checked.oven",
+        "ovenBake",
+        PYTHON,
+    )
+    for sides in ((old, STORED), (STORED, old)):
+        assert diff(*sides)[1].endswith("No changes.\n")
 
 
 @pytest.mark.parametrize(
@@ -183,8 +209,8 @@ def test_wheels_and_files_saved_on_windows_are_sides(diff, tmp_path):
         ("a.json", "{", "not an API snapshot"),
         ("a.json", "[]", "not an API snapshot"),
         ("a.json", '{"cuda_bindgen_api": 2}', "format 2.*upgrade"),
-        ("a.json", '{"cuda_bindgen_api": 1}', "/toolkit is missing"),
-        ("a.json", STORED.read_text().replace('"size": 8', '"size": "8"'), "ovenDoor/size"),
+        ("a.json", '{"cuda_bindgen_api": 1}', r"missing @ \$.toolkit"),
+        ("a.json", STORED.read_text().replace('"size": 8', '"size": "8"'), r"ovenDoor..\.size"),
         ("a.json", None, "No such file"),
         ("a.whl", "text", "not a wheel"),
     ],

@@ -58,6 +58,18 @@ def test_the_wheel_holds_only_its_own_package(curand):
     assert {"my_curand/curand.pyi", "my_curand/cycurand.pxd", "my_curand/py.typed"} <= set(names)
 
 
+def test_its_wheel_tells_which_uses_break(curand, tmp_path, capsys):
+    api = zipfile.ZipFile(curand).read("my_curand/_internal/api.json").decode()
+    (later := tmp_path / "api.json").write_text(api.replace('"set_stream"', '"use_stream"'))
+    (program := tmp_path / "a.py").write_text(
+        "from my_curand import curand\ncurand.set_stream(g, s)"
+    )
+    assert cli.main(["diff", str(curand), str(later), "--check", "--uses", str(program)]) == 1
+    assert (
+        capsys.readouterr().out == f"{program}:2:8: break: set_stream is now use_stream [migrate]\n"
+    )
+
+
 @pytest.mark.usefixtures("curand")
 def test_it_works_alone_with_the_library_of_a_wheel(python):
     code = f"""

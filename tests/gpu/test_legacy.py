@@ -8,7 +8,7 @@ import sys
 import pytest
 from cuda.bindings._version import __legacy_stage__
 
-from cuda_bindgen.migrate import command as migrate
+from cuda_bindgen import migrate
 from fakes.build import build_driver
 from support.cache import TESTS
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import pytest
 
 from cuda_bindgen import libraries
-from cuda_bindgen.diff import snapshot
+from cuda_bindgen import migrate as command
 from cuda_bindgen.diff.describe import describe
-from cuda_bindgen.migrate import command
+from cuda_bindgen_compat.api import snapshot
 from cuda_bindgen_compat.upgrade.releases import Upgrade
 
 

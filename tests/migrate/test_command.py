@@ -2,6 +2,8 @@
 
 import errno
 import os
+import re
+import signal
 import struct
 import subprocess
 import sys
@@ -9,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+import cuda_bindgen_compat
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen_compat.examiner import Examiner
 
 OLD = "from cuda import nvrtc\n"
 NEW = "from cuda.bindings import nvrtc\n"
@@ -35,6 +39,25 @@ def test_check_then_write_then_check(migrate):
 def test_diff_ends_a_name_that_has_a_space_with_a_tab(migrate):
     create("a b.py", OLD)
     assert migrate("--diff", "a b.py")[1].startswith(b"--- a b.py\t\n+++ a b.py\t\n")
+
+
+@pytest.mark.parametrize("name", ["a\tb.py", "a\nb.py", ' a "b" \\.py', "[a]; b/é.py"])
+def test_patch_applies_the_diff_of_any_path(migrate, tmp_path, name):
+    path = create(name)
+    Path("link.py").symlink_to(name)
+    for given in (tmp_path, "link.py"):
+        path.write_text(OLD)
+        subprocess.run(["patch", "-p0"], input=migrate("--diff", str(given)).output, check=True)
+        assert path.read_text() == NEW
+
+
+def test_diff_of_a_path_above_says_where_to_apply_it(migrate, tmp_path, monkeypatch):
+    path = create("src/a.py").resolve()
+    monkeypatch.chdir(create("docs/conf.py").parent)
+    _, diff, messages = migrate("--diff", "../src")
+    assert messages[0] == f"the diff's names start at {tmp_path}, so run patch -p0 there"
+    subprocess.run(["patch", "-p0"], input=diff, cwd=tmp_path, check=True)
+    assert path.read_text() == NEW
 
 
 def test_diff_only_shows(migrate):
@@ -101,7 +124,6 @@ def test_bad_path_stops_before_any_write(migrate, name, cause):
     [
         ("# é\f\u2028", "utf-8"),
         ("\ufeff# é", "utf-8"),
-        ("\ufeff# é", "utf-16-le"),
         ("# coding: latin-1 é", "latin-1"),
         ("# coding: shift_jis 表", "shift_jis"),
     ],
@@ -114,6 +136,13 @@ def test_other_bytes_stay(migrate, first_line, codec, newline):
     Path("a.py").write_bytes(content("cuda.cuda"))
     assert migrate("a.py").status == 0
     assert Path("a.py").read_bytes() == content("cuda.bindings.driver")
+
+
+def test_a_file_that_python_could_not_decode_is_an_error(migrate):
+    Path("a.py").write_text(OLD, "utf-16")
+    status, _, messages = migrate("--check", "a.py")
+    assert status == 2
+    assert messages[0].startswith("a.py: error: cannot decode, left as it is: 'utf-8' codec")
 
 
 @pytest.mark.parametrize("mode", [0o755, 0o640, 0o444])
@@ -178,6 +207,58 @@ def test_failed_write_leaves_the_old_file_and_nothing_else(migrate, monkeypatch)
     assert (list(Path().iterdir()), path.read_text()) == ([path], OLD)
 
 
+def test_a_rewritten_file_is_newer(migrate):
+    os.utime(path := create("a.py"), (0, 0))
+    migrate("a.py")
+    assert path.stat().st_mtime > 0
+
+
+def test_what_is_saved_during_the_run_stays(migrate, monkeypatch):
+    def examine_while_an_editor_saves(*arguments, examine=Examiner.examine):
+        path.write_text(f"{OLD}saved()")
+        return examine(*arguments)
+
+    path = create("a.py")
+    monkeypatch.setattr(Examiner, "examine", examine_while_an_editor_saves)
+    status, _, messages = migrate("a.py")
+    error = "a.py: error: left as it is: it was changed during this run, so run again"
+    assert (status, messages[0]) == (2, error)
+    assert (list(Path().iterdir()), path.read_text()) == ([path], f"{OLD}saved()")
+
+
+def test_a_parted_hard_link_and_a_killed_runs_copy_are_told_of(migrate):
+    Path("a.txt").hardlink_to(create("a.py"))
+    create(".migrate-x1")
+    assert migrate(".").messages[:3] == [
+        ".migrate-x1: note: a run that was killed left this copy, so delete it",
+        "a.py: changed",
+        "a.py: note: its other hard links keep the old text",
+    ]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_an_examination_that_never_would(tmp_path, number):
+    code = """if True:
+        import signal, threading
+        from cuda_bindgen import cli
+        from cuda_bindgen_compat.examiner import Examiner
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        Examiner.examine = lambda *_: print(flush=True) or threading.Event().wait()
+        cli.main(["migrate", "."])
+    """
+    path = create(tmp_path / "a.py")
+    with subprocess.Popen(
+        [sys.executable, "-c", code], cwd=tmp_path, stdout=subprocess.PIPE
+    ) as run:
+        try:
+            run.stdout.readline()
+            run.send_signal(number)
+            assert run.wait(60) == -number
+        finally:
+            run.kill()
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], OLD)
+
+
 def test_skipped_folders_unless_named(migrate):
     create("env/pyvenv.cfg")
     create("conda/conda-meta/history")
@@ -204,6 +285,13 @@ def test_links(migrate):
     migrate("src/c.py")
     assert outside.read_text() == NEW
     assert all(Path("src", name).is_symlink() for name in links)
+
+
+def test_compat_imports_nothing_of_the_generator():
+    sources = Path(cuda_bindgen_compat.__file__).parent.rglob("*.py")
+    texts = {path.name: path.read_text() for path in sources}
+    assert "survey.py" in texts
+    assert [name for name, text in texts.items() if re.search(r"\bcuda_bindgen\b", text)] == []
 
 
 def test_other_commands_do_not_load_libcst():

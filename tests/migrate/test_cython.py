@@ -10,7 +10,7 @@ REWRITES = {
     ),
     "from cuda cimport cuda": "from cuda.bindings cimport driver as cuda",
     "from cuda cimport (core, cnvrtc)\n": (
-        "from cuda cimport (core)\nfrom cuda.bindings cimport cynvrtc as cnvrtc\n"
+        "from cuda cimport (core)\nfrom cuda.bindings cimport (cynvrtc as cnvrtc)\n"
     ),
     "from cuda.ccudart cimport *": "from cuda.bindings.cyruntime cimport *",
     "from cuda.ccuda cimport (\n  A,\n  B as C,\n)": (

@@ -68,7 +68,7 @@ def argument(module, api, parameter, position):
 
 def program_lines(upgrade):
     """One for each change that `migrate` rewrites, with the parameters that it adds."""
-    for module in upgrade.old.libraries:
+    for module in (name for name, each in upgrade.old.libraries.items() if not each.host):
         api = upgrade.modules[f"cuda.bindings.{module}"]
         for name in api.old.c_names:
             fate, added = api.fate("", name), upgrade.none_keeps_meaning(api, name)

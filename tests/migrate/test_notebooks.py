@@ -27,7 +27,7 @@ def notebook(*sources, as_lines=True, language="python", **layout):
 def test_layout_stays(rewrite, layout):
     first = '"é\N{GRINNING FACE}\\n"\n'
     before = notebook("", f"{first}from cuda import (\n  nvrtc,\n  core,\n)\nf()", **layout)
-    after = f"{first}from cuda import (\n  core,\n)\nfrom cuda.bindings import nvrtc\nf()"
+    after = f"{first}from cuda import (\n  core,\n)\nfrom cuda.bindings import (\n  nvrtc,\n)\nf()"
     assert rewrite("a.ipynb", before) == (notebook("", after, **layout), [])
 
 
@@ -43,6 +43,17 @@ def test_layout_stays(rewrite, layout):
         "NAME.f?\n??NAME.g",
         "a = (1\n% NAME.b\n!= 2)",
         "await NAME.f()",
+        "\n    if a:\n        NAME.f()\n    !ls",
+        ">>> if a:\n...     NAME.f()",
+        "a: list = !ls\n>>> NAME.f()",
+        "In [1]: if a:\n   ...:     NAME.f()",
+        "%time for a in b: NAME.f()",
+        "  %%timeit -n 3 a = NAME.f()\n  NAME.g(a)",
+        "%time a = f(1\n% NAME.b)",
+        "cd ..\nmkdir cuda_out\nrm -rf ./a/\ncd ~\nNAME.f()",
+        "a['b'] = !ls\n*a*?\n%time !ls\nNAME.f()",
+        "time -= NAME.b\nrun if d else NAME.e\nmatch a:\n case b: NAME.f()",
+        "a = '''\n!it's\n''' + NAME.b",
     ],
 )
 def test_import_serves_later_cells(rewrite, cell):
@@ -50,6 +61,14 @@ def test_import_serves_later_cells(rewrite, cell):
         notebook(f"import {name}", cell.replace("NAME", name), indent=1)
         for name in ("cuda.cudart", "cuda.bindings.runtime")
     )
+    assert rewrite("a.ipynb", before) == (after, [])
+
+
+@pytest.mark.parametrize("margin", ["    ", ">>> "])
+def test_a_split_import_keeps_the_cells_margin(rewrite, margin):
+    before = notebook(f"{margin}from cuda import core, nvrtc\n{margin}f()", indent=1)
+    lines = ["from cuda import core", "from cuda.bindings import nvrtc", "f()"]
+    after = notebook("\n".join(margin + line for line in lines), indent=1)
     assert rewrite("a.ipynb", before) == (after, [])
 
 
@@ -70,17 +89,22 @@ def test_notes_name_the_cell(rewrite):
     )
 
 
-def test_broken_cell_that_mentions_cuda_holds_the_notebook(rewrite):
-    text = notebook("import cuda.cuda", "cuda.cuda.f(")
-    note = "1: error: cell 3, line 1: does not parse, left as it is: unexpected EOF while parsing"
-    held = "1: note: cell 2, line 1: cuda.cuda is now cuda.bindings.driver"
-    assert rewrite("a.ipynb", text) == (text, [held, note])
+@pytest.mark.parametrize(("cell", "level"), [("cuda.cuda.f(", "error"), ("f(", "note")])
+def test_a_broken_cell_costs_only_itself(rewrite, cell, level):
+    told = (
+        f"1: {level}: cell 3, line 1: does not parse, left as it is: unexpected EOF while parsing"
+    )
+    after = notebook("import cuda.bindings.driver", cell)
+    assert rewrite("a.ipynb", notebook("import cuda.cuda", cell)) == (after, [told])
 
 
-def test_other_broken_cell_does_not(rewrite):
-    note = "1: note: cell 3, line 1: does not parse, left as it is: unexpected EOF while parsing"
-    after = notebook("import cuda.bindings.driver", "f(")
-    assert rewrite("a.ipynb", notebook("import cuda.cuda", "f(")) == (after, [note])
+@pytest.mark.parametrize("language", ["", None, "ipython", "Python 3"])
+def test_a_kernel_that_may_be_python_is_read(rewrite, language):
+    before, after = (
+        notebook(f"import {name}", language=language)
+        for name in ("cuda.cuda", "cuda.bindings.driver")
+    )
+    assert rewrite("a.ipynb", before) == (after, [])
 
 
 def test_other_kernel_is_left_alone(rewrite):

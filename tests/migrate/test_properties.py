@@ -1,17 +1,18 @@
 """Random programs give the same values after `migrate`, with the legacy names gone."""
 
+import json
 from pathlib import Path
 from types import SimpleNamespace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cuda_bindgen import legacy
 from cuda_bindgen_compat.examiner import Examiner
 from cuda_bindgen_compat.findings import apply, edits_of
+from cuda_bindgen_compat.legacy.names import PYTHON_MODULES
 from cuda_bindgen_compat.upgrade.project import Project
 
-MODULES = {rename.old: rename.new for rename in legacy.load().python_modules}
+MODULES = {rename.old: rename.new for rename in PYTHON_MODULES}
 LEAVES = ["cuda", "cudart", "nvrtc", "__version__", "core", "pathfinder"]
 quick = settings(max_examples=150, derandomize=True, database=None, deadline=None)
 
@@ -98,3 +99,17 @@ def test_any_text_is_migrated_or_reported(text):
     for suffix in (".py", ".pyi", ".pyx"):
         after = apply(text, examine(text, suffix))
         assert edits_of(examine(after, suffix)) == []
+
+
+CELL_PIECES = ["import cuda.cuda", "%time ", "%%time", "!", ">>> ", "  ", "cd ", "a = ", "\r\n"]
+
+
+@quick
+@given(st.lists(st.sampled_from([*CELL_PIECES, *"\n\n\\#?()'"])).map("".join))
+def test_in_any_cell_only_the_legacy_name_changes(cell):
+    def notebook(*sources):
+        return json.dumps({"cells": [{"cell_type": "code", "source": each} for each in sources]})
+
+    before = notebook(cell, "import cuda.nvrtc")
+    after = apply(before, examine(before, ".ipynb")).replace("bindings.driver", "cuda")
+    assert after == notebook(cell, "import cuda.bindings.nvrtc")

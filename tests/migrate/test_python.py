@@ -15,6 +15,10 @@ IMPORTS = {
     "from cuda import cuda as driver": "from cuda.bindings import driver",
     "from cuda import nvrtc as nvrtc": "from cuda.bindings import nvrtc as nvrtc",
     "from cuda import __version__ as v": "from cuda.bindings import __version__ as v",
+    "lazy from cuda import cudart": "lazy from cuda.bindings import runtime as cudart",
+    "lazy import cuda.cudart as rt": "lazy import cuda.bindings.runtime as rt",
+    "import_module('cuda.cuda')": "import_module('cuda.bindings.driver')",
+    "rt, ok = optional_import('cuda.cudart')": "rt, ok = optional_import('cuda.bindings.runtime')",
     "from cuda.cuda import *": "from cuda.bindings.driver import *",
     "from cuda . cudart import a, b as c": "from cuda . bindings.runtime import a, b as c",
     "import os, cuda.nvrtc as n, sys": "import os, cuda.bindings.nvrtc as n, sys",
@@ -49,7 +53,23 @@ MIXED_LISTS = {
     ),
     "from cuda import (\n    cuda,  # old\n    core,  # new\n    nvrtc,\n)\n": (
         "from cuda import (\n    core,  # new\n)\n"
-        "from cuda.bindings import driver as cuda, nvrtc  # old\n"
+        "from cuda.bindings import (\n    driver as cuda,  # old\n    nvrtc,\n)\n"
+    ),
+    "from cuda import (  # all\n  # one\n  nvrtc,\n  # two\n  core,\n  # end\n)": (
+        "from cuda import (  # all\n  # two\n  core,\n  # end\n)\n"
+        "from cuda.bindings import (\n  # one\n  nvrtc,\n)"
+    ),
+    "from cuda import (nvrtc,  # one\n  core)": (
+        "from cuda import (core)\nfrom cuda.bindings import (nvrtc  # one\n)"
+    ),
+    "from cuda import (  # noqa\n  core,\n  nvrtc,\n)": (
+        "from cuda import (  # noqa\n  core,\n)\nfrom cuda.bindings import (  # noqa\n  nvrtc,\n)"
+    ),
+    "from cuda import (nvrtc, core \\\n)": (
+        "from cuda import (core \\\n)\nfrom cuda.bindings import (nvrtc)"
+    ),
+    "lazy from cuda import core, nvrtc": (
+        "lazy from cuda import core\nlazy from cuda.bindings import nvrtc"
     ),
     "from cuda import core, \\\n    nvrtc\n": (
         "from cuda import core\nfrom cuda.bindings import nvrtc\n"
@@ -125,7 +145,12 @@ def test_leaves_alone(rewrite, text):
 
 
 REPORTS = {
-    "import_module('cuda.cuda')": [f"1: note: in a string: {DRIVER}"],
+    "load('cuda.cuda')": [f"1: note: in a string: {DRIVER}"],
+    "__import__('cuda.cuda')": [f"1: note: imported at run time: {DRIVER}"],
+    "find_spec('cuda.cuda')": [f"1: note: imported at run time: {DRIVER}"],
+    "try_import('cuda.bindings.driver') or try_import('cuda.cuda')": [
+        f"1: note: kept as a fallback for old releases: {DRIVER}"
+    ],
     "\npatch('cuda.cudart.cudaFree')": [f"2: note: in a string: {RUNTIME}"],
     "'''\n>>> from cuda import core, cudart\n'''": [f"2: note: in a string: {RUNTIME}"],
     "import_module('.cudart', 'cuda')": [f"1: note: imported at run time: {RUNTIME}"],
@@ -160,6 +185,9 @@ REPORTS = {
     "try:\n from cuda.bindings import driver\nexcept ImportError:\n from cuda import cuda": [
         f"4: note: kept as a fallback for old releases: {DRIVER}"
     ],
+    "try:\n from cuda import cuda\nexcept ImportError:\n from cuda.bindings import driver": [
+        f"2: note: kept as a fallback for old releases: {DRIVER}"
+    ],
     "if old:\n from cuda import cuda\nelse:\n import cuda.bindings.driver as cuda": [
         f"2: note: kept as a fallback for old releases: {DRIVER}"
     ],
@@ -174,8 +202,8 @@ def test_reports(rewrite, text, notes):
     assert rewrite("a.py", text) == (text, notes)
 
 
-def test_legacy_name_that_is_tried_first_is_no_fallback(rewrite):
-    rest = "\nexcept ImportError: from cuda.bindings import nvrtc"
+def test_a_handler_that_imports_another_module_makes_no_fallback(rewrite):
+    rest = "\nexcept ImportError: from cuda.bindings import nvvm"
     after = f"try: from cuda.bindings import nvrtc{rest}"
     assert rewrite("a.py", f"try: from cuda import nvrtc{rest}") == (after, [])
 

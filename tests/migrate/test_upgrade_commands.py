@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from cuda_bindgen import cli, upgrade_rules
-from cuda_bindgen.diff import snapshot
+from cuda_bindgen import cli
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen_compat.api import snapshot
+from cuda_bindgen_compat.upgrade import rules as upgrade_rules
 
 PROGRAM = """\
 from cuda import cuda, core
@@ -77,6 +78,14 @@ def test_legacy_names_break_where_the_new_release_drops_them(uses, upgrade):
     assert first == "a.py:1:18: break: cuda.cuda is now cuda.bindings.driver [migrate]"
 
 
+@pytest.mark.parametrize("importer", ["optional_import", "find_spec"])
+def test_so_does_one_that_is_imported_by_a_string(uses, upgrade, importer):
+    Path("new.json").write_bytes(snapshot.encode(replace(upgrade.new, toolkit="13.1")))
+    Path("a.py").write_text(f"{importer}('cuda.cudart')")
+    status, output, _ = uses("--check", new="new.json")
+    assert (status, output.split(": ")[1:3]) == (1, ["break", "imported at run time"])
+
+
 def test_migrate_mends_what_is_certain_and_reports_the_rest(migrate, sides):
     (path := Path("a.py")).write_text(PROGRAM)
     options = ["--from", sides[0], "--to", sides[1], "."]
@@ -99,7 +108,7 @@ def test_half_an_upgrade_is_refused(migrate, option):
 
 def test_the_rules_state_each_call_whose_parameters_changed(upgrade):
     actual = {}
-    for module in upgrade.old.libraries:
+    for module in (name for name, each in upgrade.old.libraries.items() if not each.host):
         api = upgrade.modules[f"cuda.bindings.{module}"]
         for name in api.old.c_names.keys() & api.new.c_names.keys():
             was, now = ([each.name for each in form.parameters] for form in api.forms(name))

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cuda_bindgen.diff import snapshot
+from cuda_bindgen_compat.api import snapshot
 from cuda_bindgen_compat.examiner import Examiner
 from cuda_bindgen_compat.findings import apply, edits_of
 from cuda_bindgen_compat.upgrade.project import Project
@@ -49,9 +49,13 @@ NAMES = [
     "rt.cudaDeviceAttr.!cudaDevAttrCooperativeMultiDeviceLaunch",
     "from cuda.cuda import CUjit_target as T\nT.!CU_TARGET_COMPUTE_101, T.CU_TARGET_COMPUTE_100",
     "def f(a: rt.!cudaLaunchParams): return a",
-    "def f(rt): rt.cudaThreadExit()\nother.cudaThreadExit()\n'rt.cudaThreadExit()'  # cuCtxCreate",
+    "def f(rt): rt.?cudaThreadExit()\nother.?cudaThreadExit()",
+    "'rt.cudaThreadExit()'  # cuCtxCreate",
     "if not hasattr(rt, 'cudaThreadExit'): rt.cudaThreadExit = rt.cudaDeviceReset",
-    "lib = ctypes.CDLL('libcuda.so.1')\nlib.cuCtxCreate_v4(a)",
+    "patch.!object(rt, 'cudaThreadExit')\npatch.object(rt, 'cudaThreadExit', create=True)",
+    "patch('app.rt.?cudaThreadExit')\nmonkeypatch.setattr(rt, '?cudaThreadExit', f)",
+    "log('cuCtxCreate')\nclass A:\n def cudaThreadExit(self): self.cudaThreadExit()",
+    "lib = ctypes.CDLL('libcuda.so.1')\nlib.?cuCtxCreate_v4(a)",
     "class A:\n def __init__(self): self.api = rt\n def f(self): self.api.!cudaThreadExit()",
 ]
 
@@ -88,7 +92,7 @@ RESULTS = [
 ]
 
 FIELDS = [
-    "e, p = rt.cudaGetDeviceProperties(0)\np.!clockRate, p.major, e.clockRate, q.clockRate",
+    "e, p = rt.cudaGetDeviceProperties(0)\np.!clockRate, p.major, e.?clockRate, q.?clockRate",
     "check(rt.cudaGetDeviceProperties(0)).!computeMode",
     "rt.cudaGetDeviceProperties(0)[1].!clockRate",
     "(p,) = check(rt.cudaGetDeviceProperties(0))\np.!clockRate",
@@ -98,8 +102,13 @@ FIELDS = [
     "class A:\n @property\n def p(self): return check(rt.cudaGetDeviceProperties(0))\n"
     "A().p.!clockRate",
     "class A:\n def __init__(self): _, self.p = rt.cudaGetDeviceProperties(0)\n"
-    " def f(self): return self.p.!clockRate, self.clockRate",
-    "def f(): return f()\na = b = a\nf().clockRate, a.clockRate",
+    " def f(self): return self.p.!clockRate, self.?clockRate",
+    "gpus = [rt.cudaGetDeviceProperties(n)[1] for n in a]\nfor gpu in gpus: gpu.?clockRate",
+    "def show(gpu): gpu.?clockRate, gpu.major, attrgetter('?computeMode')(gpu)",
+    "class A:\n def __init__(self): self.p = rt.cudaDeviceProp()\n"
+    "class B(A):\n def f(self): self.p.?clockRate",
+    "class A:\n def f(self):\n  self.clockRate = 1\n  return self.clockRate",
+    "def f(): return f()\na = b = a\nf().?clockRate, a.?clockRate",
 ]
 
 GUARDS = [
@@ -118,6 +127,22 @@ GUARDS = [
     "if cuda_version < 1300: rt.?cudaThreadExit()",
     "if getattr(rt, 'cudaThreadExit', None) is not None: rt.?cudaThreadExit()",
     "if CUDA_MAJOR in (11, 12): rt.?cudaThreadExit()",
+    *(
+        f"if {test}: raise E\nrt.!cudaThreadExit()"
+        for test in (
+            "sys.version_info < MINIMUM",
+            "numpy.__version__ >= required",
+            "pyarrow.__version__ >= '12.0'",
+            "header.format_version != expected",
+            "sm_version != 12",
+            "is_new_version(a)",
+            "driver_version < MINIMUM",
+            "LEAST > cuda_version",
+        )
+    ),
+    "version = pyarrow.__version__\nif version < '12': rt.!cudaThreadExit()",
+    "if driver_version >= FIRST_UNSUPPORTED: raise E\nrt.?cudaThreadExit()",
+    "if a: pass\nelif torch.version.cuda >= '13': pass\nelif b: rt.?cudaThreadExit()",
     "if sys.version_info < (3, 12): rt.!cudaThreadExit()",
     "e, v = driver.cuDriverGetVersion()\nif e != SUCCESS: raise E\nrt.!cudaThreadExit()",
     "try: driver.?cuCtxCreate(0, d)\nexcept TypeError: pass",
@@ -134,11 +159,20 @@ GUARDS = [
     "@pytest.mark.skipif(version >= 13000, reason='')\ndef test(): rt.?cudaThreadExit()",
 ]
 
+CHECKED = [
+    "driver.!cuCtxCreate(0, d), rt.!cudaThreadExit(), driver.cuCtxCreate(None, 0, d)",
+    "rt.cudaGetDeviceProperties(0).!clockRate",
+    "driver.CUjit_target.!CU_TARGET_COMPUTE_101",
+    "!a, b = driver.cuGraphGetEdges(g)\na, b, data = driver.cuGraphGetEdges(g)",
+    "for node in driver.!cuGraphNodeGetDependencies(n): pass",
+    "nodes, data = driver.?cuGraphNodeGetDependencies(n)\ndriver.cuGraphNodeGetDependencies(n)",
+]
+
 CYTHON = [
     "cdef int f(int d) except -1 nogil:\n  cydriver.!cuCtxCreate(&c, 0, <cydriver.CUdevice>d)",
     "cydriver.cuCtxCreate(&c, NULL, 0, d)\ncydriver.!cuGraphGetEdges(g, NULL, NULL, &n)",
     "cdef cyruntime.cudaDeviceProp a, *b\ncdef int n = a.!clockRate + b.!clockRate",
-    "cdef f(const cyruntime.cudaDeviceProp* p, q): return p.!clockRate, q.clockRate",
+    "cdef f(const cyruntime.cudaDeviceProp* p, q): return p.!clockRate, q.?clockRate",
     "cdef class A:\n  cdef:\n    cyruntime.cudaDeviceProp p\n  def f(self): self.p.!clockRate",
     "cdef cyruntime.cudaDeviceProp* p\np[i].!clockRate",
     "cdef cydriver.CUmemLocation at\ncydriver.cuMemAdvise(p, n, a, at)",
@@ -153,6 +187,28 @@ CYTHON = [
 @pytest.mark.parametrize("code", NAMES + CALLS + RESULTS + FIELDS + GUARDS)
 def test_python(upgrade, code, path):
     assert_marks(upgrade, HEAD + code, path)
+
+
+@pytest.mark.parametrize("code", CHECKED)
+def test_the_checked_modules(upgrade, code):
+    assert_marks(upgrade, HEAD.replace("bindings", "bindings.checked") + code)
+
+
+def test_a_snapshot_without_them_gives_notes_by_name(upgrade):
+    hosts = {name: each for name, each in upgrade.new.libraries.items() if not each.host}
+    stored = snapshot.Snapshot(upgrade.new.toolkit, hosts)
+    code = "from cuda.bindings.checked import driver, runtime\nruntime.?cudaThreadExit()\n"
+    assert_marks(Upgrade(upgrade.old, stored), f"{code}driver.?cuCtxCreate(0, d)")
+
+
+def test_a_lazy_import_is_followed(upgrade):
+    assert_marks(upgrade, f"lazy {HEAD}rt.!cudaThreadExit()")
+
+
+def test_a_name_that_is_bound_very_often_is_not_rewritten_on_part_of_the_evidence(upgrade):
+    code = "make = other\n" + "if a: make = driver.cuCtxCreate\n" * 100 + "make(0, d)"
+    [finding] = examine(upgrade, HEAD + code)
+    assert (finding.level, finding.edits) == ("break", ())
 
 
 def test_a_case_of_another_release_guards(upgrade):
@@ -173,7 +229,7 @@ def test_cython(upgrade, code):
         ("src/app/a.py", "from . import _cuda\n_cuda.properties().!clockRate"),
         ("src/app/a.py", "from app._cuda import *\nrt.!cudaThreadExit()"),
         ("tests/a.py", "import app\napp.driver.!cuCtxCreate(0, d)"),
-        ("tests/a.py", "from elsewhere import rt\nrt.cudaThreadExit()"),
+        ("tests/a.py", "from elsewhere import rt\nrt.?cudaThreadExit()"),
         ("src/app/fast.pyx", "cyruntime.!cudaThreadExit()"),
     ],
 )
@@ -207,6 +263,10 @@ REWRITES = {
     ),
     "rt.cudaGraphAddDependencies(g, a, b, numDependencies=1)": (
         "rt.cudaGraphAddDependencies(g, a, b, edgeData=None, numDependencies=1)"
+    ),
+    "patch.object(driver, 'cuDeviceGetUuid_v2')": "patch.object(driver, 'cuDeviceGetUuid')",
+    "from cuda.bindings.checked import driver\ndriver.cuCtxCreate(0, d)": (
+        "from cuda.bindings.checked import driver\ndriver.cuCtxCreate(None, 0, d)"
     ),
     "driver.cuCtxCreate_v4(p, 0, d)": "driver.cuCtxCreate(p, 0, d)",
     "rt.cudaMemAdvise_v2(p, n, a, location)": "rt.cudaMemAdvise(p, n, a, location)",
@@ -306,6 +366,17 @@ def test_a_notebook_is_one_program(upgrade):
     [finding] = examine(upgrade, before, "/a.ipynb")
     assert finding.message.startswith("cell 3, line 2: cuCtxCreate takes")
     assert apply(before, [finding]) == notebook("driver.cuCtxCreate(None, 0, d)")
+
+
+@pytest.mark.parametrize(
+    ("magic", "level"), [("%%timeit a = ", "break"), ("%memit ", "note"), ("%%px\n", "note")]
+)
+def test_a_call_in_a_magic_is_told_of(upgrade, magic, level):
+    sources = [HEAD, f"{magic}driver.cuCtxCreate(0, d)\npass"]
+    text = json.dumps({"cells": [{"cell_type": "code", "source": each} for each in sources]})
+    [finding] = examine(upgrade, text, "/a.ipynb")
+    assert (finding.level, finding.name) == (level, "driver.cuCtxCreate")
+    assert finding.offset == text.index("cuCtxCreate")
 
 
 def test_changes_that_cuda_13_does_not_show():

@@ -3,26 +3,30 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cuda_bindgen.legacy import Rename
 from cuda_bindgen_compat.findings import Edit, Finding, Level
 from cuda_bindgen_compat.legacy import names
+from cuda_bindgen_compat.legacy.fallbacks import FALLBACK, is_fallback
 from cuda_bindgen_compat.legacy.from_lists import rewrite_from_list
-from cuda_bindgen_compat.legacy.names import NEW_PACKAGE, OLD_LEAVES, PACKAGE, REMOVALS, RENAMES
-from cuda_bindgen_compat.legacy.strings import notes_on_strings
+from cuda_bindgen_compat.legacy.names import (
+    NEW_PACKAGE,
+    OLD_LEAVES,
+    PACKAGE,
+    REMOVALS,
+    RENAMES,
+    Rename,
+)
+from cuda_bindgen_compat.legacy.strings import in_strings
 from cuda_bindgen_compat.readers.source import Source
 from cuda_bindgen_compat.readers.syntax import (
     Argument,
     Assignment,
     Attribute,
     Call,
-    Clause,
-    Compound,
     Import,
     Item,
     Jump,
     Language,
     Name,
-    Node,
     String,
     Word,
     assignment_to,
@@ -30,8 +34,6 @@ from cuda_bindgen_compat.readers.syntax import (
     last_word,
     listed,
 )
-
-_FALLBACK = "kept as a fallback for old releases"
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,12 @@ class _Migration:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.packages = {item.binder: item for item in source.items if _binds_package(item)}
-        self.findings = list(notes_on_strings(source))
+        self.findings = list(in_strings(source))
         # `import cuda.cudart` and its dotted uses change together or not at all.
         self.held = {
             leaf.text
             for item in self.packages.values()
-            if (leaf := _old_leaf(item)) and _is_fallback(item, leaf.text)
+            if (leaf := _old_leaf(item)) and is_fallback(item, leaf.text)
         }
 
     def run(self) -> list[Finding]:
@@ -112,9 +114,9 @@ class _Migration:
             return "looked up at run time"
         if use.is_ambiguous:
             return f"'{use.root.text}' has more than one meaning here"
-        if _is_fallback(use.root, use.leaf):
-            return _FALLBACK
-        if self.source.language is Language.CYTHON and names.import_keyword(rename) == "cimport":
+        if is_fallback(use.root, use.leaf):
+            return FALLBACK
+        if self.source.language is Language.CYTHON and rename.keyword == "cimport":
             return None  # Its cimport may well be in the module's .pxd, or in an included file.
         if self._is_imported(use, rename):
             return None
@@ -122,7 +124,7 @@ class _Migration:
         if not extensible:
             return f"cannot tell where '{use.root.text}' is imported"
         if any(item.alias for item in extensible) and self._package_name_is_taken():
-            return f"cannot import {names.module_of(rename)} without rebinding '{PACKAGE}'"
+            return f"cannot import {rename.module} without rebinding '{PACKAGE}'"
         return None
 
     def _is_imported(self, use: _Use, rename: Rename) -> bool:
@@ -141,8 +143,8 @@ class _Migration:
         leaf = _old_leaf(item)
         moved = RENAMES.get(leaf.text) if leaf and leaf.text not in self.held else None
         loaded = moved.new if moved else dotted(item.path)
-        is_same_kind = item.statement.keyword == names.import_keyword(rename)
-        return is_same_kind and names.is_within(loaded, names.module_of(rename))
+        is_same_kind = item.statement.keyword == rename.keyword
+        return is_same_kind and names.is_within(loaded, rename.module)
 
     def _package_name_is_taken(self) -> bool:
         """Whether `cuda` may mean anything but the package, anywhere in the source."""
@@ -159,16 +161,13 @@ class _Migration:
             self._replace_leaf(use.attribute)
             for item in [] if self._is_imported(use, rename) else _extensible(use, rename):
                 if not self._loads(item, rename):
-                    lacking.setdefault(item, set()).add(names.module_of(rename))
+                    lacking.setdefault(item, set()).add(rename.module)
         for item, modules in lacking.items():
             added = ", ".join(sorted(modules))
             # `import cuda.bindings` binds `cuda` too, so it can take the bare import's place.
             is_bare = len(item.path) == 1 and not item.alias
-            edit = (
-                Edit(item.start, item.end, added)
-                if is_bare
-                else Edit(item.end, item.end, f", {added}")
-            )
+            start, text = (item.start, added) if is_bare else (item.end, f", {added}")
+            edit = Edit(start, item.end, text)
             self.findings.append(Finding(item.start, f"import {added}", "break", PACKAGE, (edit,)))
 
     def _rewrite_import(self, statement: Import) -> None:
@@ -181,8 +180,8 @@ class _Migration:
                 continue
             if leaf.text in REMOVALS:
                 self._report(leaf, "", leaf.text)
-            elif _is_fallback(item, leaf.text):
-                self._report(leaf, _FALLBACK, leaf.text, "note")
+            elif is_fallback(item, leaf.text):
+                self._report(leaf, FALLBACK, leaf.text, "note")
             elif _binds_package(item) and leaf.text in self.held:
                 self._report(leaf, "kept until its other uses are settled", leaf.text)
             elif statement.origin and leaf is item.path[0]:
@@ -200,7 +199,7 @@ class _Migration:
                 )
 
     def _replace_leaf(self, leaf: Word) -> None:
-        edit = Edit(leaf.start, leaf.end, names.new_tail(RENAMES[leaf.text]))
+        edit = Edit(leaf.start, leaf.end, RENAMES[leaf.text].new.removeprefix(f"{PACKAGE}."))
         self._report(leaf, "", leaf.text, "break", edit)
 
 
@@ -213,16 +212,13 @@ def _binds_package(item: Item) -> bool:
 def _old_leaf(item: Item) -> Word | None:
     """The word after `cuda` in what an item imports, if that is a legacy name."""
     path = item.target
-    return (
-        path[1]
-        if len(path) > 1 and path[0].text == PACKAGE and path[1].text in OLD_LEAVES
-        else None
-    )
+    is_legacy = len(path) > 1 and path[0].text == PACKAGE and path[1].text in OLD_LEAVES
+    return path[1] if is_legacy else None
 
 
 def _extensible(use: _Use, rename: Rename) -> list[Item]:
     """The imports behind a use that could load the new module as well."""
-    return [item for item in use.items if item.statement.keyword == names.import_keyword(rename)]
+    return [item for item in use.items if item.statement.keyword == rename.keyword]
 
 
 def _is_placeholder(binder: Word) -> bool:
@@ -241,22 +237,3 @@ def _looked_up_name(root: Name) -> str:
         case Call(arguments=[first, Argument(value=String() as name), *_]) if first.value is root:
             return name.content
     return ""
-
-
-def _is_fallback(node: Node, leaf: str) -> bool:
-    """Whether a node runs only in place of a branch that imports the new names."""
-    for clause in node.upward() if leaf in RENAMES else ():
-        if not (isinstance(clause, Clause) and isinstance(clause.parent, Compound)):
-            continue
-        clauses = clause.parent.clauses
-        if clause.keyword == "except":
-            rivals, wanted = clauses[:1], NEW_PACKAGE
-        elif clauses[0].keyword == "if":
-            rivals = [other for other in clauses if other is not clause]
-            wanted = names.module_of(RENAMES[leaf])
-        else:
-            continue
-        imported = (dotted(item.target) for rival in rivals for item in rival.find(Item))
-        if any(names.is_within(name, wanted) for name in imported):
-            return True
-    return False

@@ -1,25 +1,34 @@
-"""Turns a notebook cell into plain Python or Cython of the same length, by masking its magics.
+"""Turns a notebook cell into plain Python or Cython of the same length, by masking the rest.
 
-As the length stays, an offset in the masked code is the same offset in the cell.
+IPython's own transformer does not tell where each character of its result came from.
 """
 
-import io
 import re
-import tokenize
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from cuda_bindgen_compat.readers.syntax import LANGUAGES, Language
+from cuda_bindgen_compat.readers.tokens import depths
 
-_CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*\s*%%(?P<name>\w+)(?P<arguments>[^\r\n]*)")
+GAP = "\uffff"  # Masks what stands before code, where a blank would indent that.
+
+_CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*[\s\uffff]*%%(?P<name>\w+)(?P<arguments>[^\r\n]*)")
 _RUN_IN_KERNEL = ("time", "timeit", "capture", "prun", "debug")
+_FIRST_INDENT = re.compile(r"(?:[ \t]*[\r\n])*([ \t]*)")
+_PROMPT = r"[ \t]*(?:>>>|\.\.\.:?|In \[\d+\]:)(?: |$)"
+_FIRST_PROMPT = re.compile(r"\s*(?:.*\n[ \t]*)?(?:>>>|In \[\d+\]:) ")
 # A backslash continues a magic, as it does a statement.
-_LINE = re.compile(r"(?:\\(?:\r\n|\r|\n)|[^\r\n])+")
-_PREFIX = r"(?P<prefix>[ \t]*(?P<assignment>[\w.,()\[\] ]+=[ \t]*)?)"
+_LINE = re.compile(r"(?:\\(?:\r\n|\r|\n)|[^\r\n])*")
+_INDENT = r"[ \t\uffff]*"
+_PREFIX = rf"""(?P<prefix>{_INDENT}(?:[\w(\[*][\w.,:*'"()\[\] ]*=[ \t]*)?)"""
 _OPTIONS = r"(?:[ \t]+-(?:[nrplsTD][ \t]*\S+|[\w-]+))*"
-_RUNS_CODE = re.compile(rf"{_PREFIX}(?P<magic>%(?:time|timeit|prun){_OPTIONS}[ \t]+)(?=\S)")
-_OPAQUE = re.compile(rf"{_PREFIX}(?:[%!]|(?:pip|conda|cd|ls|cat) +[\w~/-])")
-_HELP = re.compile(r"[ \t]*(?:\?{1,2}[\w.]+|[\w.]+\?{1,2})[ \t]*")
+_RUNS_CODE = re.compile(rf"{_PREFIX}(?P<magic>%%?(?:time|timeit|prun){_OPTIONS}(?:[ \t]+|$))")
+_OPAQUE = re.compile(rf"{_PREFIX}[%!]")
+# These magics often go without their sign, as in `cd ..`.
+_SIGNLESS = "pip|conda|uv|cd|ls|cat|cp|mv|rm|mkdir|rmdir|env|run|load_ext|matplotlib|time|timeit"
+_SHELL_LIKE = rf"""(?:{_SIGNLESS}) +(?:(?!(?:if|in|is|and|or|not)\b)\w|[-/.~$'"](?![ =]))"""
+_COMMAND = re.compile(rf"(?P<prefix>{_INDENT})(?:{_SHELL_LIKE}|[,;/?]|[^\s#]+\? *$)")
+_HELP = re.compile(rf"(?P<prefix>{_INDENT})(?P<marks>\?*)(?P<name>[\w.]*\w)\?* *")
 
 
 @dataclass(frozen=True)
@@ -30,14 +39,16 @@ class Masked:
 
 
 def mask_cell(text: str) -> Masked:
+    text = _mask_margin(text)
     magic = _CELL_MAGIC.match(text)
     if not magic:
         return Masked(_mask_lines(text), Language.PYTHON, shares_names=True)
-    body = _blank(magic[0]) + text[magic.end() :]
+    head, body = text[: magic.end()], text[magic.end() :]
     if magic["name"] in _RUN_IN_KERNEL:
-        return mask_cell(body)
+        inner = mask_cell(body)
+        return replace(inner, code=_mask_lines(head) + inner.code)  # %%timeit may have setup code.
     language = _language_of(magic["name"], magic["arguments"].split())
-    return Masked(body if language else _blank(text), language, shares_names=False)
+    return Masked(_blank(head) + (body if language else _blank(body)), language, shares_names=False)
 
 
 def _language_of(magic: str, arguments: list[str]) -> Language | None:
@@ -50,35 +61,34 @@ def _language_of(magic: str, arguments: list[str]) -> Language | None:
     return None
 
 
+def _mask_margin(text: str) -> str:
+    """A cell may be pasted with its prompts, or be indented as a whole."""
+    margin = next(_FIRST_INDENT.finditer(text))[1]
+    margin = f"(?:{_PROMPT}|{margin})" if _FIRST_PROMPT.match(text) else margin
+    return re.sub(f"(?m)^{margin}", lambda found: GAP * len(found[0]), text)
+
+
 def _mask_lines(text: str) -> str:
-    for line in _LINE.finditer(text):
-        masked = _mask_line(line[0])
+    pieces, start = [], 0
+    while start < len(text) and (line := _LINE.match(text, start)):
+        masked, is_code = _mask_line(line[0])
         # Inside brackets or a string, a line that starts with % or ! is no magic.
-        if masked != line[0] and _is_complete(text[: line.start()]):
-            text = text[: line.start()] + masked + text[line.end() :]
-    return text
+        ends = (at.start() for at, depth in depths(text, start) if at["line_end"] and depth <= 0)
+        end = max(line.end(), next(ends, len(text)) if is_code else 0)
+        pieces += [masked, text[line.end() : end + 1]]
+        start = end + 1
+    return "".join(pieces)
 
 
-def _mask_line(line: str) -> str:
+def _mask_line(line: str) -> tuple[str, bool]:
+    """Also tells whether code is left, which may go on in the next line."""
     if timed := _RUNS_CODE.match(line):
-        # Blanks alone would indent the statement, so an expression takes the magic's place.
-        filler = "" if timed["assignment"] else "0;"
-        return timed["prefix"] + filler.ljust(len(timed["magic"])) + line[timed.end() :]
-    if opaque := _OPAQUE.match(line):
-        return f"{opaque['prefix']}0".ljust(len(line))
-    if _HELP.fullmatch(line):
-        return line.replace("?", "+" if line.lstrip().startswith("?") else " ")
-    return line
-
-
-def _is_complete(code: str) -> bool:
-    try:
-        # Indentation is no concern here, and would only raise errors of its own.
-        lines = (line.lstrip(" \t") for line in io.StringIO(code, newline=None))
-        list(tokenize.generate_tokens(lines.__next__))
-    except (tokenize.TokenError, SyntaxError):
-        return False
-    return True
+        return _mask_line(timed["prefix"] + GAP * len(timed["magic"]) + line[timed.end() :])
+    if asked := _HELP.fullmatch(line):
+        return (asked["prefix"] + GAP * len(asked["marks"]) + asked["name"]).ljust(len(line)), False
+    if opaque := _OPAQUE.match(line) or _COMMAND.match(line):
+        return f"{opaque['prefix']}0".ljust(len(line)), False
+    return line, True
 
 
 def _blank(text: str) -> str:

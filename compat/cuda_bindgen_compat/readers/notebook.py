@@ -1,12 +1,15 @@
 """Reads a Jupyter notebook's code in its JSON text, so that edits leave layout and outputs."""
 
+import bisect
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
 
 from cuda_bindgen_compat.findings import Edit, Finding, Lines, ParseError
-from cuda_bindgen_compat.readers.ipython import Masked, mask_cell
+from cuda_bindgen_compat.readers.ipython import GAP, Masked, mask_cell
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(?P<colon>\s*:)?')
 _CHARACTER = re.compile(r"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\.|.")
@@ -20,24 +23,43 @@ class Cell:
     places: list[int]  # Where each character, and then the end, lies in the JSON.
     line_break: str  # What lies between two lines there, if the source is a list.
 
+    @cached_property
+    def kept(self) -> list[int]:
+        """The offset in the text of each character of the code, and then of its end."""
+        return [at for at, each in enumerate(self.masked.code + " ") if each != GAP]
+
+    @cached_property
+    def _lines(self) -> Lines:
+        return Lines(self.text)
+
     def edit(self, start: int, end: int, text: str) -> Edit:
+        """The offsets are those of the code."""
+        start, end = self.kept[start], self.kept[end]
+        line_start = self._lines.start(self._lines.place(start)[0])
+        # A new line gets the indent or the prompt that was masked on this one.
+        masked = self.masked.code[line_start:start]
+        margin = self.text[line_start:start][: len(masked) - len(masked.lstrip(GAP))]
+        text = text.replace("\n", "\n" + margin.partition("%")[0])
         escaped = (json.dumps(line, ensure_ascii=False)[1:-1] for line in text.split("\n"))
         return Edit(self.places[start], self.places[end], f"\\n{self.line_break}".join(escaped))
+
+    def in_json(self, finding: Finding) -> Finding:
+        """The offset is that of the text."""
+        line = self._lines.place(finding.offset)[0]
+        message = f"cell {self.number}, line {line}: {finding.message}"
+        return replace(finding, offset=self.places[finding.offset], message=message)
 
 
 class Program:
     """Cells that are read as one source, since one cell's import serves the others."""
 
     def __init__(self, cells: list[Cell]) -> None:
-        self.code = "\n".join(cell.masked.code for cell in cells)
-        self._cells = cells
+        self.code = "\n".join(cell.masked.code for cell in cells).replace(GAP, "")
+        self._cells, self._starts = cells, [0, *accumulate(len(cell.kept) for cell in cells)]
 
     def _cell_at(self, offset: int) -> tuple[Cell, int]:
-        for cell in self._cells:
-            if offset <= len(cell.text):
-                break
-            offset -= len(cell.text) + 1
-        return cell, offset
+        index = bisect.bisect_right(self._starts, offset) - 1
+        return self._cells[index], offset - self._starts[index]
 
     def in_json(self, finding: Finding) -> Finding:
         edits = []
@@ -45,9 +67,7 @@ class Program:
             cell, start = self._cell_at(edit.start)
             edits.append(cell.edit(start, start + edit.end - edit.start, edit.text))
         cell, offset = self._cell_at(finding.offset)
-        line = Lines(cell.text).place(offset)[0]
-        message = f"cell {cell.number}, line {line}: {finding.message}"
-        return replace(finding, offset=cell.places[offset], message=message, edits=tuple(edits))
+        return cell.in_json(replace(finding, offset=cell.kept[offset], edits=tuple(edits)))
 
 
 def code_cells(text: str) -> Iterator[Cell]:
@@ -60,8 +80,9 @@ def code_cells(text: str) -> Iterator[Cell]:
     # The same document with each string value's offset in its place: `json` reports none.
     offsets = json.loads(_STRING.sub(lambda s: s[0] if s["colon"] else str(s.start()), text))
     try:
-        language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
-        if not language.lower().startswith("python"):
+        metadata = notebook.get("metadata") or {}
+        kernel, info = (metadata.get(key) or {} for key in ("kernelspec", "language_info"))
+        if "python" not in (kernel.get("language") or info.get("name") or "python").lower():
             return
         for index, cell in enumerate(notebook["cells"]):
             if cell["cell_type"] not in ("code", "markdown", "raw"):

@@ -29,18 +29,13 @@ from cuda_bindgen_compat.readers.syntax import (
     String,
     Word,
 )
+from cuda_bindgen_compat.readers.tokens import depths
 
 _BLANKS = re.compile(r"(?:[\s\\]|#[^\r\n]*)*")
 _COMMENT = re.compile(r"#[^\r\n]*")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 _DECORATION = re.compile(r"^\w+ error: | at byte range .*")
 _LAYOUT = re.compile(r"whitespace|lines|header|footer|^[lr](par|bracket|brace)$|semicolon")
-_BRACKET = re.compile(
-    r"""(?P<opener>[(\[{]) | (?P<closer>[)\]}]) | \#[^\r\n]*
-      | (?P<long>'''|\"\"\")(?:\\.|[^\\])*?(?:(?P=long)|\\?\Z)
-      | (?P<short>['"])(?:\\\r\n|\\.|[^\\\r\n])*?(?:(?P=short)|(?=[\r\n])|\\?\Z)""",
-    re.VERBOSE | re.DOTALL,
-)
 _DEEPEST = 200  # As in CPython.
 _OPERATORS = {
     cst.And: "and",
@@ -54,19 +49,20 @@ _OPERATORS = {
     cst.GreaterThan: ">",
     cst.GreaterThanEqual: ">=",
 }
-
-
-def _check_depth(text: str) -> None:
-    """LibCST has no limit, and its time grows with the square of the depth."""
-    depth = 0
-    for match in _BRACKET.finditer(text):
-        depth += (match.lastgroup == "opener") - (match.lastgroup == "closer")
-        if depth > _DEEPEST:
-            raise ParseError(match.start(), f"more than {_DEEPEST} nested brackets")
+# The operator of each, and then its parts in the order of the text.
+_OPERATIONS: dict[type, tuple[str, ...]] = {
+    cst.Tuple: (",", "elements"),
+    cst.List: (",", "elements"),
+    cst.StarredElement: ("*", "value", "comma"),
+    cst.Assert: ("", "test", "msg"),
+    cst.TypeAlias: ("", "name", "type_parameters", "value"),
+}
 
 
 def read_python(text: str) -> Scope:
-    _check_depth(text)
+    for match, depth in depths(text):
+        if depth > _DEEPEST:  # LibCST has no limit, and its time grows with the square of this.
+            raise ParseError(match.start(), f"more than {_DEEPEST} nested brackets")
     try:
         module = cst.parse_module(_LONE_RETURN.sub("\n", text))
     except cst.ParserSyntaxError as error:
@@ -109,11 +105,6 @@ class _Reader:
                 return start
         raise ParseError(self._at, f"lost track of {leaf!r}")
 
-    def _next(self) -> int:
-        blanks = _BLANKS.match(self._text, self._at)
-        assert blanks
-        return blanks.end()
-
     def _word(self, node: cst.Name) -> Word:
         return Word(self._pass(node.value), node.value)
 
@@ -149,6 +140,8 @@ class _Reader:
         if convert := _CONVERTERS.get(type(node)):
             converted: Node = convert(self, node)
             return converted
+        if shape := _OPERATIONS.get(type(node)):
+            return self._operation(shape[0], *(getattr(node, name) for name in shape[1:]))
         start, parts = self._at, self._each(*(getattr(node, name) for name in _parts(type(node))))
         # Such as an annotation or an element, which only wrap an expression.
         return parts[0] if len(parts) == 1 else Operation(start, "", parts)
@@ -185,16 +178,11 @@ class _Reader:
         return Call(function.start, function, [self._argument(each) for each in node.args])
 
     def _argument(self, node: cst.Arg) -> Argument:
-        start, keyword = self._next(), self._word(node.keyword).text if node.keyword else ""
+        start = next(_BLANKS.finditer(self._text, self._at)).end()
+        keyword = self._word(node.keyword).text if node.keyword else ""
         value = self._node(node.value)
         self._comma(node.comma)
         return Argument(start, keyword, value, bool(node.star))
-
-    def _sequence(self, node: cst.Tuple) -> Node:
-        return self._operation(",", node.elements)
-
-    def _starred(self, node: cst.StarredElement) -> Node:
-        return self._operation("*", node.value, node.comma)
 
     def _slice(self, node: cst.Slice) -> Node:
         is_tail = node.lower and not (node.upper or node.step)
@@ -253,11 +241,8 @@ class _Reader:
 
     def _conditional(self, node: cst.IfExp) -> Node:
         body, test, other = self._each(node.body, node.test, node.orelse)
-        clauses = [
-            Clause(body.start, "if", test, [body]),
-            Clause(other.start, "else", None, [other]),
-        ]
-        return Compound(body.start, clauses)
+        first = Clause(body.start, "if", test, [body])
+        return Compound(body.start, [first, Clause(other.start, "else", None, [other])])
 
     def _for(self, node: cst.For) -> Node:
         return self._compound([self._clause("for", self._loop_header(node), node.body)], node)
@@ -288,12 +273,6 @@ class _Reader:
     def _outer(self, node: cst.Global) -> Node:
         names = [self._word(each.name) for each in node.names]
         return Outer(names[0].start, type(node).__name__.lower(), names)
-
-    def _assert(self, node: cst.Assert) -> Node:
-        return self._operation("", node.test, node.msg)
-
-    def _type_alias(self, node: cst.TypeAlias) -> Node:
-        return self._operation("", node.name, node.type_parameters, node.value)
 
     def _parameters(self, node: cst.Parameters, defaults: list[Node]) -> list[Assignment]:
         parameters = []
@@ -333,28 +312,25 @@ class _Reader:
             return [Item(star.start, [star], None, None)]
         items = []
         for each in names:
-            path, alias = (
-                self._path(each.name),
-                self._path(each.asname.name if each.asname else None),
-            )
-            items.append(
-                Item(path[0].start, path, next(iter(alias), None), self._comma(each.comma))
-            )
+            path, alias = self._path(each.name), self._path(getattr(each.asname, "name", None))
+            comma = self._comma(each.comma)
+            items.append(Item(path[0].start, path, next(iter(alias), None), comma))
         return items
 
     def _import(self, node: cst.Import) -> Node:
         start, items = self._pass("import"), self._items(node.names)
         return Import(start, self._at, "import", 0, [], items)
 
-    def _import_from(self, node: cst.ImportFrom) -> Node:
-        start, origin, items = self._pass("from"), self._path(node.module), self._items(node.names)
+    def _import_from(self, node: cst.ImportFrom | cst.LazyImportFrom) -> Node:
+        start = self._pass("lazy" if isinstance(node, cst.LazyImportFrom) else "from")
+        origin, items = self._path(node.module), self._items(node.names)
         if node.rpar:
             self._pass(")")
         return Import(start, self._at, "import", len(node.relative), origin, items)
 
 
 _CONVERTERS: dict[object, Any] = {
-    getattr(cst, kind, None): convert  # An older LibCST lacks the newest kinds.
+    getattr(cst, kind): convert
     for kinds, convert in {
         "Name": _Reader._name,
         "Integer Float Imaginary": _Reader._number,
@@ -365,8 +341,6 @@ _CONVERTERS: dict[object, Any] = {
         "Subscript": _Reader._subscript,
         "Call": _Reader._call,
         "Arg": _Reader._argument,
-        "Tuple List": _Reader._sequence,
-        "StarredElement": _Reader._starred,
         "Slice": _Reader._slice,
         "UnaryOperation": _Reader._unary,
         "BooleanOperation": _Reader._boolean,
@@ -384,13 +358,11 @@ _CONVERTERS: dict[object, Any] = {
         "Match": _Reader._match,
         "Return Raise Continue Break": _Reader._jump,
         "Global Nonlocal": _Reader._outer,
-        "Assert": _Reader._assert,
-        "TypeAlias": _Reader._type_alias,
         "FunctionDef": _Reader._function,
         "Lambda": _Reader._lambda,
         "ClassDef": _Reader._class,
-        "Import": _Reader._import,
-        "ImportFrom": _Reader._import_from,
+        "Import LazyImport": _Reader._import,
+        "ImportFrom LazyImportFrom": _Reader._import_from,
     }.items()
     for kind in kinds.split()
 }

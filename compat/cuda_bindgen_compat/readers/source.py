@@ -1,11 +1,12 @@
 """One source, read in its language, and where each of its names is bound."""
 
+import bisect
 from collections import defaultdict
 from itertools import takewhile
+from operator import attrgetter
 from pathlib import Path
 
 from cuda_bindgen_compat.readers.cython import read_cython
-from cuda_bindgen_compat.readers.python import read_python
 from cuda_bindgen_compat.readers.syntax import (
     Attribute,
     Clause,
@@ -18,6 +19,10 @@ from cuda_bindgen_compat.readers.syntax import (
     Word,
     assignment_to,
 )
+
+# A use is traced to this many bindings on each side of it, which keeps the time linear.
+HORIZON = 16
+_START = attrgetter("start")
 
 
 def scope_of(node: Node) -> Scope:
@@ -52,6 +57,9 @@ def _of_earlier_rounds(binders: list[Word], use: Node, first: Node) -> list[Word
 
 class Source:
     def __init__(self, text: str, language: Language, path: Path) -> None:
+        # Imported here, so that a command that reads no source does not wait for LibCST.
+        from cuda_bindgen_compat.readers.python import read_python
+
         self.text, self.language, self.path = text, language, path
         self.module = read_cython(text) if language is Language.CYTHON else read_python(text)
         self.nodes = list(self.module.find(Node))
@@ -79,7 +87,7 @@ class Source:
         scope = scope_of(word)
         while scope.parent and (keyword := self._outer.get((scope, word.text))):
             scope = self.module if keyword == "global" else scope_of(scope)
-        self._binders[scope, word.text].append(word)
+        bisect.insort(self._binders[scope, word.text], word, key=_START)
 
     def bound_in(self, scope: Scope, name: str) -> list[Word]:
         return self._binders.get((scope, name), [])
@@ -96,11 +104,17 @@ class Source:
         while scope.parent and (scope.keyword == "class" or not self.bound_in(scope, name)):
             is_global = self._outer.get((scope, name)) == "global"
             scope = self.module if is_global else scope_of(scope)
-        return members + self.bound_in(scope, name)
+        return members + self.bound_in(scope, name) if members else self.bound_in(scope, name)
 
     def reaching(self, name: str, use: Node) -> list[Word]:
-        """Those of the binders whose value a use may see, as far as the order of the code shows."""
+        """Those of the binders whose value a use may see, as far as the order of the code shows.
+
+        As many as HORIZON mean that there may be others.
+        """
         binders, around = self.binders(name, use), set(use.upward())
+        if len(binders) > HORIZON:
+            at = bisect.bisect(binders, use.start, key=_START)
+            binders = binders[max(at - HORIZON, 0) : at + HORIZON]
         earlier = []
         for binder in reversed(binders):
             statement = _statement_of(binder)

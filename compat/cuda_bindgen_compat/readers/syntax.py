@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import TypeVar
 
 _Kind = TypeVar("_Kind", bound="Node")
@@ -128,6 +129,10 @@ class Clause(Node):
     test: Node | None  # What stands before the colon.
     body: list[Node]
 
+    @cached_property
+    def imported(self) -> set[str]:
+        return {dotted(item.target) for item in self.find(Item)}
+
 
 @dataclass(eq=False)
 class Compound(Node):
@@ -215,11 +220,8 @@ def integer(node: Node) -> int | None:
     if isinstance(node, Operation) and node.operator == "-":
         value = integer(node.operands[0])
         return value and -value
-    return (
-        int(node.text)
-        if isinstance(node, Number) and re.fullmatch("[0-9]{1,18}", node.text)
-        else None
-    )
+    text = node.text if isinstance(node, Number) else ""
+    return int(text) if re.fullmatch("[0-9]{1,18}", text) else None
 
 
 def listed(node: Node | None) -> list[Node] | None:

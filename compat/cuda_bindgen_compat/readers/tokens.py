@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cuda_bindgen_compat.findings import ParseError, line_span
@@ -13,6 +14,13 @@ _TOKEN = re.compile(
       | (?P<prefix>(?i:[rbuftc]|[bft]r|r[bft]))?(?P<quote>'''|\"\"\"|['"])
       | \d\w*(?:\.\w*)? | \w+ | -> | << | [-+=!<>%&|^/]= | .""",
     re.VERBOSE,
+)
+# The brackets and line ends of Python or Cython, among the strings and comments that hide others.
+_BRACKETS = re.compile(
+    r"""(?P<opener>[(\[{]) | (?P<closer>[)\]}]) | \#[^\r\n]* | \\\r?\n | (?P<line_end>[\r\n])
+      | (?P<long>'''|\"\"\")(?:\\.|[^\\])*?(?:(?P=long)|\\?\Z)
+      | (?P<short>['"])(?:\\\r\n|\\.|[^\\\r\n])*?(?:(?P=short)|(?=[\r\n])|\\?\Z)""",
+    re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(?:\r\n|[^{}])?")
 _NAMED_CHARACTER = re.compile(r"\\N\{[\w -]+\}")
@@ -37,6 +45,14 @@ class Line:
 
     tokens: list[Token]
     block: list[Line] = field(default_factory=list)
+
+
+def depths(text: str, start: int = 0) -> Iterator[tuple[re.Match[str], int]]:
+    """Each bracket and line end, with the number of brackets that are open after it."""
+    depth = 0
+    for match in _BRACKETS.finditer(text, start):
+        depth += (match.lastgroup == "opener") - (match.lastgroup == "closer")
+        yield match, depth
 
 
 def scan(text: str) -> list[Line]:

@@ -2,14 +2,24 @@
 
 import difflib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from cuda_bindgen.diff.compare import accepts_all
-from cuda_bindgen.diff.snapshot import Parameter, PythonFunction
+from cuda_bindgen_compat.api.compare import accepts_all
+from cuda_bindgen_compat.api.snapshot import Parameter, PythonFunction
 from cuda_bindgen_compat.findings import Edit, Level
-from cuda_bindgen_compat.readers.syntax import Argument, Call, Node, Word
+from cuda_bindgen_compat.readers.syntax import (
+    Argument,
+    Assignment,
+    Call,
+    Clause,
+    Index,
+    Node,
+    Scope,
+    Word,
+    listed,
+)
 from cuda_bindgen_compat.upgrade.releases import Api, top_level
-from cuda_bindgen_compat.upgrade.values import Instance, Results, Values, Whole
+from cuda_bindgen_compat.upgrade.values import Instance, Results, Values
 
 
 @dataclass(frozen=True)
@@ -29,9 +39,8 @@ def _places(arguments: Sequence[Argument], parameters: Sequence[Parameter]) -> l
         by_name.get(each.keyword, -1) if each.keyword else at for at, each in enumerate(arguments)
     ]
     required = {at for at, each in enumerate(parameters) if not each.optional}
-    fits = len(set(places)) == len(places) and required <= set(places) <= set(
-        range(len(parameters))
-    )
+    is_each_once = len(set(places)) == len(places)
+    fits = is_each_once and required <= set(places) <= set(range(len(parameters)))
     return places if fits else None
 
 
@@ -90,6 +99,17 @@ class Forms:
                 doubt = Verdict(self.change, f"check that argument {new + 1} is {now.type}", "note")
         return doubt
 
+    def judge_result(self, call: Call) -> Verdict | None:
+        """For a function that gave one value. Tuples and structs are judged where they are read."""
+        was, now, parent = self.was.returns, self.now.returns, call.parent
+        is_single = was != "None" and not (was.startswith("tuple[") or self.api.old.fields(was))
+        is_unused = isinstance(parent, Scope | Clause) and getattr(parent, "test", None) != call
+        if was == now or is_unused or not is_single:
+            return None
+        is_unpacked = isinstance(parent, Assignment) and listed(parent.targets[0])
+        is_sure = now.startswith("tuple[") and not (is_unpacked or isinstance(parent, Index))
+        return Verdict(f"returns {now}, not {was}", level="break" if is_sure else "note")
+
     def _is_old(
         self, argument: Argument, values: Values, was: Parameter, now: Parameter
     ) -> bool | None:
@@ -101,7 +121,7 @@ class Forms:
             if isinstance(each, Instance)
             else takes_numbers
             for each in values
-            if isinstance(each, Instance) or each is Whole
+            if isinstance(each, Instance) or each is int
         ]
         if fits:
             return not any(fits)
@@ -120,12 +140,8 @@ class Forms:
         else:
             added = [at for at, each in enumerate(now) if each.name in self.none_keeps_meaning]
         kept = [each for at, each in enumerate(now) if at not in added]
-        if (
-            not added
-            or not Forms(self.api, self.was, PythonFunction("", "", kept), []).takes_the_same
-        ):
-            return None
-        if _places(call.arguments, kept) != places:
+        is_otherwise_the_same = replace(self, now=replace(self.now, parameters=kept)).takes_the_same
+        if not (added and is_otherwise_the_same and _places(call.arguments, kept) == places):
             return None
         null = "NULL" if self.api.old.is_c else "None"
         positional = sum(not each.keyword for each in call.arguments)
@@ -154,9 +170,7 @@ def judge_unpacking(results: Results, length: int) -> Verdict | None:
     was, now = (len(results.types(in_new)) - results.is_wrapped for in_new in (False, True))
     if length != was or was == now:
         return None
-    return Verdict(
-        _result_change(results), f"unpack {now} {'value' if now == 1 else 'values'}, not {was}"
-    )
+    return Verdict(_result_change(results), f"unpack {now} value{'s' * (now != 1)}, not {was}")
 
 
 def judge_index(results: Results, index: int) -> Verdict | None:

@@ -3,10 +3,13 @@
 import operator
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice, takewhile
 
-from cuda_bindgen_compat.readers.source import Source
+from cuda_bindgen_compat.readers.source import HORIZON, Source
 from cuda_bindgen_compat.readers.syntax import (
     Argument,
+    Attribute,
     Call,
     Clause,
     Compound,
@@ -23,9 +26,10 @@ from cuda_bindgen_compat.readers.syntax import (
     listed,
 )
 
-# Whole words in any style of naming, so that "conversion" is none.
-_VERSION = re.compile(r"(?<![A-Za-z])(?i:version|vers?(?![a-z])|cuda_?major)|Version")
-_OF_CUDA = re.compile(r"cuda|ctk|driver|runtime|binding|toolkit", re.IGNORECASE)
+_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # Of a name, in any style.
+_VERSION = re.compile(r"\b(ver|vers|version|major)\b")
+_OF_CUDA = re.compile(r"\b(cu|cuda|cudart|nvrtc|ctk|driver|runtime|bindings?|toolkit)\b")
+_BARE = re.compile(r"((ver|vers|version|major|minor|get|self|cls|current|installed|tuple) ?)+")
 _NAMED_RELEASE = re.compile(r"(?:cuda?|ctk)_?(?:[a-z]{2}_?)?\d\d", re.IGNORECASE)
 _COMPARE = {
     "==": operator.eq,
@@ -46,6 +50,7 @@ class Guards:
     ) -> None:
         """`offers` tells whether a node has an attribute on the new release, if that is known."""
         self._source, self._release, self._offers = source, release, offers
+        self._guarded = cache(self._guarded_children)
 
     def around(self, use: Node, exception: str) -> str:
         """What guards a use that would raise the exception, in words, if anything does."""
@@ -53,20 +58,21 @@ class Guards:
 
     def test_for(self, use: Node) -> str:
         """The same, for tests alone."""
-        may_fail = any(self._may_fail(test, wanted, set()) for test, wanted in _conditions(use))
-        is_guarded = may_fail or any(map(self._is_case_of_another_release, use.upward()))
+        is_guarded = any(node in self._guarded(node.parent) for node in use.upward())
         return "a test of the version or the API" if is_guarded else ""
 
-    def _is_case_of_another_release(self, node: Node) -> bool:
-        if not (isinstance(node, Clause) and node.keyword == "case" and node.test):
-            return False
-        assert isinstance(node.parent, Compound)
-        subject = node.parent.clauses[0].test
-        assert subject
-        releases = [each for each in node.test.find(Node) if _is_of_cuda(_literal(each))]
-        return bool(releases) and all(
-            self._comparison_may_fail("==", subject, each, wanted=True) for each in releases
-        )
+    def _guarded_children(self, parent: Node | None) -> set[Node]:
+        """Those that run only if a test passes, which it may not on the new release."""
+        for later, test, wanted in _conditions(parent):
+            if self._may_fail(test, wanted, set()):
+                return set(later)
+        match parent:
+            case Clause(keyword="case", test=Node() as pattern, parent=Compound() as match):
+                subject = match.clauses[0].test or pattern
+                cases = [each for each in pattern.find(Node) if _is_of_cuda(_literal(each))]
+                if cases and all(self._may_differ("==", subject, each, True) for each in cases):
+                    return set(parent.children)
+        return set()
 
     def _may_fail(self, test: Node, wanted: bool, seen: set[Node]) -> bool:
         """Whether a test asks about the release, and may not give `wanted` on the new one."""
@@ -78,52 +84,66 @@ class Guards:
             case Call(arguments=[owner, Argument(value=String() as name), *_]) if _looks_up(test):
                 return self._offers(owner.value, name.content) is (not wanted)
             case Operation(operands=[left, right]) if test.operator in _COMPARE:
-                return self._comparison_may_fail(test.operator, left, right, wanted)
+                return self._may_differ(test.operator, left, right, wanted)
             case Operation(operands=[Call() as call, *_]) if _looks_up(call):  # Such as `is None`.
                 return any(self._may_fail(call, outcome, seen) for outcome in (True, False))
-            case Operation(operands=[String() as name, Call(arguments=[owner]) as call]) if (
-                last_word(call.function) in ("dir", "vars")
-            ):
-                return self._offers(owner.value, name.content) is False
+            case Operation(operands=[String() as name, _]) if searched := searched_in(test):
+                return self._offers(searched, name.content) is False
             case Operation():  # Such as `major in (11, 12)`.
                 has_major = any(map(_is_of_cuda, map(_literal, test.find(Node))))
-                return has_major and self._is_version(test, set())
+                return has_major and self._is_version(test, set(), may_be_bare=True)
             case Call():
-                return any(map(_names_a_version, test.function.find(Word)))
+                return _names_a_version(test.function, may_be_bare=False)
             case Name() if values := list(self._assigned(test, seen)):
                 if any(isinstance(each, Operation | Call) for each in values):
                     return any(self._may_fail(each, wanted, seen) for each in values)
         return bool(_NAMED_RELEASE.search(last_word(test)))
 
-    def _comparison_may_fail(self, relation: str, left: Node, right: Node, wanted: bool) -> bool:
-        for version, bound in ((left, right), (right, left)):
-            if (literal := self._constant(bound)) and self._is_version(version, set()):
-                if not _is_of_cuda(literal):  # Or it is, in a spelling such as 1204.
-                    words = (word.text for word in version.find(Word))
-                    return literal != (0,) and any(map(_OF_CUDA.search, words))
-                # The release as the bound spells it, to as many parts.
-                new = (*self._release, 0, 0)[: len(literal)]
-                sides = (new, literal) if version is left else (literal, new)
-                return bool(_COMPARE[relation](*sides) != wanted)
-        return any(_names_a_version(word) for side in (left, right) for word in side.find(Word))
+    def _may_differ(self, relation: str, left: Node, right: Node, wanted: bool) -> bool:
+        """The same, for a comparison."""
+        sides = [(left, right), (right, left)]
+        for version, bound in sides[::-1] if self._constant(left) else sides:
+            literal = self._constant(bound)
+            if not self._is_version(version, set(), may_be_bare=_is_of_cuda(literal)):
+                continue
+            if not _is_of_cuda(literal) and relation in ("==", "!="):  # Such as a status.
+                return False
+            # A least version lets later ones through, whatever it is.
+            literal = literal if _is_of_cuda(literal) else (0,)
+            # The release as the bound spells it, to as many parts.
+            new = (*self._release, 0, 0)[: len(literal)]
+            operands = (new, literal) if version is left else (literal, new)
+            return bool(_COMPARE[relation](*operands) != wanted)
+        return False
 
     def _constant(self, node: Node) -> tuple[int, ...]:
         values = list(self._assigned(node, set())) if isinstance(node, Name) else [node]
         return _literal(values[0]) if len(values) == 1 else ()
 
-    def _is_version(self, node: Node, seen: set[Node]) -> bool:
-        return any(
-            _names_a_version(word)
-            or any(self._is_version(value, seen) for value in self._assigned(word, seen))
-            for word in node.find(Word)
-        )
+    def _is_version(self, node: Node, seen: set[Node], may_be_bare: bool) -> bool:
+        """Whether CUDA's version is in it. A bare `version` is what was assigned to it."""
+        for name in node.find(Name):
+            path = list(takewhile(lambda each: isinstance(each, Name | Attribute), name.upward()))
+            values = list(self._assigned(name, seen)) if len(path) == 1 else []
+            if _names_a_version(path[-1], may_be_bare and not values) or any(
+                self._is_version(each, seen, may_be_bare) for each in values
+            ):
+                return True
+        return False
 
-    def _assigned(self, word: Word, seen: set[Node]) -> Iterator[Node]:
-        for binder in self._source.reaching(word.text, word) if isinstance(word, Name) else ():
-            assignment = assignment_to(binder)
-            if assignment and assignment.value and assignment not in seen:
+    def _assigned(self, name: Name, seen: set[Node]) -> Iterator[Node]:
+        for assignment in map(assignment_to, self._source.reaching(name.text, name)):
+            if assignment and assignment.value and assignment not in seen and len(seen) < HORIZON:
                 seen.add(assignment)
                 yield assignment.value
+
+
+def searched_in(test: Node | None) -> Node | None:
+    """The `x` of `"name" in dir(x)`."""
+    match test:
+        case Operation(operands=[_, Call(function=Name(text="dir" | "vars"), arguments=[owner])]):
+            return owner.value
+    return None
 
 
 def _looks_up(call: Call) -> bool:
@@ -134,8 +154,12 @@ def _is_of_cuda(version: tuple[int, ...]) -> bool:
     return bool(version) and version[0] in _MAJORS
 
 
-def _names_a_version(word: Word) -> bool:
-    return bool(_VERSION.search(word.text) or _NAMED_RELEASE.search(word.text))
+def _names_a_version(path: Node, may_be_bare: bool) -> bool:
+    """CUDA's, and not that of Python, NumPy, a GPU or a file."""
+    text = ".".join(word.text for word in path.find(Word))
+    parts = " ".join(_PART.findall(text)).lower()
+    is_ours = _OF_CUDA.search(parts) or (may_be_bare and _BARE.fullmatch(parts))
+    return bool((is_ours and _VERSION.search(parts)) or _NAMED_RELEASE.search(text))
 
 
 def _literal(node: Node) -> tuple[int, ...]:
@@ -168,39 +192,35 @@ def _handled(use: Node) -> Iterator[str]:
                     yield from (last_word(each.value) for each in call.arguments)
 
 
-def _tests_for(clause: Clause, compound: Compound) -> Iterator[tuple[Node, bool]]:
-    for each in compound.clauses:
-        if each.keyword in ("if", "while") and each.test:
-            yield each.test, each is clause
-        if each is clause:
-            return
-
-
-def _conditions(use: Node) -> Iterator[tuple[Node, bool]]:
-    """The tests that decide whether a use is reached, each with the outcome that leads there."""
-    for node in use.upward():
-        parent = node.parent
-        if isinstance(parent, Operation) and parent.operator in ("and", "or"):
-            earlier = parent.operands[: parent.operands.index(node)]
-            yield from ((each, parent.operator == "and") for each in earlier)
-        if isinstance(parent, Clause) and isinstance(parent.parent, Compound):
-            tests = _tests_for(parent, parent.parent)
-            yield from ((test, outcome) for test, outcome in tests if test is not node)
-        if isinstance(parent, Scope):
+def _conditions(parent: Node | None) -> Iterator[tuple[Iterator[Node], Node, bool]]:
+    """In order, each test that decides whether children run: those, it, and what they need."""
+    match parent:
+        case Operation(operator="and" | "or"):
+            for at, each in enumerate(parent.operands):
+                yield islice(parent.operands, at + 1, None), each, parent.operator == "and"
+        case Compound():
+            for at, clause in enumerate(parent.clauses):
+                if clause.keyword in ("if", "while") and clause.test:
+                    yield islice(parent.clauses, at + 1, None), clause.test, False
+        case Clause(keyword="if" | "while", test=Node() as test):
+            yield iter(parent.body), test, True
+        case Scope():
             for each in parent.outside:
                 if isinstance(each, Call) and each.arguments and last_word(each.function) in _SKIPS:
-                    yield each.arguments[0].value, _SKIPS[last_word(each.function)]
-        if isinstance(parent, Clause | Scope) and node in parent.body:
-            for statement in parent.body[: parent.body.index(node)]:
-                if isinstance(statement, Compound):
-                    yield from _exits(statement)
+                    wanted = _SKIPS[last_word(each.function)]
+                    yield iter(parent.children), each.arguments[0].value, wanted
+    if isinstance(parent, Clause | Scope):
+        for at, statement in enumerate(parent.body):
+            for test, outcome in _exits(statement) if isinstance(statement, Compound) else ():
+                yield islice(parent.body, at + 1, None), test, outcome
 
 
 def _exits(compound: Compound) -> Iterator[tuple[Node, bool]]:
     """Going on after a branch that leaves means that it was not taken."""
+    test = None
     for clause in compound.clauses:
+        test = clause.test if clause.keyword in ("if", "while") else test
         last = clause.body[-1] if clause.body else None
-        if isinstance(last, Jump) or (
-            isinstance(last, Call) and last_word(last.function) in ("skip", "exit")
-        ):
-            yield from [(test, not outcome) for test, outcome in _tests_for(clause, compound)][-1:]
+        is_exit = isinstance(last, Call) and last_word(last.function) in ("skip", "exit")
+        if test and (is_exit or isinstance(last, Jump)):
+            yield test, test is not clause.test

@@ -51,7 +51,7 @@ class Project:
 
 def _read(path: Path) -> Source | None:
     try:
-        text = files.decode(path.read_bytes())[0] if path.is_file() else ""
+        text = files.read(path)[0] if path.is_file() else ""
         return Source(text, LANGUAGES[path.suffix.lower()], path)
     except (OSError, UnicodeError, ParseError, RecursionError):
         return None  # Its names then lead nowhere, like those of any module outside the project.

@@ -1,14 +1,16 @@
 """Two releases, as a program sees them: what each module offers, and what became of it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cuda_bindgen import legacy, legacy_stage, upgrade_rules
-from cuda_bindgen.diff import successors
-from cuda_bindgen.diff.compare import accepts_all, compare
-from cuda_bindgen.diff.snapshot import Field, Function, Library, Parameter, PythonFunction, Snapshot
-from cuda_bindgen_compat.legacy.names import NEW_PACKAGE
+from cuda_bindgen_compat.api import successors
+from cuda_bindgen_compat.api.compare import Change, accepts_all, comparable, compare
+from cuda_bindgen_compat.api.snapshot import Field, Library, Parameter, PythonFunction, Snapshot
+from cuda_bindgen_compat.findings import Finding
+from cuda_bindgen_compat.legacy import names, stages
+from cuda_bindgen_compat.upgrade import rules
 
 _C_QUALIFIERS = re.compile(r"\b(const|struct|union|enum)\b ?| const\b")
 _ONLY_IN_BINARIES = ("offset", "size", "alignment", "value", "C type")
@@ -35,14 +37,6 @@ class View:
     def __init__(self, library: Library, is_c: bool) -> None:
         self.library, self.is_c = library, is_c
 
-    def form(self, function: Function) -> PythonFunction | None:
-        """How it is called. C's parameters are known by their types."""
-        if not self.is_c:
-            return function.python
-        returns, _, listed = c_type(function.signature).partition(" (")
-        types = top_level(listed.removesuffix(")"), ", ")
-        return PythonFunction("", returns, [Parameter(each, each) for each in types])
-
     @cached_property
     def c_names(self) -> dict[str, str]:
         """Of the functions, by their names here."""
@@ -59,9 +53,13 @@ class View:
         return {member: name for name, members in enums for member in members}
 
     def function(self, name: str) -> PythonFunction | None:
-        return (
-            self.form(self.library.functions[self.c_names[name]]) if name in self.c_names else None
-        )
+        """How it is called. C's parameters are known by their types."""
+        function = self.library.functions.get(self.c_names.get(name, ""))
+        if not (function and self.is_c):
+            return function.python if function else None
+        returns, _, listed = c_type(function.signature).partition(" (")
+        types = top_level(listed.removesuffix(")"), ", ")
+        return PythonFunction("", returns, [Parameter(each, each) for each in types])
 
     def struct(self, name: str) -> str:
         kind = self.library.types.get(name)
@@ -139,56 +137,72 @@ class Api:
         return (was, now) if was and now else None
 
 
+def _whole(side: Snapshot, name: str) -> Library:
+    """A module with the types that it shares."""
+    own = side.libraries.get(name, Library())
+    return replace(side.libraries.get(own.host, own), functions=own.functions, host=own.host)
+
+
 class Upgrade:
     def __init__(self, old: Snapshot, new: Snapshot) -> None:
         self.old, self.new = old, new
-        self.release = upgrade_rules.release_of(new.toolkit)
-        self.drops_legacy_names = legacy_stage.default(*self.release) == legacy_stage.REMOVED
-        self._rules = upgrade_rules.load()
+        self.release = rules.release_of(new.toolkit)
+        self.drops_legacy_names = stages.default(*self.release) == stages.REMOVED
+        self._rules = rules.load()
         self.modules: dict[str, Api] = {}
-        for name, was in old.libraries.items():
-            now = new.libraries.get(name, Library())
+        self.package = old.package or new.package or names.NEW_PACKAGE
+        for name in comparable(old, new):
+            was, now = _whole(old, name), _whole(new, name)
             for prefix, is_c in (("", False), ("cy", True)):
                 api = Api(name, View(was, is_c), View(now, is_c), name not in new.libraries)
-                self.modules[f"{NEW_PACKAGE}.{prefix}{name}"] = api
-        for rename in legacy.load().modules:
+                self.modules[f"{self.package}.{prefix}{name}"] = api
+        for rename in names.MODULES:
             if rename.new in self.modules:
                 self.modules[rename.old] = self.modules[rename.new]
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        """A source that holds none of these has no use that breaks."""
-        words = set()
-        for change in compare(self.old, self.new):
+    def words(self) -> dict[str, Change]:
+        """Each broken use spells one of these. A word's removal wins, and a host over its guest."""
+        found: dict[str, Change] = {}
+        changes = sorted(compare(self.old, self.new), key=lambda each: "." in each.library)
+        for change in sorted(changes, key=lambda each: each.action == "changed"):
             if not change.breaks or change.aspect in _ONLY_IN_BINARIES:
                 continue
-            words.add(change.name.rpartition(".")[2])
-            library = self.old.libraries[change.library]
+            spelled, library = [change.name], self.old.libraries[change.library]
             if change.kind == "library":
-                words.add(f"cy{change.name}")
-                words.update(
-                    old.rpartition(".")[2] for old, api in self.modules.items() if api.is_gone
-                )
+                spelled += [name for name, api in self.modules.items() if api.is_gone]
             elif change.kind == "enum":
-                words.update(library.enums[change.name])
+                spelled += library.enums[change.name]
             elif change.kind == "function" and (python := library.functions[change.name].python):
-                words.add(python.name)
-        return frozenset(words)
+                spelled.append(python.name)
+            for name in spelled:
+                found.setdefault(name.rpartition(".")[2], change)
+        return found
+
+    def notes_by_name(self, word: str, offset: int, circumstance: str) -> Iterator[Finding]:
+        """For where nothing but its spelling shows that a word may be a broken name."""
+        if (change := self.words.get(word)) and change.kind != "library":
+            fates = {"removed": "is gone", "renamed": f"is now {change.new}"}
+            message = f"{circumstance}: {change.name} {fates.get(change.action, 'has changed')}"
+            message = ": ".join(filter(None, [message, self.advice(change.library, change.name)]))
+            yield Finding(offset, message, "note", f"{change.library}.{change.name}")
 
     def offering(self, function: str) -> set[Api]:
         """The Python modules that have a function under its C name, which nothing else is given."""
-        apis = self.modules.values()
-        return {
-            api for api in apis if not api.old.is_c and api.old.c_names.get(function) == function
-        }
+        hosts = (api for api in self.modules.values() if not (api.old.is_c or api.old.library.host))
+        return {api for api in hosts if api.old.c_names.get(function) == function}
 
-    def advice(self, api: Api, name: str) -> str:
+    def _key(self, module: str, name: str) -> str:
+        """The rules of a host hold for its guests."""
+        return f"{self.old.libraries[module].host or module}.{name}"
+
+    def advice(self, module: str, name: str) -> str:
         """The rules look forward, so a step back gets none."""
-        is_forward = upgrade_rules.release_of(self.old.toolkit) <= self.release
-        return self._rules.advice.get(f"{api.name}.{name}", "") if is_forward else ""
+        is_forward = rules.release_of(self.old.toolkit) <= self.release
+        return self._rules.advice.get(self._key(module, name), "") if is_forward else ""
 
     def none_keeps_meaning(self, api: Api, function: str) -> list[str]:
         """The parameters that a function gained, for which None means what the call meant."""
-        since = upgrade_rules.release_of(self.old.toolkit)
-        changes = self._rules.changes(f"{api.name}.{function}", since, self.release)
+        since = rules.release_of(self.old.toolkit)
+        changes = self._rules.changes(self._key(api.name, function), since, self.release)
         return [each.new_parameter for each in changes if each.new_parameter]

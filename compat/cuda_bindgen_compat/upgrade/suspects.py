@@ -1,6 +1,6 @@
 """Narrows a source down, by spelling alone, to the nodes that an upgrade may concern."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cuda_bindgen_compat.readers.source import Source, scope_of
 from cuda_bindgen_compat.readers.syntax import (
@@ -16,7 +16,7 @@ from cuda_bindgen_compat.readers.syntax import (
 )
 
 
-def suspects_in(source: Source, words: frozenset[str]) -> set[Node]:
+def suspects_in(source: Source, words: Iterable[str]) -> set[Node]:
     """The nodes that hold a broken name, or a variable that is made of one.
 
     Only they are evaluated, since that may mean reading other files.
@@ -24,11 +24,10 @@ def suspects_in(source: Source, words: frozenset[str]) -> set[Node]:
     spelled: dict[str, list[Node]] = {}
     for node in source.nodes:
         if isinstance(node, Word | String):
-            spelled.setdefault(node.text if isinstance(node, Word) else node.content, []).append(
-                node
-            )
+            word = node.text if isinstance(node, Word) else node.content.rpartition(".")[2]
+            spelled.setdefault(word, []).append(node)
     suspects: set[Node] = set()
-    pending = [node for word in words & spelled.keys() for node in spelled.pop(word)]
+    pending = [node for word in spelled.keys() & words for node in spelled.pop(word)]
     while pending:
         for node in pending.pop().upward():
             if node in suspects:

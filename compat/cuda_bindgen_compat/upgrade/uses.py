@@ -1,7 +1,9 @@
 """Finds, in one source, each use of the bindings that an upgrade breaks."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
+from itertools import filterfalse, islice
 
 from cuda_bindgen_compat.findings import Edit, Finding
 from cuda_bindgen_compat.readers.source import Source
@@ -26,7 +28,7 @@ from cuda_bindgen_compat.readers.syntax import (
     listed,
 )
 from cuda_bindgen_compat.upgrade.calls import Forms, Verdict, judge_index, judge_unpacking
-from cuda_bindgen_compat.upgrade.guards import Guards
+from cuda_bindgen_compat.upgrade.guards import Guards, searched_in
 from cuda_bindgen_compat.upgrade.project import Project
 from cuda_bindgen_compat.upgrade.releases import Api, Upgrade
 from cuda_bindgen_compat.upgrade.suspects import suspects_in
@@ -53,6 +55,7 @@ class _Uses:
         self._values = partial(self._evaluator.of, source)
         self._suspects = suspects_in(source, upgrade.words)
         self._guards = Guards(source, upgrade.release, self._offers)
+        self._mentions_package = upgrade.package.partition(".")[0] in source.text
 
     @cached_property
     def _miscalled(self) -> set[str]:
@@ -73,7 +76,7 @@ class _Uses:
                 case Item():
                     yield from self._import(node)
                 case Attribute() if node.name.text in words:
-                    yield from self._member(node, self._values(node.value), node.name)
+                    yield from self._attribute(node)
                 case Attribute() if node.value in suspects:
                     yield from self._field_of_result(node)
                 case Name() if node.text in words and not self._source.binders(node.text, node):
@@ -81,42 +84,27 @@ class _Uses:
                     yield from self._member(node, origins, node)
                 case Call() if node.function in suspects:
                     yield from self._call(node)
-                case Call(arguments=[owner, Argument(value=String() as name)]):
-                    if last_word(node.function) == "getattr" and name.content in words:
-                        word = Word(name.start + name.source.index(name.content), name.content)
-                        yield from self._member(node, self._values(owner.value), word)
+                case String() if (name := node.content.rpartition(".")[2]) in words:
+                    yield from self._string(node, name)
                 case Assignment(value=Node() as value) if value in suspects:
                     yield from self._unpacking(node, value)
-                case Index() if (
-                    node.value in suspects and (index := integer(node.index)) is not None
-                ):
-                    for each in self._results(node.value):
-                        verdict = judge_index(each, index)
-                        yield from self._report(
-                            node, each.api, each.function, verdict, "IndexError"
-                        )
+                case Index() if node.value in suspects:
+                    yield from self._item(node, node.value, integer(node.index), "IndexError")
             if isinstance(node, Name | Attribute) and _leaves_sight(node):
                 yield from self._passed_on(node)
 
     def _report(
-        self,
-        use: Node,
-        api: Api,
-        name: str,
-        verdict: Verdict | None,
-        exception: str,
-        is_certain: bool = True,
+        self, use: Node, api: Api, name: str, verdict: Verdict | None, exception: str
     ) -> Iterator[Finding]:
         if not verdict:
             return
-        remedy = verdict.remedy or self._upgrade.advice(api, name)
+        remedy = verdict.remedy or self._upgrade.advice(api.name, name)
         message = ": ".join(filter(None, [f"{name} {verdict.change}", remedy]))
         start = _name_in(use).start
         if guard := self._guards.around(use, exception) or self._guard_of_value(use):
             yield Finding(start, f"guarded by {guard}: {message}", "note", f"{api.name}.{name}")
         else:
-            edits = verdict.edits if is_certain else ()
-            yield Finding(start, message, verdict.level, f"{api.name}.{name}", edits)
+            yield Finding(start, message, verdict.level, f"{api.name}.{name}", verdict.edits)
 
     def _guard_of_value(self, use: Node) -> str:
         """What guards each place where a variable gets the function or the results."""
@@ -157,12 +145,38 @@ class _Uses:
             text = f"{fate.heir} as {word.text}" if keeps_name else fate.heir
             is_free = not (is_patched or self._is_taken(fate.heir, use, owners))
             is_certain = is_free and len(owners) == 1 and name not in self._miscalled
-            verdict = Verdict(
-                fate.change, edits=(Edit(word.start, word.end, text),) if fate.heir else ()
-            )
+            edits = (Edit(word.start, word.end, text),) if fate.heir and is_certain else ()
             exception = {Item: "ImportError", Name: "NameError"}.get(type(use), "AttributeError")
-            qualified = f"{owner}.{name}" if owner else name
-            yield from self._report(use, api, qualified, verdict, exception, is_certain)
+            verdict = Verdict(fate.change, edits=edits)
+            yield from self._report(use, api, f"{owner}.{name}".lstrip("."), verdict, exception)
+
+    def _by_name(self, word: Word, circumstance: str) -> Iterator[Finding]:
+        # A plain word, such as `flags`, says little in a source with no sign of the package.
+        is_telling = self._mentions_package or not (word.text.isalpha() and word.text.islower())
+        if is_telling and self._upgrade.words[word.text].action != "changed":
+            yield from self._upgrade.notes_by_name(word.text, word.start, circumstance)
+
+    def _attribute(self, use: Attribute) -> Iterator[Finding]:
+        name, owners = use.name.text, self._values(use.value)
+        if any(self._owners(owners, name)):
+            yield from self._member(use, owners, use.name)
+        elif not (self._source.stores(name) or any(isinstance(x, Own) for x in self._values(use))):
+            yield from self._by_name(use.name, "cannot tell what this belongs to")
+
+    def _string(self, string: String, name: str) -> Iterator[Finding]:
+        """One that looks a name up, or has a mock replace it."""
+        word = Word(string.start + string.source.rindex(name), name)
+        match string.parent and string.parent.parent:
+            case Call(arguments=[owner, second, *others]) as call if second.value is string:
+                function, owners = last_word(call.function), self._values(owner.value)
+                may_lack = any(function == "getattr" or each.keyword == "create" for each in others)
+                if function == "hasattr" or may_lack:
+                    return
+                if function in ("getattr", "object") and any(self._owners(owners, name)):
+                    yield from self._member(call, owners, word)
+                    return
+        if not searched_in(string.parent):
+            yield from self._by_name(word, "in a string")
 
     def _field_of_result(self, use: Attribute) -> Iterator[Finding]:
         for each in self._values(use.value):
@@ -176,21 +190,19 @@ class _Uses:
     def _is_taken(self, heir: str, use: Node, owners: Values) -> bool:
         """Whether the new name would lead to something of the user's."""
         if isinstance(use, Name):
-            origins = self._evaluator.stars(self._source, heir)
-            return bool(self._source.binders(heir, use)) or not all(map(_is_api, origins))
-        packages = (each for each in owners if isinstance(each, Package))
-        return not all(_is_api(at) for each in packages for at in self._evaluator.homes(each, heir))
+            homes = [*self._source.binders(heir, use), *self._evaluator.stars(self._source, heir)]
+        else:
+            packages = (each for each in owners if isinstance(each, Package))
+            homes = [home for each in packages for home in self._evaluator.homes(each, heir)]
+        return not all(isinstance(each, Api) for each in homes)
 
     def _import(self, item: Item) -> Iterator[Finding]:
         modules: set[Value] = set(self._evaluator.imported(self._source, item))
         if item.statement.has_from:
             modules.add(origin := self._evaluator.origin(self._source, item))
             yield from self._member(item, frozenset([origin]), item.path[0])
-        for module in modules:
-            if isinstance(module, Api) and module.is_gone:
-                yield from self._report(
-                    item, module, module.name, Verdict("is gone"), "ImportError"
-                )
+        for api in (each for each in modules if isinstance(each, Api) and each.is_gone):
+            yield from self._report(item, api, api.name, Verdict("is gone"), "ImportError")
 
     def _functions(self, values: Iterable[Value]) -> Iterator[tuple[str, Forms]]:
         for value in values:
@@ -205,24 +217,28 @@ class _Uses:
         callees = self._values(call.function)
         for name, forms in self._functions(callees):
             verdict = forms.judge(call, self._argument)
-            yield from self._report(call, forms.api, name, verdict, "TypeError", len(callees) == 1)
+            if verdict and len(callees) > 1:  # Another callee may need the call as it is.
+                verdict = replace(verdict, edits=())
+            yield from self._report(call, forms.api, name, verdict, "TypeError")
+            yield from self._report(call, forms.api, name, forms.judge_result(call), "TypeError")
         is_known = any(isinstance(each, Symbol | Own) for each in callees)
         if not is_known and isinstance(call.function, Attribute):
             # A proxy or a parameter may stand for the module. The name and the form are evidence.
-            namesakes = self._upgrade.offering(call.function.name.text)
-            for name, forms in self._functions(
-                Symbol(api, call.function.name.text) for api in namesakes
-            ):
+            word = call.function.name.text
+            namesakes = (Symbol(api, word) for api in self._upgrade.offering(word))
+            for name, forms in self._functions(namesakes):
                 if (verdict := forms.judge(call, self._argument)) and verdict.level == "break":
                     doubt = Verdict(verdict.change, "check whether this call reaches it", "note")
                     yield from self._report(call, forms.api, name, doubt, "TypeError")
 
     def _passed_on(self, node: Node) -> Iterator[Finding]:
+        kinds = [type(each) for each in islice(node.upward(), 1, 4)]
+        is_assigned = kinds == [Argument, Call, Assignment]
         for name, forms in self._functions(self._values(node)):
             if not forms.takes_the_same:
                 verdict = Verdict(forms.change, "it is passed on, so check its calls", "note")
                 yield from self._report(node, forms.api, name, verdict, "TypeError")
-            elif forms.was.returns != forms.now.returns and _is_in_assigned_call(node):
+            elif forms.was.returns != forms.now.returns and is_assigned:
                 change = f"returns {forms.now.returns}, not {forms.was.returns}"
                 verdict = Verdict(change, "it is passed on, so check its results", "note")
                 yield from self._report(node, forms.api, name, verdict, "ValueError")
@@ -230,23 +246,20 @@ class _Uses:
     def _results(self, node: Node) -> list[Results]:
         return [each for each in self._values(node) if isinstance(each, Results)]
 
+    def _item(self, use: Node, value: Node, index: int | None, error: str) -> Iterator[Finding]:
+        for each in self._results(value):
+            verdict = None if index is None else judge_index(each, index)
+            yield from self._report(use, each.api, each.function, verdict, error)
+
     def _unpacking(self, assignment: Assignment, value: Node) -> Iterator[Finding]:
         for row in filter(None, map(listed, assignment.targets)):
+            if any(map(is_starred, row)):
+                for target in filterfalse(is_starred, row):
+                    yield from self._item(target, value, index_in(row, target), "ValueError")
+                continue
             for each in self._results(value):
-                if any(map(is_starred, row)):
-                    verdicts = [
-                        (target, judge_index(each, index_in(row, target)))
-                        for target in row
-                        if not is_starred(target)
-                    ]
-                else:
-                    verdicts = [(row[0], judge_unpacking(each, len(row)))]
-                for target, verdict in verdicts:
-                    yield from self._report(target, each.api, each.function, verdict, "ValueError")
-
-
-def _is_api(value: Value) -> bool:
-    return isinstance(value, Api)
+                verdict = judge_unpacking(each, len(row))
+                yield from self._report(row[0], each.api, each.function, verdict, "ValueError")
 
 
 def _leaves_sight(node: Node) -> bool:
@@ -257,13 +270,6 @@ def _leaves_sight(node: Node) -> bool:
         case Scope(outside=outside):
             return node in outside
     return isinstance(node.parent, Argument)
-
-
-def _is_in_assigned_call(node: Node) -> bool:
-    match node.parent:
-        case Argument(parent=Call(parent=Assignment())):
-            return True
-    return False
 
 
 def _variable_in(use: Node) -> Name | None:

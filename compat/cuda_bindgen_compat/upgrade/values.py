@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-from cuda_bindgen_compat.legacy.names import IMPORTERS
-from cuda_bindgen_compat.readers.source import Source, scope_of
+from cuda_bindgen_compat.legacy.names import IMPORTER
+from cuda_bindgen_compat.readers.source import HORIZON, Source, scope_of
 from cuda_bindgen_compat.readers.syntax import (
     Argument,
     Assignment,
@@ -71,6 +72,10 @@ class Results:
     function: str
     is_wrapped: bool = False
 
+    @property
+    def has_status(self) -> bool:
+        return not (self.is_wrapped or self.api.old.library.host)
+
     def types(self, in_new: bool = False) -> list[str]:
         was, now = self.api.forms(self.function) or (self.api.old.function(self.function),) * 2
         form = now if in_new else was
@@ -94,11 +99,7 @@ class Row:
     items: tuple[Node, ...]
 
 
-class Whole:
-    """An integer."""
-
-
-Value = Api | Package | Symbol | Instance | Results | Own | Row | type[Whole] | None
+Value = Api | Package | Symbol | Instance | Results | Own | Row | type[int] | None
 Values = frozenset[Value]  # None is anything else. Python's None is left out: it has no uses.
 
 _UNKNOWN: Values = frozenset([None])
@@ -112,6 +113,8 @@ class Evaluator:
     def __init__(self, upgrade: Upgrade, project: Project) -> None:
         self._upgrade, self._project = upgrade, project
         self._known: dict[Node, Values] = {}
+        self._passes_through = cache(_returns_its_argument)
+        self._patched = cache(self._patched_modules)
 
     def of(self, source: Source, node: Node) -> Values:
         if node not in self._known:
@@ -149,15 +152,17 @@ class Evaluator:
             case Operation(operator=","):
                 return frozenset([Row(source, tuple(node.operands))])
             case Number() | Operation(operator="-") if integer(node) is not None:
-                return frozenset([Whole])
+                return frozenset([int])
         return _UNKNOWN
 
     def is_patched(self, source: Source, use: Attribute) -> bool:
         """Whether the source sets this attribute on a module of the bindings."""
-        owners = (self.of(source, each.value) for each in source.stores(use.name.text))
-        return any(
-            isinstance(each, Api) and each in self.of(source, use.value) for each in _union(owners)
-        )
+        patched = self._patched(source, use.name.text)
+        return bool(patched) and not patched.isdisjoint(self.of(source, use.value))
+
+    def _patched_modules(self, source: Source, name: str) -> Values:
+        owners = _union(self.of(source, each.value) for each in source.stores(name))
+        return frozenset(each for each in owners if isinstance(each, Api))
 
     def _module(self, name: str, place: Path | None) -> Value:
         is_own = place is not None and place in self._project
@@ -202,7 +207,8 @@ class Evaluator:
 
     def _variable(self, source: Source, name: str, use: Node) -> Values:
         if binders := source.reaching(name, use):
-            return _union(self.of(source, binder) for binder in binders)
+            found = _union(self.of(source, binder) for binder in binders)
+            return found | _UNKNOWN if len(binders) >= HORIZON else found
         found = self._attributes(list(self.stars(source, name)), name)
         if not found and source.language is Language.CYTHON:  # It sees the names of its .pxd.
             found = self._attributes([Package("", place_of(source.path))], name)
@@ -243,7 +249,7 @@ class Evaluator:
             case Operation():
                 return _union(self._annotated(source, each) for each in annotation.operands)
             case Name(text="int"):
-                return frozenset([Whole])
+                return frozenset([int])
             case String() if re.fullmatch(r"\w+(\.\w+)*", annotation.content):
                 first, *others = annotation.content.split(".")
                 classes = self._variable(source, first, annotation)
@@ -294,7 +300,7 @@ class Evaluator:
 
     def _called(self, source: Source, call: Call) -> Values:
         spelled = last_word(call.function)
-        is_importer = spelled in IMPORTERS and spelled != "__import__"  # That gives the top.
+        is_importer = IMPORTER.search(spelled) and spelled != "__import__"  # That gives the top.
         match call.arguments:
             case [Argument(value=String() as name)] if is_importer:
                 return frozenset([self.module(source, name.content.split("."))])
@@ -303,8 +309,9 @@ class Evaluator:
                 return found.union(*(self.of(source, each.value) for each in default))
         callees = self.of(source, call.function)
         given = self.of(source, call.arguments[0].value) if call.arguments else _UNKNOWN
-        if checked := [each for each in given if isinstance(each, Results) and not each.is_wrapped]:
-            if spelled in ("tuple", "list") or any(map(_returns_its_argument, callees)):
+        if checked := [each for each in given if isinstance(each, Results) and each.has_status]:
+            own = (each for each in callees if isinstance(each, Own))
+            if spelled in ("tuple", "list") or any(map(self._passes_through, own)):
                 return given
             return frozenset(replace(each, is_wrapped=True) for each in checked)
         return _union(map(self._returned, callees))
@@ -332,10 +339,8 @@ class Evaluator:
         """A wrapper hands the only result out alone."""
         if not isinstance(value, Results):
             return frozenset([value])
-        types = value.types()
-        return frozenset(
-            [_typed(value.api, types[1]) if value.is_wrapped and len(types) == 2 else None]
-        )
+        is_sole = value.is_wrapped and len(types := value.types()) == 2
+        return frozenset([_typed(value.api, types[1]) if is_sole else None])
 
     def _indexed(self, value: Value, index: Node) -> Iterable[Value]:
         if isinstance(index, Operation) and index.operator == ":":
@@ -362,7 +367,7 @@ def _typed(api: Api, spelling: str) -> Value:
     name = c_type(spelling).rstrip("*")
     if name in api.old.library.types:
         return Instance(api, name)
-    return Whole if name == "int" else None
+    return int if name == "int" else None
 
 
 def _without_status(value: Value) -> Value:
@@ -376,9 +381,7 @@ def _return_values(function: Scope) -> list[Node]:
     return [jump.value for jump in returns if scope_of(jump) is function]
 
 
-def _returns_its_argument(value: Value) -> bool:
-    if not isinstance(value, Own):
-        return False
+def _returns_its_argument(value: Own) -> bool:
     returned = {last_word(each) for each in _return_values(value.scope)}
     names = [last_word(name) for each in value.scope.parameters for name in each.targets]
     return len(returned) == 1 and any(

@@ -1,1 +1,1 @@
-"""API snapshots, and the `diff` command that compares two of them."""
+"""The `diff` command, and the making of the API snapshots that it compares."""

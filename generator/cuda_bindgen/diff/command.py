@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 
 from cuda_bindgen import libraries, messages
-from cuda_bindgen.diff import report, sides
-from cuda_bindgen.diff.compare import compare
+from cuda_bindgen.diff import report, sides, uses
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.migrate.command import EXIT_FAILED, add_exclude
+from cuda_bindgen.sources import add_exclude, exit_status, survey_of
+from cuda_bindgen_compat.api.compare import compare
+from cuda_bindgen_compat.upgrade.releases import Upgrade
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,20 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     libraries.add_arguments(parser)
 
 
-def _run_on_uses(arguments: argparse.Namespace) -> int:
-    # Imported here, so that the other commands do not wait for LibCST to load.
-    from cuda_bindgen_compat.listing import list_uses
-    from cuda_bindgen_compat.survey import Survey
-    from cuda_bindgen_compat.upgrade.releases import Upgrade
-
-    survey = Survey(arguments.uses, arguments.exclude)
-    levels = list_uses(survey, Upgrade(*sides.read_both(arguments)), arguments.json)
-    return EXIT_FAILED if levels["error"] else int(arguments.check and levels["break"] > 0)
-
-
 def run(arguments: argparse.Namespace) -> int:
     if arguments.uses:
-        return _run_on_uses(arguments)
+        survey = survey_of(arguments.uses, arguments.exclude)
+        levels = uses.list_uses(survey, Upgrade(*sides.read_both(arguments)), arguments.json)
+        return exit_status(levels, arguments.check)
     if arguments.exclude:
         raise BindgenError("--exclude goes with --uses")
     old, new = sides.read_both(arguments)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cuda_bindgen.diff import snapshot
 from cuda_bindgen.planner import Plan
+from cuda_bindgen_compat.api import snapshot
+from cuda_bindgen_compat.legacy.names import NEW_PACKAGE
 
 # The numbers of unnamed types shift between releases, and mean nothing.
 _UNNAMED = re.compile(r"\banon_(struct|union|enum|pod)\d+\b")
@@ -103,5 +104,12 @@ def _library(plan: Plan, surface: Plan) -> snapshot.Library:
 
 
 def describe(toolkit: str, plans: Sequence[Plan]) -> snapshot.Snapshot:
-    modules = {each["module"]: _library(plan, each) for plan in plans for each in plan["surfaces"]}
-    return snapshot.Snapshot(toolkit, modules)
+    modules = {}
+    for plan in plans:
+        for host in plan["surfaces"]:
+            modules[host["module"]] = _library(plan, host)
+            for guest in host["guests"]:
+                functions = dict(sorted(_functions(plan, guest)))
+                modules[guest["module"]] = snapshot.Library(functions, host=host["module"])
+    own = next((plan["library"]["package"] for plan in plans), None)
+    return snapshot.Snapshot(toolkit, modules, own["module"] if own else NEW_PACKAGE)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from cuda_bindgen.diff.compare import Change
+from cuda_bindgen_compat.api.compare import Change
 
 _FORMAT = 1
 

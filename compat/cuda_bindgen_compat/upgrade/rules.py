@@ -1,11 +1,10 @@
-"""The rules about steps between releases, `compat/upgrades.toml`, as plain values."""
+"""The rules about steps between releases, `rules.toml`, as plain values."""
 
 import re
 import sys
 from dataclasses import dataclass
 from functools import cache
-
-from cuda_bindgen.resources import COMPAT
+from pathlib import Path
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -41,7 +40,7 @@ class UpgradeRules:
 
 @cache
 def load() -> UpgradeRules:
-    table = tomllib.loads((COMPAT / "upgrades.toml").read_text(encoding="utf-8"))
+    table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     calls: dict[str, list[CallChange]] = {}
     for since, functions in table["none_keeps_meaning"].items():
         for name, parameter in functions.items():

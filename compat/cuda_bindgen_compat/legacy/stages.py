@@ -1,23 +1,8 @@
 """The stage of the legacy names' deprecation that a package is built for."""
 
-import argparse
-
 # What a legacy name raises at each stage that has them.
 WARNINGS = {"deprecated": "DeprecationWarning", "visible": "UserWarning"}
 REMOVED = "removed"
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--legacy",
-        choices=(*WARNINGS, REMOVED),
-        help="whether old names such as cuda.cudart give a DeprecationWarning, give a "
-        "UserWarning, or do not exist (default: in that order for CUDA 12, 13.0 and later ones)",
-    )
-
-
-def choose(arguments: argparse.Namespace, major: int, minor: int) -> str:
-    return str(arguments.legacy or default(major, minor))
 
 
 def default(major: int, minor: int) -> str:

@@ -3,15 +3,11 @@
 These classes are the format. A new key needs a default, and anything else needs a new FORMAT.
 """
 
-import dataclasses
-import functools
 import json
-import types
-import typing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cuda_bindgen.errors import BindgenError
+import cattrs
 
 FILE_NAME = "api.json"
 FORMAT = 1
@@ -54,7 +50,7 @@ class Type:
     size: int
     alignment: int
     alias_of: str = ""  # The struct that a typedef names.
-    c_type: str = ""  # What a handle, an integer or a callback is.
+    c_type: str | None = ""  # What a handle, an integer or a callback is; None if not recorded.
     fields: dict[str, Field] = field(default_factory=dict)  # By path, through unnamed structs.
     deprecated: bool = False
 
@@ -66,25 +62,25 @@ class Library:
     enums: dict[str, dict[str, int]] = field(default_factory=dict)
     constants: dict[str, str] = field(default_factory=dict)
     attributes: dict[str, str] = field(default_factory=dict)  # The type that an enumerator selects.
+    host: str = ""  # The module whose types it shares. Then it lists only functions.
 
 
 @dataclass(frozen=True)
 class Snapshot:
     toolkit: str
-    libraries: dict[str, Library]
+    libraries: dict[str, Library]  # By module.
+    package: str = ""  # The import package; empty in a snapshot that does not list guests either.
 
 
-def _plain(value: Any) -> Any:
-    if dataclasses.is_dataclass(value):
-        pairs = ((each, getattr(value, each.name)) for each in dataclasses.fields(value))
-        return {each.name: _plain(item) for each, item in pairs if item or _is_required(each)}
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list) else value
+def _exactly(value: object, kind: type) -> object:
+    if type(value) is not kind:
+        raise TypeError(kind)
+    return value
 
 
-def _is_required(key: "dataclasses.Field[Any]") -> bool:
-    return key.default is dataclasses.MISSING and key.default_factory is dataclasses.MISSING
+_CODEC = cattrs.Converter(omit_if_default=True)
+for _kind in (str, int, bool):
+    _CODEC.register_structure_hook(_kind, _exactly)
 
 
 def _text(value: Any, depth: int) -> str:
@@ -96,50 +92,33 @@ def _text(value: Any, depth: int) -> str:
 
 
 def encode(snapshot: Snapshot) -> bytes:
-    return (_text({_FORMAT_KEY: FORMAT, **_plain(snapshot)}, depth=4) + "\n").encode()
+    return (_text({_FORMAT_KEY: FORMAT, **_CODEC.unstructure(snapshot)}, depth=4) + "\n").encode()
 
 
-@functools.cache
-def _keys(kind: Any) -> "tuple[dataclasses.Field[Any], ...]":
-    return dataclasses.fields(kind)
-
-
-def _typed(kind: Any, value: Any, place: str) -> Any:
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if origin in (types.UnionType, typing.Union):
-        return None if value is None else _typed(arguments[0], value, place)
-    expected = dict if dataclasses.is_dataclass(kind) else origin or kind
-    if type(value) is not expected:
-        raise ValueError(f"{place} should be of type {expected.__name__}")
-    if origin is list:
-        return [_typed(arguments[0], item, f"{place}/{index}") for index, item in enumerate(value)]
-    if origin is dict:
-        return {key: _typed(arguments[1], item, f"{place}/{key}") for key, item in value.items()}
-    if expected is not dict:
-        return value
-    members = {}
-    for key in _keys(kind):
-        if key.name in value:
-            members[key.name] = _typed(key.type, value[key.name], f"{place}/{key.name}")
-        elif _is_required(key):
-            raise ValueError(f"{place}/{key.name} is missing")
-    return kind(**members)
+def _migrated(snapshot: Snapshot) -> Snapshot:
+    """The earliest snapshots give a callback's own name in place of its C type."""
+    for library in snapshot.libraries.values():
+        for name, kind in library.types.items():
+            if kind.c_type == name:
+                library.types[name] = replace(kind, c_type=None)
+    return snapshot
 
 
 def decode(content: bytes, source: str) -> Snapshot:
+    """Raises a ValueError that names the source and the cause."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise BindgenError(f"{source} is not an API snapshot: {error}") from None
+        raise ValueError(f"{source} is not an API snapshot: {error}") from None
     if not isinstance(document, dict) or _FORMAT_KEY not in document:
-        raise BindgenError(f"{source} is not an API snapshot: it has no key {_FORMAT_KEY!r}")
+        raise ValueError(f"{source} is not an API snapshot: it has no key {_FORMAT_KEY!r}")
     if document[_FORMAT_KEY] != FORMAT:
-        raise BindgenError(
+        raise ValueError(
             f"{source} has snapshot format {document[_FORMAT_KEY]!r}, and this release reads "
             f"format {FORMAT}; upgrade cuda-bindgen"
         )
     try:
-        snapshot: Snapshot = _typed(Snapshot, document, "")
-    except ValueError as error:
-        raise BindgenError(f"{source} is a damaged API snapshot: {error}") from None
-    return snapshot
+        return _migrated(_CODEC.structure(document, Snapshot))
+    except cattrs.BaseValidationError as error:
+        cause = cattrs.transform_error(error)[0]
+        raise ValueError(f"{source} is a damaged API snapshot: {cause}") from None

@@ -4,22 +4,22 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from cuda_bindgen.diff import successors
-from cuda_bindgen.diff.snapshot import (
+from cuda_bindgen_compat.api import successors
+from cuda_bindgen_compat.api.snapshot import (
     Field,
     Function,
     Library,
-    Parameter,
     PythonFunction,
     Snapshot,
     Type,
 )
-from cuda_bindgen.diff.successors import COUNTER, PADDING
+from cuda_bindgen_compat.api.successors import COUNTER, PADDING
 
 PYTHON: tuple[str, ...] = ("python",)
 CYTHON: tuple[str, ...] = ("cython",)
 
 _Item = TypeVar("_Item")
+_Value = str | int | None
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Change:
     kind: str
     name: str
     aspect: str = ""  # What changed about it, from `old` to `new`.
-    old: str | int | None = None
-    new: str | int | None = None
+    old: _Value = None
+    new: _Value = None
     breaks: tuple[str, ...] = ()
     library: str = ""
 
@@ -45,9 +45,9 @@ def _only_in(these: Mapping[str, object], those: Mapping[str, object]) -> list[s
 
 
 def _changed(
-    kind: str, name: str, aspect: str, old: str | int, new: str | int, breaks: tuple[str, ...]
+    kind: str, name: str, aspect: str, old: _Value, new: _Value, breaks: tuple[str, ...]
 ) -> Iterator[Change]:
-    if old != new:
+    if old != new and None not in (old, new):
         yield Change("changed", kind, name, aspect, old, new, breaks)
 
 
@@ -64,18 +64,13 @@ def call_form(function: PythonFunction) -> str:
     return f"{function.name}({', '.join(parameters)})"
 
 
-def _keywords(parameter: Parameter) -> set[str]:
-    return {parameter.name, *parameter.aliases}
-
-
 def _python_function(name: str, old: PythonFunction, new: PythonFunction) -> Iterator[Change]:
     pairs = list(zip(old.parameters, new.parameters, strict=False))
     calls_still_fit = (
         old.name == new.name
         and len(pairs) == len(old.parameters)
-        and all(
-            _keywords(was) <= _keywords(now) and now.optional >= was.optional for was, now in pairs
-        )
+        and all({was.name, *was.aliases} <= {now.name, *now.aliases} for was, now in pairs)
+        and all(now.optional >= was.optional for was, now in pairs)
         and all(each.optional for each in new.parameters[len(pairs) :])
     )
     calls = call_form(old), call_form(new)
@@ -154,9 +149,7 @@ def _types(old: Mapping[str, Type], new: Mapping[str, Type]) -> Iterator[Change]
         compared.add(structs)
         yield from _changed("type", name, "size", was.size, now.size, CYTHON)
         yield from _changed("type", name, "alignment", was.alignment, now.alignment, CYTHON)
-        # Early snapshots give a callback's own name, which says nothing.
-        if name not in (was.c_type, now.c_type):
-            yield from _changed("type", name, "C type", was.c_type, now.c_type, CYTHON)
+        yield from _changed("type", name, "C type", was.c_type, now.c_type, CYTHON)
         yield from _fields(name, old.get(structs[0], was).fields, new.get(structs[1], now).fields)
 
 
@@ -201,16 +194,26 @@ def _library(old: Library, new: Library) -> Iterator[Change]:
         yield from _changed("attribute", name, "Python type", was, now, PYTHON)
 
 
+def comparable(side: Snapshot, other: Snapshot) -> dict[str, Library]:
+    """A side's modules, less its guests where the other side does not record any."""
+    return {name: each for name, each in side.libraries.items() if other.package or not each.host}
+
+
 def compare(old: Snapshot, new: Snapshot) -> list[Change]:
     """Breaks come first."""
+    before, after = comparable(old, new), comparable(new, old)
     changes = [
         Change("removed", "library", name, breaks=PYTHON + CYTHON, library=name)
-        for name in _only_in(old.libraries, new.libraries)
+        for name in _only_in(before, after)
     ]
-    changes += [
-        Change("added", "library", name, library=name)
-        for name in _only_in(new.libraries, old.libraries)
-    ]
-    for name, was, now in _common(old.libraries, new.libraries):
+    changes += [Change("added", "library", name, library=name) for name in _only_in(after, before)]
+    for name, was, now in _common(before, after):
         changes += (replace(change, library=name) for change in _library(was, now))
+    # Of a guest, all but what breaks its Python callers is told under its host.
+    guests = {name for name, each in before.items() if each.host}
+    changes = [
+        replace(each, breaks=PYTHON) if each.library in guests else each
+        for each in changes
+        if each.library not in guests or "python" in each.breaks
+    ]
     return sorted(changes, key=lambda each: (not each.breaks, each.library, each.kind, each.name))

@@ -2,12 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from cuda_bindgen import messages
 from cuda_bindgen_compat.findings import Level, Lines
-from cuda_bindgen_compat.survey import Report, Survey
+from cuda_bindgen_compat.survey import Survey
 from cuda_bindgen_compat.upgrade.releases import Upgrade
 
 _FORMAT = 1
@@ -30,22 +29,17 @@ class _Use:
         return f"{place}: {self.level}: {self.message}{' [migrate]' * self.migrate_mends}"
 
 
-def _uses(report: Report) -> Iterator[_Use]:
-    lines = Lines(report.text) if report.text and report.findings else None
-    for each in report.findings:
-        line, column = lines.place(each.offset) if lines else (None, None)
-        yield _Use(
-            str(report.path), line, column, each.level, each.name, each.message, bool(each.edits)
-        )
-
-
 def list_uses(survey: Survey, upgrade: Upgrade, as_json: bool) -> Counter[Level]:
     uses = []
     for report in survey.reports(upgrade, wants_legacy_names=upgrade.drops_legacy_names):
-        for use in _uses(report):
-            uses.append(use)
+        file = str(report.path)
+        lines = Lines(report.text) if report.text and report.findings else None
+        for each in report.findings:
+            line, column = lines.place(each.offset) if lines else (None, None)
+            mends = bool(each.edits)
+            uses.append(_Use(file, line, column, each.level, each.name, each.message, mends))
             if not as_json:
-                messages.result(f"{use}\n")
+                messages.result(f"{uses[-1]}\n")
     if as_json:
         head = {"format": _FORMAT, "old": upgrade.old.toolkit, "new": upgrade.new.toolkit}
         messages.result(json.dumps({**head, "uses": list(map(asdict, uses))}, indent=1) + "\n")

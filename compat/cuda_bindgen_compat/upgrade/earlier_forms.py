@@ -1,9 +1,9 @@
 """Words, from the upgrade rules, the TypeError of a call in an earlier release's form."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from cuda_bindgen import upgrade_rules
-from cuda_bindgen.planner import Plan
+from cuda_bindgen_compat.upgrade.rules import load, release_of
 
 
 @dataclass(frozen=True)
@@ -16,13 +16,13 @@ class EarlierForm:
     advice: str
 
 
-def earlier_form(toolkit_version: str, module: str, function: Plan) -> EarlierForm | None:
+def earlier_form(toolkit_version: str, module: str, function: dict[str, Any]) -> EarlierForm | None:
     """The form before the last change, if the function has had one by this release."""
-    rules, name = upgrade_rules.load(), function["python_name"]
-    changes = rules.changes(f"{module}.{name}", (), upgrade_rules.release_of(toolkit_version))
+    rules, name = load(), function["python_name"]
+    changes = rules.changes(f"{module}.{name}", (), release_of(toolkit_version))
     if not changes:
         return None
-    change = max(changes, key=lambda each: upgrade_rules.release_of(each.since))
+    change = max(changes, key=lambda each: release_of(each.since))
     now = [each["name"] for each in function["arguments"]]
     was = list(change.earlier_parameters) or [each for each in now if each != change.new_parameter]
     if change.new_parameter:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from cuda_bindgen.diff.snapshot import Field, Function
+from cuda_bindgen_compat.api.snapshot import Field, Function
 
 # Room that a header keeps for later fields, and the last member that only counts the others.
 PADDING = re.compile(
@@ -20,13 +20,9 @@ def _only(names: Iterable[str]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def plain_name(function: str) -> str:
-    return _VERSION_SUFFIX.sub("", function)
-
-
 def of_function(name: str, old: Mapping[str, Function], new: Mapping[str, Function]) -> str | None:
     """The one that has its symbol, or else its plain name, if that took its signature over."""
-    was, plain = old[name], plain_name(name)
+    was, plain = old[name], _VERSION_SUFFIX.sub("", name)
     heirs = [each for each, now in new.items() if now.symbol == was.symbol]
     # A library with a new soname may drop the suffix from the symbol too.
     takes_over = plain in new and new[plain].signature == was.signature

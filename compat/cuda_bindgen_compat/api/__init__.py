@@ -1,0 +1,1 @@
+"""API snapshots, and what differs between two of them."""
