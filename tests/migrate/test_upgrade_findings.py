@@ -145,6 +145,12 @@ GUARDS = [
     "if a: pass\nelif torch.version.cuda >= '13': pass\nelif b: rt.?cudaThreadExit()",
     "if sys.version_info < (3, 12): rt.!cudaThreadExit()",
     "e, v = driver.cuDriverGetVersion()\nif e != SUCCESS: raise E\nrt.!cudaThreadExit()",
+    "e, v = driver.cuDriverGetVersion()\nif e: raise E\nrt.!cudaThreadExit()",
+    "e, v = rt.cudaRuntimeGetVersion()\nif e > 0: raise E\nrt.!cudaThreadExit()",
+    "e, v = driver.cuDriverGetVersion()\nif v < 13000: rt.?cudaThreadExit()",
+    "major, minor = checked.nvrtc.nvrtcVersion()\nif major < 13: rt.?cudaThreadExit()",
+    "e, n = ask(rt.cudaDeviceAttr.cudaDevAttrComputeCapabilityMajor)\n"
+    "if n != 9: raise E\nrt.!cudaThreadExit()",
     "try: driver.?cuCtxCreate(0, d)\nexcept TypeError: pass",
     "try: driver.cuCtxCreate(None, 0, d)\nexcept TypeError: driver.?cuCtxCreate(0, d)",
     "try:\n from cuda.cudart import ?cudaThreadExit\n rt.!cudaThreadExit\nexcept ImportError: pass",

@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
 
 from cuda_bindgen_compat.readers.source import HORIZON, Source
 from cuda_bindgen_compat.readers.syntax import (
@@ -29,6 +29,8 @@ from cuda_bindgen_compat.readers.syntax import (
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # Of a name, in any style.
 _VERSION = re.compile(r"\b(ver|vers|version|major)\b")
 _OF_CUDA = re.compile(r"\b(cu|cuda|cudart|nvrtc|ctk|driver|runtime|bindings?|toolkit)\b")
+_OF_GPU = re.compile(r"\b(capability|cc|sm|arch)\b")
+_GIVES_STATUS = re.compile(r"(cu|cuda|nvrtc)([A-Z]\w*)?Version")
 _BARE = re.compile(r"((ver|vers|version|major|minor|get|self|cls|current|installed|tuple) ?)+")
 _NAMED_RELEASE = re.compile(r"(?:cuda?|ctk)_?(?:[a-z]{2}_?)?\d\d", re.IGNORECASE)
 _COMPARE = {
@@ -132,7 +134,8 @@ class Guards:
         return False
 
     def _assigned(self, name: Name, seen: set[Node]) -> Iterator[Node]:
-        for assignment in map(assignment_to, self._source.reaching(name.text, name)):
+        binders = filterfalse(_is_status, self._source.reaching(name.text, name))
+        for assignment in map(assignment_to, binders):
             if assignment and assignment.value and assignment not in seen and len(seen) < HORIZON:
                 seen.add(assignment)
                 yield assignment.value
@@ -150,6 +153,15 @@ def _looks_up(call: Call) -> bool:
     return last_word(call.function) in ("hasattr", "getattr")
 
 
+def _is_status(binder: Word) -> bool:
+    """The `err` of `err, version = cuDriverGetVersion()`. A checked call gives `major` there."""
+    assignment, row = assignment_to(binder), listed(binder.parent)
+    if not (assignment and isinstance(assignment.value, Call) and row and row[0] is binder):
+        return False
+    asks = _GIVES_STATUS.fullmatch(last_word(assignment.value.function))
+    return bool(asks) and not _names_a_version(binder, may_be_bare=True)
+
+
 def _is_of_cuda(version: tuple[int, ...]) -> bool:
     return bool(version) and version[0] in _MAJORS
 
@@ -159,7 +171,8 @@ def _names_a_version(path: Node, may_be_bare: bool) -> bool:
     text = ".".join(word.text for word in path.find(Word))
     parts = " ".join(_PART.findall(text)).lower()
     is_ours = _OF_CUDA.search(parts) or (may_be_bare and _BARE.fullmatch(parts))
-    return bool((is_ours and _VERSION.search(parts)) or _NAMED_RELEASE.search(text))
+    is_version = _VERSION.search(parts) and not _OF_GPU.search(parts)
+    return bool((is_ours and is_version) or _NAMED_RELEASE.search(text))
 
 
 def _literal(node: Node) -> tuple[int, ...]:
