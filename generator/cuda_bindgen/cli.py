@@ -20,8 +20,7 @@ _COMMANDS = (
 )
 
 _FAILURE = 2
-_INTERRUPTED = 128 + signal.SIGINT
-_READER_LEFT = 128 + signal.SIGPIPE
+_SIGNALLED = 128  # A shell adds the signal's number to this.
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -38,11 +37,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _interrupt(number: int, _frame: object) -> None:
+    raise KeyboardInterrupt(number)
+
+
 def _interrupt_on_termination(restore: contextlib.ExitStack) -> None:
     """Lets a command clean up after a CI job's timeout or a closed terminal, as after Ctrl-C."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, _interrupt)
             restore.callback(signal.signal, number, signal.SIG_DFL)
 
 
@@ -58,9 +61,9 @@ def _run(arguments: argparse.Namespace) -> int:
     except (BindgenError, OSError) as error:
         notice(f"error: {error}")
         return _FAILURE
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
         notice("interrupted")
-        return _INTERRUPTED
+        return _SIGNALLED + int(interruption.args[0] if interruption.args else signal.SIGINT)
     return status
 
 
@@ -77,6 +80,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(_parser().parse_args(argv))
     except BrokenPipeError:  # As in `| head`, which is no fault.
-        return _READER_LEFT
+        return _SIGNALLED + signal.SIGPIPE
     finally:
         _drop_unwritable_output()

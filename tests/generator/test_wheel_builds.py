@@ -70,7 +70,7 @@ def test_a_terminated_build_stops_its_compilers_and_leaves_nothing(start_with_co
         time.sleep(0.05)
     build.send_signal(signal.SIGTERM)
     error = build.communicate(timeout=60)[1]
-    assert (build.returncode, error.splitlines()[-1]) == (130, "cuda-bindgen: interrupted")
+    assert (build.returncode, error.splitlines()[-1]) == (143, "cuda-bindgen: interrupted")
     assert not is_running(int(note.read_text()))
     assert_nothing_is_left(tmp_path)
 

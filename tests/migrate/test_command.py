@@ -259,6 +259,20 @@ def test_a_signal_ends_an_examination_that_never_would(tmp_path, number):
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], OLD)
 
 
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143)])
+def test_the_status_names_a_signal_that_comes_during_a_write(tmp_path, name, status):
+    code = f"""if True:
+        import os, signal, sys
+        from cuda_bindgen import cli
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        os.fsync = lambda _: signal.raise_signal(signal.{name})
+        sys.exit(cli.main(["migrate", "."]))
+    """
+    path = create(tmp_path / "a.py")
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == status
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], OLD)
+
+
 def test_skipped_folders_unless_named(migrate):
     create("env/pyvenv.cfg")
     create("conda/conda-meta/history")
