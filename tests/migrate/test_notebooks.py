@@ -44,6 +44,7 @@ def test_layout_stays(rewrite, layout):
         "a = (1\n% NAME.b\n!= 2)",
         "await NAME.f()",
         "\n    if a:\n        NAME.f()\n    !ls",
+        "    # why\nif a:\n    NAME.f()",
         ">>> if a:\n...     NAME.f()",
         "a: list = !ls\n>>> NAME.f()",
         "In [1]: if a:\n   ...:     NAME.f()",

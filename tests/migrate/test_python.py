@@ -48,6 +48,9 @@ MIXED_LISTS = {
     "if a:\r\n\tfrom cuda import core, nvrtc  # noqa\r\n": (
         "if a:\r\n\tfrom cuda import core  # noqa\r\n\tfrom cuda.bindings import nvrtc  # noqa\r\n"
     ),
+    "from cuda import\\\n nvrtc, core": (
+        "from cuda import\\\n core\nfrom cuda.bindings import\\\n nvrtc"
+    ),
     "if a: from cuda import core, nvrtc; f()": (
         "if a: from cuda import core; from cuda.bindings import nvrtc; f()"
     ),
@@ -189,6 +192,12 @@ REPORTS = {
         f"2: note: kept as a fallback for old releases: {DRIVER}"
     ],
     "if old:\n from cuda import cuda\nelse:\n import cuda.bindings.driver as cuda": [
+        f"2: note: kept as a fallback for old releases: {DRIVER}"
+    ],
+    "match a:\n case 1: from cuda import cuda\n case _: import cuda.bindings.driver as cuda": [
+        f"2: note: kept as a fallback for old releases: {DRIVER}"
+    ],
+    "try: cuda = import_module('cuda.bindings.driver')\nexcept: from cuda import cuda": [
         f"2: note: kept as a fallback for old releases: {DRIVER}"
     ],
     "try: from cuda.bindings import __version__ as v\nexcept: import cuda; v = cuda.__version__": [

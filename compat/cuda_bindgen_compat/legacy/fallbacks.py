@@ -16,7 +16,7 @@ def is_fallback(node: Node, leaf: str) -> bool:
             rivals, wanted = clauses[:1], NEW_PACKAGE
         elif clause.keyword == "try":
             rivals = [other for other in clauses if other.keyword == "except"]
-        elif clauses[0].keyword == "if":
+        elif clauses[0].keyword in ("if", "match"):
             rivals = [other for other in clauses if other is not clause]
         else:
             continue

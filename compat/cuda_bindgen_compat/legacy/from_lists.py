@@ -9,7 +9,7 @@ from cuda_bindgen_compat.readers.syntax import Import, Item
 _PRAGMA = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|isort:|no-cython-lint)")
 _COMMENT = re.compile(r"[ \t]*#[^\r\n]*")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?(?:\r\n|\r|\n)")
-_OPENING = re.compile(rf"[\s\\]*c?import(?:[\s\\]*\((?:{_REST_OF_LINE.pattern})?|[ \t]*)")
+_OPENING = re.compile(rf"[\s\\]*c?import(?:[\s\\]*\((?:{_REST_OF_LINE.pattern})?|[\s\\]*)")
 
 
 def rewrite_from_list(text: str, statement: Import, moved: list[Item]) -> list[Edit]:

@@ -14,7 +14,7 @@ GAP = "\uffff"  # Masks what stands before code, where a blank would indent that
 
 _CELL_MAGIC = re.compile(r"(?:\s*#.*\n)*[\s\uffff]*%%(?P<name>\w+)(?P<arguments>[^\r\n]*)")
 _RUN_IN_KERNEL = ("time", "timeit", "capture", "prun", "debug")
-_FIRST_INDENT = re.compile(r"(?:[ \t]*[\r\n])*([ \t]*)")
+_FIRST_INDENT = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?[\r\n])*([ \t]*)")
 _PROMPT = r"[ \t]*(?:>>>|\.\.\.:?|In \[\d+\]:)(?: |$)"
 _FIRST_PROMPT = re.compile(r"\s*(?:.*\n[ \t]*)?(?:>>>|In \[\d+\]:) ")
 # A backslash continues a magic, as it does a statement.

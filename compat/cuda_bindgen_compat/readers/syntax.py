@@ -131,7 +131,9 @@ class Clause(Node):
 
     @cached_property
     def imported(self) -> set[str]:
-        return {dotted(item.target) for item in self.find(Item)}
+        """The modules that it may import, by a statement or by a string."""
+        strings = {string.content for string in self.find(String)}
+        return strings | {dotted(item.target) for item in self.find(Item)}
 
 
 @dataclass(eq=False)
