@@ -11,7 +11,7 @@ class Case:
     statement: str
     in_c: str = ""  # The loop of floor.cpp that makes the same call.
     in_pynvml: str = ""
-    loads_numpy: bool = False  # That makes `nvml` a plain module, and so its other cases quicker.
+    loads_numpy: bool = False  # Its threads would make the other cases dearer.
 
     @property
     def checked(self) -> str:

@@ -1,8 +1,7 @@
-"""Compiles a kernel with NVRTC and launches it through the driver."""
+"""Compiles a kernel and launches it, with no framework."""
 
 from array import array
 
-from common import compile_cubin, open_gpu
 from cuda.bindings.checked import Kernel, driver
 
 SOURCE = """
@@ -15,8 +14,7 @@ COUNT, BLOCK = 100_000, 256
 
 
 def main() -> None:
-    module = driver.cuModuleLoadData(compile_cubin(SOURCE, open_gpu()))
-    saxpy = Kernel(driver.cuModuleGetFunction(module, "saxpy"))
+    saxpy = Kernel.compile(SOURCE, "saxpy")  # It makes a context, if the thread has none.
 
     x, y = array("f", range(COUNT)), array("f", [1] * COUNT)
     size = COUNT * x.itemsize
@@ -24,12 +22,11 @@ def main() -> None:
     driver.cuMemcpyHtoD(device_x, x, size)
     driver.cuMemcpyHtoD(device_y, y, size)
 
-    saxpy((COUNT + BLOCK - 1) // BLOCK, BLOCK, 2.0, device_x, device_y, COUNT)
+    saxpy((COUNT + BLOCK - 1) // BLOCK, BLOCK, 2, device_x, device_y, COUNT)
     driver.cuMemcpyDtoH(y, device_y, size)
 
     driver.cuMemFree(device_x)
     driver.cuMemFree(device_y)
-    driver.cuModuleUnload(module)
     assert list(y) == [2 * value + 1 for value in x]
     print(f"saxpy is right for all {COUNT} elements")
 

@@ -39,7 +39,7 @@ def build(architecture: int) -> bytearray:
 
 def main() -> None:
     module = driver.cuModuleLoadData(build(open_gpu()))
-    cubes = Kernel(driver.cuModuleGetFunction(module, "cubes"))
+    cubes = Kernel(driver.cuModuleGetFunction(module, "cubes"), signature="int* out")
     result = array("i", [0] * COUNT)
     size = COUNT * result.itemsize
     out = driver.cuMemAlloc(size)

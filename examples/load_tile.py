@@ -6,7 +6,7 @@ This needs compute capability 9.0 or later.
 import sys
 from array import array
 
-from common import compile_cubin, open_gpu
+from common import open_gpu
 from cuda.bindings.checked import Kernel, driver
 
 ROWS, COLUMNS = 64, 128
@@ -63,8 +63,7 @@ def main() -> None:
     architecture = open_gpu()
     if architecture < 90:
         sys.exit(f"Tensor maps need sm_90 or later, and this GPU is sm_{architecture}.")
-    module = driver.cuModuleLoadData(compile_cubin(SOURCE, architecture))
-    load_tile = Kernel(driver.cuModuleGetFunction(module, "load_tile"))
+    load_tile = Kernel.compile(SOURCE, "load_tile")
 
     values, tile = array("i", range(ROWS * COLUMNS)), array("i", [0] * TILE)
     matrix, out = driver.cuMemAlloc(len(values) * 4), driver.cuMemAlloc(TILE * 4)
@@ -76,7 +75,6 @@ def main() -> None:
 
     driver.cuMemFree(matrix)
     driver.cuMemFree(out)
-    driver.cuModuleUnload(module)
     assert list(tile) == [
         values[(row + y) * COLUMNS + column + x]
         for y in range(TILE_ROWS)

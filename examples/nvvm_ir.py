@@ -48,7 +48,7 @@ def build() -> bytearray:
 def main() -> None:
     open_gpu()
     module = driver.cuModuleLoadData(build())
-    squares = Kernel(driver.cuModuleGetFunction(module, "squares"))
+    squares = Kernel(driver.cuModuleGetFunction(module, "squares"), signature="int* out")
     result = array("i", [0] * COUNT)
     size = COUNT * result.itemsize
     out = driver.cuMemAlloc(size)

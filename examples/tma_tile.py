@@ -3,9 +3,8 @@
 # pyright: basic
 
 import torch  # type: ignore[import-not-found,unused-ignore]
-from common import compile_cubin
 from cuda.bindings import tma
-from cuda.bindings.checked import Kernel, driver
+from cuda.bindings.checked import Kernel
 
 SOURCE = r"""
 struct __align__(64) TensorMap { char opaque[128]; };
@@ -38,12 +37,9 @@ extern "C" __global__ void load_tile(const __grid_constant__ TensorMap map, int 
 matrix = torch.randn(100, 256, device="cuda")[:, :200]  # A view with padded rows.
 tensor_map = tma.tiled(matrix, (16, 32))
 
-major, minor = torch.cuda.get_device_capability()
-cubin = compile_cubin(SOURCE, 10 * major + minor)
-kernel = Kernel(driver.cuModuleGetFunction(driver.cuModuleLoadData(cubin), "load_tile"))
-
+kernel = Kernel.compile(SOURCE, "load_tile")
 tile = torch.empty(16, 32, device="cuda")
-kernel(1, 16 * 32, tensor_map, 40, 64, tile, stream=torch.cuda.current_stream())
+kernel(1, 16 * 32, tensor_map, 40, 64, tile)
 assert torch.equal(tile, matrix[40:56, 64:96])
 print("the tile equals matrix[40:56, 64:96]")
 

@@ -95,9 +95,10 @@ function(add_loader name)
   target_include_directories(loader_${name} PRIVATE src headers/${name} stand_ins ${ARGN})
 endfunction()
 
-# The code that reads tensors and streams, which stands on the driver's loader.
+# The code that reads tensors and streams and holds memory, which stands on the driver's loader.
 function(add_cuda_support)
-  file(GLOB files CONFIGURE_DEPENDS ${support_glob}/cuda/*.cpp ${support_glob}/cuda/tensors/*.cpp)
+  file(GLOB files CONFIGURE_DEPENDS ${support_glob}/cuda/*.cpp
+    ${support_glob}/cuda/tensors/*.cpp ${support_glob}/cuda/holding/*.cpp)
   add_library(cuda_support STATIC ${files})
   find_header_folders(folders cuda.h)
   target_include_directories(cuda_support PUBLIC src stand_ins ${folders})

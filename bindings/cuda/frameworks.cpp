@@ -1,32 +1,34 @@
 #include "cuda/wrappers.hpp"
 
+#include "cuda/driver.hpp"
+#include "cuda/tensors/borrowing.hpp"
 #include "cuda/tensors/streams.hpp"
-#include "cuda/tensors/tensor.hpp"
+#include "python/text.hpp"
 
 namespace bindings {
 namespace {
 
-// CuPy and JAX offer a buffer, and refuse it for device memory.
-bool gives_buffer(PyObject* object) {
-  Py_buffer view;
-  if (PyObject_CheckBuffer(object) == 0) return false;
-  if (PyObject_GetBuffer(object, &view, PyBUF_STRIDES) != 0) return PyErr_Clear(), false;
-  PyBuffer_Release(&view);
-  return true;
-}
-
-std::optional<ForeignMemory> find_memory(PyObject* object, MemoryUse use) {
-  if (object == Py_None || is_number(object) || (!use.is_on_device && gives_buffer(object))) {
+std::optional<Memory> borrow_tensor(PyObject* object, MemoryUse use, Borrower& borrower) {
+  if (object == Py_None || is_number(object) ||
+      (use.place != Place::Device && gives_buffer(object))) {
     return std::nullopt;
   }
-  const std::optional<ForeignTensor> tensor = find_tensor(object);
+  std::optional<ForeignTensor> tensor = find_tensor(object, request_for(use, borrower));
+  if (!tensor && gives_buffer(object)) {
+    // Only pinned or managed memory will do on the device.
+    KeptAddress kept = keep_address(object);
+    const uintptr_t address = seen_from_device(reinterpret_cast<uintptr_t>(kept.address));
+    borrower.buffer(object, *view_kept_by(kept.keeper.get()), use);
+    borrower.add({.object = std::move(kept.keeper), .ends_with_call = true});
+    return Memory{reinterpret_cast<void*>(address), kept.size};
+  }
   if (!tensor) return std::nullopt;
-  const size_t room = use.is_sized ? tensor->room(use.rows) : SIZE_MAX;
-  return ForeignMemory{use.is_on_device ? tensor->device_address() : tensor->address, room};
+  if (use.is_code) fail_type("bytes or another buffer, and no tensor", object);
+  return borrow(object, *tensor, use, borrower);
 }
 
 }  // namespace
 
-const Frameworks kFrameworks{find_stream, find_memory};
+const Frameworks kFrameworks{find_stream, borrow_tensor};
 
 }  // namespace bindings

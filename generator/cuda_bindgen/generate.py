@@ -126,7 +126,9 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
         stage = arguments.legacy or stages.default(toolkit.major, toolkit.minor)
     static = [each for each in present if _links_statically(each, toolkit, arguments.cudart)]
     loaded = [each for each in present if (each.has_finder or own) and each not in static]
-    wheels = (name for each in loaded for name in each.wheels.get(str(toolkit.major), [])[:1])
+    major = str(toolkit.major)
+    wheels = [name for each in loaded for name in each.wheels.get(major, [])[:1]]
+    wheels += [name for each in loaded for name in each.source_wheels.get(major, [])]
     return Package(
         version=version,
         major=toolkit.major,

@@ -46,6 +46,7 @@ class Library:
     since: tuple[int, ...]
     newest_wheel: str
     toolkit_extra: str
+    source_wheels: dict[str, list[str]]
     machine: str
     has_soname: bool
     package: OwnPackage | None
@@ -87,6 +88,7 @@ def read_library(*rule_files: Path) -> Library:
         since=tuple(int(part) for part in table["since"].split(".") if part),
         newest_wheel=table["newest_wheel"],
         toolkit_extra=table["toolkit_extra"],
+        source_wheels=table["source_wheels"],
         machine=table["machine"],
         has_soname=bool(table["soname"]),
         package=OwnPackage(**table["package"]) if table["package"] else None,

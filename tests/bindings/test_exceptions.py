@@ -85,3 +85,21 @@ def test_a_missing_function_of_nvml_is_an_nvml_error_too():
         assert isinstance(caught.value, FunctionNotFoundError)
     """
     run_python(code, env=environment(build_nvml(without=["nvmlDeviceGetFanSpeed"])))
+
+
+def test_an_error_pickles_after_its_import_was_undone():
+    code = """
+        import copy, pickle, sys
+        from unittest import mock
+
+        with mock.patch.dict(sys.modules):
+            from cuda.bindings import nvvm
+        from cuda.bindings import nvvm
+
+        class Own(nvvm.nvvmError):
+            def __init__(self):
+                pass
+
+        print(pickle.loads(pickle.dumps(nvvm.nvvmError("lost"))), copy.copy(Own()).results)
+    """
+    assert run_python(code) == "lost {}\n"

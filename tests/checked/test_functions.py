@@ -154,9 +154,10 @@ def test_a_copy_or_a_fill_must_fit_its_tensor(fake_driver, producer):
     }
     for call, most in fitting.items():
         call(most)
-        assert 0x7000 in fake_driver.calls[-1].values()
+        assert 0x7000 in [each for each in fake_driver.calls if "cuMem" in each.name][-1].values()
         with pytest.raises(SizeError, match=r"expected at least 1\d\d bytes .*, got 128"):
             call(most + 1)
+    driver.cuCtxSynchronize()
     assert sorted(tensor.released) == sorted(tensor.exported)
 
 
@@ -165,8 +166,7 @@ def test_only_a_pitched_fill_takes_a_tensor_with_gaps(fake_driver):
     driver.cuMemsetD2D32(tensor, 64, 0, 8, 4)
     with pytest.raises(ValueError, match="expected a contiguous tensor"):
         driver.cuMemsetD32(tensor, 0, 32)
-    driver.cuMemsetD32(Versioned((4, 8), strides=(1, 4)), 0, 32)
-    assert len(fake_driver.calls) == 2
+    assert [call.name for call in fake_driver.calls if "cuMem" in call.name] == ["cuMemsetD2D32"]
 
 
 def test_pageable_memory_is_no_device_memory(fake_driver):

@@ -17,7 +17,9 @@ from support.toolkit import find_header, toolkit_version
 def test_the_driver_and_the_runtime(toolkit, module, build):
     """The samples are those that the plain modules' own tests expect to arrive."""
     library = build(toolkit)
-    env = environment(library) | (shared_cudart_environment() if module == "runtime" else {})
+    # The driver tells whether a buffer will do as device memory.
+    env = environment(library, build_driver(toolkit))
+    env |= shared_cudart_environment() if module == "runtime" else {}
     reports = run_script("checked", module, library, python=sys.executable, env=env)
     assert set(function_names(library)) - reports.keys() <= {"cuGraphInstantiateWithFlags"}
     problems = [f"{name} {line}" for name, cases in reports.items() for line in surprises(cases)]

@@ -235,10 +235,10 @@ print([guest.Job is host.Job, guest.GuestError.__module__, str(guest.GuestError(
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
-        ('name = "data"\ncount = "used"', "role 'address', which takes no 'count'"),
+        ('name = "payload"\ncount = "used"', "role 'address', which takes no 'count'"),
         ('name = "keys"\nrole = "list"\ncount = "used"\nroom = "pairs"', "takes no 'room'"),
         ('name = "slots"\ncount = "used"\nsetter = "fill"', "takes no 'setter'"),
-        ('name = "data"\nrole = "hidden"\nsize = "width"', "takes no 'size'"),
+        ('name = "payload"\nrole = "hidden"\nsize = "width"', "takes no 'size'"),
         ('name = "whole"\ninitial = 1', "toyEither.whole, which is in a union"),
     ],
 )

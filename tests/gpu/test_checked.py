@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from cuda.bindings import tma
-from cuda.bindings.checked import CudaError, Kernel, SizeError, driver, nvrtc
+from cuda.bindings.checked import CudaError, Kernel, SizeError, driver
 
 from gpu import device
 from support.cache import ROOT
@@ -14,10 +14,11 @@ from support.cache import ROOT
 pytestmark = pytest.mark.gpu
 
 SOURCE = r"""
+#include <cuda_fp16.h>
 extern "C" __global__ void saxpy(float a, const float* x, float* y, size_t count) {
   if (threadIdx.x < count) y[threadIdx.x] += a * x[threadIdx.x];
 }
-extern "C" __global__ void copy_half(unsigned short half, unsigned short* out) { *out = half; }
+extern "C" __global__ void copy_half(half value, half* out) { *out = value; }
 #if __CUDA_ARCH__ >= 900
 struct __align__(64) Map { unsigned char bytes[128]; };
 extern "C" __global__ void copy_map(const __grid_constant__ Map map, unsigned char* out) {
@@ -38,11 +39,7 @@ def torch(context):
 def kernel(name):
     if name in ("copy_map", "ranks") and device.architecture() < 90:
         pytest.skip("it needs compute capability 9.0")
-    program = nvrtc.nvrtcCreateProgram(SOURCE, "kernels.cu")
-    nvrtc.nvrtcCompileProgram(program, [f"-arch=sm_{device.architecture()}"])
-    return Kernel(
-        driver.cuModuleGetFunction(driver.cuModuleLoadData(nvrtc.nvrtcGetCUBIN(program)), name)
-    )
+    return Kernel.compile(SOURCE, name)
 
 
 def test_torch_tensors_on_a_torch_stream(torch):
@@ -71,7 +68,7 @@ def test_a_jax_array_as_input(torch, monkeypatch):
 
 def test_a_half(torch):
     out = torch.zeros(1, dtype=torch.float16, device="cuda")
-    kernel("copy_half")(1, 1, np.float16(1.5), out)
+    kernel("copy_half")(1, 1, 1.5, out)
     assert out.item() == 1.5
 
 
@@ -92,7 +89,7 @@ def test_a_captured_graph(torch):
     saxpy, graph = kernel("saxpy"), torch.cuda.CUDAGraph()
     x, y = torch.ones(8, device="cuda"), torch.zeros(8, device="cuda")
     with torch.cuda.graph(graph):
-        saxpy(1, 32, 2.0, x, y, 8, stream=torch.cuda.current_stream())
+        saxpy(1, 32, 2.0, x, y, 8)
     for _ in range(3):
         graph.replay()
     assert y.tolist() == [6] * 8
@@ -101,10 +98,10 @@ def test_a_captured_graph(torch):
 def test_wrong_launches_are_refused(torch):
     saxpy, x = kernel("saxpy"), torch.ones(8, device="cuda")
     assert saxpy.parameter_sizes == (4, 8, 8, 8)
-    with pytest.raises(TypeError, match="kernel argument 3 is missing"):
+    with pytest.raises(TypeError, match=r"argument 3 \(unsigned long\) is missing"):
         saxpy(1, 32, 2.0, x, x)
-    with pytest.raises(TypeError, match="kernel argument 0: the parameter has 4 bytes"):
-        saxpy(1, 32, np.float64(2), x, x, 8)
+    with pytest.raises(TypeError, match="of float32, got one of float64"):
+        saxpy(1, 32, 2, x.double(), x, 8)
     with pytest.raises(CudaError, match=r"cuLaunchKernel.*CUDA_ERROR_INVALID_VALUE"):
         saxpy(1, 4096, 2.0, x, x, 8)
 

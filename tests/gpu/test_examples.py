@@ -51,4 +51,6 @@ def headers():
 )
 def test_example_compiles_without_a_gpu(name, build, expected):
     environment = {"PYTHONPATH": str(EXAMPLES), **headers()}
-    assert expected in run_python(f"from {name} import *; print({build})", env=environment)
+    assert expected in run_python(
+        f"from common import *; from {name} import *; print({build})", env=environment
+    )

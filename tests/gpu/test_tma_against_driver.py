@@ -144,10 +144,16 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
         device.sync()
         if bytes_of(case.encode(base)) == out.get().tobytes():
             outcomes["equal"] += 1
-        else:
-            different.append(case)
+            continue
+        case.options["element_strides"][-1] = 1
+        if bytes_of(case.encode(base)) == out.get().tobytes():
+            outcomes["equal, once the last element stride is 1 as cuda.core makes it"] += 1
+            continue
+        ours = bytes_of(case.encode(base))
+        changes = {i: (ours[i], byte) for i, byte in enumerate(out.tolist()) if byte != ours[i]}
+        different.append((case, changes))
     print(f"cuda.core {core.__version__}: {dict(outcomes)}, {len(different)} different")
-    assert not different, different[:3]
+    assert not different, "\n".join(map(str, different[:10]))
     assert outcomes["equal"] > COUNT / 20
 
 

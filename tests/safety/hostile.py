@@ -159,7 +159,9 @@ def must_refuse(function: Function, argument: dict, value) -> bool:
     if role == "array" and type(value) is list and not value and not parameter["optional"]:
         return True
     if role == "address" and parameter["count"] and value == bytearray(1):
-        return True
+        # A count behind a pointer is zero here.
+        counters = (function.parameters.get(term["text"]) for term in parameter["count"])
+        return not any(each and each["role"] == "address" for each in counters)
     return role in ("number", "enum", "handle", "bits") and is_out_of_range(codec, value, role)
 
 

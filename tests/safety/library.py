@@ -111,6 +111,8 @@ class Library:
         if chosen := entries.get(parameter["name"]):
             return [entry["key"] for entry in chosen] if role == "array" else chosen[0]["key"]
         match role:
+            case "address" if parameter["place"] == "device" and self.surface["checks_arguments"]:
+                return COUNT
             case "address" | "undecided" | "output_buffer":
                 return bytearray(BUFFER_SIZE)
             case "user_data":

@@ -63,10 +63,10 @@ def _statement(parameter: dict, by_name: dict) -> str:
     if role == "text":
         guard = f"if ({name}) " if parameter["optional"] else ""
         return f"{guard}look({name}, strlen((char*){name}) + 1, 1);"
-    # A real library first refuses a pitch below the width, or a divisor of zero. A handle's
-    # count is of device memory.
+    # A real library first refuses a pitch below the width, or a divisor of zero.
     count = _count(parameter, by_name)
-    if not count or role == "handle" or len(parameter["count"]) > 3 or "/" in count:
+    is_on_device = role == "handle" or parameter["place"] == "device"
+    if not count or is_on_device or len(parameter["count"]) > 3 or "/" in count:
         return ""
     verb = (
         "fill"

@@ -52,6 +52,7 @@ Current = struct(
     version=c_uint32 * 2, context=pointer, deleter=Deleter, flags=c_uint64, tensor=DLTensor
 )
 Viewer = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, POINTER(DLTensor))
+StreamGetter = ctypes.PYFUNCTYPE(ctypes.c_int, c_int32, c_int32, POINTER(pointer))
 Table = struct(
     version=c_uint32 * 2,
     previous=pointer,
@@ -59,6 +60,7 @@ Table = struct(
     export=Exporter,
     importer=pointer,
     view=Viewer,
+    current_stream=StreamGetter,
 )
 
 new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, pointer, c_char_p, pointer)(
@@ -139,10 +141,17 @@ def _view(tensor, result):
     return 0
 
 
+@StreamGetter
+def _current_stream(_device_type, _device, result):
+    result[0] = Exchanged.current_stream
+    return 0
+
+
 class Exchanged(Versioned):
     """Its newest table is of a version to come, and leads back to version 1."""
 
-    table = Table((1, 3), None, None, _export, None, _view)
+    current_stream = 0
+    table = Table((1, 3), None, None, _export, None, _view, _current_stream)
     newest = Table((2, 0), ctypes.addressof(table))
     name = b"dlpack_exchange_api"  # A capsule only borrows its name.
     __dlpack_c_exchange_api__ = new_capsule(ctypes.addressof(newest), name, None)

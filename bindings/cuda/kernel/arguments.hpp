@@ -1,17 +1,18 @@
-// Packs a kernel's arguments, with no list of types: each parameter's size decides.
+// Packs a kernel's arguments, each as its parameter's type demands.
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "parameters.hpp"
 #include "python/scratch.hpp"
 
 namespace bindings::kernel {
 
 class PackedArguments {
  public:
-  // Without `sizes`, each argument must have a size of its own.
-  PackedArguments(std::span<PyObject* const> values, const std::vector<size_t>* sizes);
+  // The tensors among them may choose the borrower's stream.
+  PackedArguments(std::span<PyObject* const> values, const Parameters& parameters,
+                  Borrower& borrower);
   [[nodiscard]] void** get() const { return pointers_; }
 
  private:

@@ -1,8 +1,10 @@
 #include "launch.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "arguments.hpp"
+#include "cuda/driver.hpp"
 #include "cuda/wrappers.hpp"
 #include "python/text.hpp"
 #include "roles/values.hpp"
@@ -72,16 +74,20 @@ class Keywords {
   std::array<PyObject*, kKeywords.count> given_{};
 };
 
-std::vector<CUlaunchAttribute> to_attributes(PyObject* list) {
-  std::vector<CUlaunchAttribute> attributes;
+std::vector<Ref> to_attributes(PyObject* list) {
+  std::vector<Ref> attributes;
   Items(list).for_each([&](size_t /*index*/, PyObject* item) {
-    attributes.push_back(load<CUlaunchAttribute>(to_struct(item, classes().attribute).data));
+    attributes.push_back(Ref::share(to_struct(item, classes().attribute).object()));
   });
   return attributes;
 }
 
-std::vector<CUlaunchAttribute> all_attributes(const Keywords& keywords) {
-  std::vector<CUlaunchAttribute> attributes = keywords.get(Attributes, to_attributes);
+std::vector<CUlaunchAttribute> all_attributes(const std::vector<Ref>& given,
+                                              const Keywords& keywords) {
+  std::vector<CUlaunchAttribute> attributes(given.size());
+  std::ranges::transform(given, attributes.begin(), [](const Ref& each) {
+    return load<CUlaunchAttribute>(as_struct(each).data);
+  });
   const auto add = [&](CUlaunchAttributeID id, auto value) {
     store(&attributes.emplace_back(CUlaunchAttribute{.id = id}).value, value);
   };
@@ -101,8 +107,7 @@ CUstream to_stream(PyObject* value) {
 
 }  // namespace
 
-void launch(CUfunction function, const std::vector<size_t>* sizes,
-            std::span<PyObject* const> values, PyObject* keywords) {
+void launch(const Launchable& kernel, std::span<PyObject* const> values, PyObject* keywords) {
   if (values.size() < 2) {
     fail(PyExc_TypeError, "expected the grid and the block, and then the kernel's arguments");
   }
@@ -110,23 +115,35 @@ void launch(CUfunction function, const std::vector<size_t>* sizes,
   const Dimensions grid = named("grid", values[0], to_dimensions);
   const Dimensions block = named("block", values[1], to_dimensions);
   const unsigned shared = options.get(Shared, to_whole<unsigned>);
-  CUstream stream = options.get(Stream, to_stream);
-  std::vector<CUlaunchAttribute> attributes = all_attributes(options);
-  const PackedArguments arguments(values.subspan(2), sizes);
+  const std::vector<Ref> given = options.get(Attributes, to_attributes);
+  std::vector<CUlaunchAttribute> attributes = all_attributes(given, options);
+  Borrower borrower(&kFrameworks);
+  borrower.expect(options.has(Stream) ? Work::GivenStream : Work::InferredStream,
+                  key_of(options.get(Stream, to_stream)));
+  const PackedArguments arguments(values.subspan(2), kernel.parameters, borrower);
+  if (std::ranges::count(grid, 0) != 0) return;
+  if (kernel.code) borrower.add({.object = kernel.code, .stream = kAnyStream});
 
+  auto* function = reinterpret_cast<CUfunction>(kernel.handle);
+  auto* stream = reinterpret_cast<CUstream>(borrower.stream);
+  // The default stream is that of the current device, which need not be the tensors'.
+  borrower.follows_tensors = kernel.is_kernel && borrower.work == Work::InferredStream;
   if (attributes.empty()) {
     const CUresult status =
-        call(driver::fn_cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1],
-             block[2], shared, stream, arguments.get(), nullptr);
+        call_queued(borrower, driver::fn_cuLaunchKernel, function, grid[0], grid[1], grid[2],
+                    block[0], block[1], block[2], shared, stream, arguments.get(), nullptr);
     if (status != CUDA_SUCCESS) fail_call("cuLaunchKernel", status);
     return;
   }
   const CUlaunchConfig config{
       grid[0],  grid[1], grid[2], block[0],          block[1],
       block[2], shared,  stream,  attributes.data(), static_cast<unsigned>(attributes.size())};
-  const CUresult status =
-      call(driver::fn_cuLaunchKernelEx, &config, function, arguments.get(), nullptr);
+  const CUresult status = call_queued(borrower, driver::fn_cuLaunchKernelEx, &config, function,
+                                      arguments.get(), nullptr);
   if (status != CUDA_SUCCESS) fail_call("cuLaunchKernelEx", status);
+  // The driver answers in some attributes.
+  for (size_t index = 0; index < given.size(); ++index)
+    store(as_struct(given[index]).data, attributes[index]);
 }
 
 }  // namespace bindings::kernel

@@ -1,14 +1,19 @@
 // One launch: its dimensions, its keywords, and the call of the driver.
 #pragma once
 
-#include <vector>
-
 #include "driver.hpp"
+#include "parameters.hpp"
 
 namespace bindings::kernel {
 
-// `values` and `keywords` are those of a vectorcall. `sizes` is null where they are unknown.
-void launch(CUfunction function, const std::vector<size_t>* sizes,
-            std::span<PyObject* const> values, PyObject* keywords);
+struct Launchable {
+  uint64_t handle;
+  bool is_kernel;  // A CUkernel, which runs in any context.
+  Parameters parameters;
+  Ref code;  // What keeps it loaded, if that is no concern of the user's.
+};
+
+// `values` and `keywords` are those of a vectorcall.
+void launch(const Launchable& kernel, std::span<PyObject* const> values, PyObject* keywords);
 
 }  // namespace bindings::kernel

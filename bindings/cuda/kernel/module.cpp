@@ -4,11 +4,11 @@
 #include <structmember.h>
 
 #include <array>
-#include <optional>
 
 #include "cuda/driver.hpp"
 #include "cuda/wrappers.hpp"
 #include "launch.hpp"
+#include "os/libraries.hpp"
 #include "python/text.hpp"
 
 namespace bindings::kernel {
@@ -17,104 +17,99 @@ namespace {
 struct Kernel {
   PyObject ob_base;
   vectorcallfunc call;
-  Class* handle_class;
-  uint64_t handle;
-  std::vector<size_t>* sizes;  // Null where the driver cannot tell.
+  Launchable* launchable;
 };
 
-Kernel& as_kernel(PyObject* object) { return *reinterpret_cast<Kernel*>(object); }
-
-Helper not_found_error("_internal.utils.FunctionNotFoundError");
-
-// The driver refuses the index after the last.
-template <typename Handle, typename Function>
-std::optional<std::vector<size_t>> ask_for_sizes(const char* name, Function entry,
-                                                 uint64_t handle) {
-  constexpr size_t kMostBytes = 32764;
-  std::vector<size_t> sizes;
-  try {
-    for (size_t total = 0; total <= kMostBytes && sizes.size() <= kMostBytes;) {
-      size_t offset = 0;
-      size_t size = 0;
-      const CUresult status =
-          call(entry, reinterpret_cast<Handle>(handle), sizes.size(), &offset, &size);
-      if (status == CUDA_ERROR_INVALID_VALUE) return sizes;
-      if (status == CUDA_ERROR_NOT_SUPPORTED) return std::nullopt;
-      if (status != CUDA_SUCCESS) fail_call(name, status);
-      total += sizes.emplace_back(std::min(size, kMostBytes + 1));
-    }
-  } catch (const PythonError&) {
-    if (PyErr_ExceptionMatches(not_found_error.get()) == 0) throw;
-    PyErr_Clear();
-    return std::nullopt;
-  }
-  fail(PyExc_RuntimeError, text(name, " tells of more parameters than a kernel can have"));
+const Launchable& launchable_of(PyObject* object) {
+  return *reinterpret_cast<Kernel*>(object)->launchable;
 }
 
-std::optional<std::vector<size_t>> parameter_sizes([[maybe_unused]] bool is_kernel,
-                                                   [[maybe_unused]] uint64_t handle) {
-#if CUDA_VERSION >= 12040
-  return is_kernel ? ask_for_sizes<CUkernel>("cuKernelGetParamInfo",
-                                             driver::fn_cuKernelGetParamInfo, handle)
-                   : ask_for_sizes<CUfunction>("cuFuncGetParamInfo", driver::fn_cuFuncGetParamInfo,
-                                               handle);
-#else
-  return std::nullopt;
-#endif
-}
+Helper compile_source("_internal._compile.compile_kernel");
+Helper signature_in_probe("_internal._signature.in_probe");
 
 PyObject* call_kernel(PyObject* self, PyObject* const* values, size_t count, PyObject* keywords) {
-  const Kernel& kernel = as_kernel(self);
+  const Launchable& kernel = launchable_of(self);
   try {
-    launch(reinterpret_cast<CUfunction>(kernel.handle), kernel.sizes,
-           {values, static_cast<size_t>(PyVectorcall_NARGS(count))}, keywords);
+    launch(kernel, {values, static_cast<size_t>(PyVectorcall_NARGS(count))}, keywords);
     Py_RETURN_NONE;
   } catch (...) {
-    raise_current("Kernel launch");
+    raise_current("Launch of " + kernel.parameters.kernel);
     return nullptr;
   }
+}
+
+Ref make_kernel(PyTypeObject* type, PyObject* function, PyObject* signature, PyObject* strided,
+                Ref code = {}) {
+  const uint64_t handle = to_handle(function, classes().function, &kFrameworks, classes().kernel);
+  if (handle == 0) refuse("the function's handle is null");
+  const bool is_kernel =
+      is_cell(function) && as_instance(function).info->identity == classes().kernel.identity;
+  if (is_cell(function) && as_cell(function).parent != nullptr) code = Ref::share(function);
+  auto launchable = std::make_unique<Launchable>(Launchable{
+      handle, is_kernel, learn_parameters(handle, is_kernel, signature, strided), std::move(code)});
+  Ref self = Ref::own(type->tp_alloc(type, 0));
+  reinterpret_cast<Kernel*>(self.get())->call = call_kernel;
+  reinterpret_cast<Kernel*>(self.get())->launchable = launchable.release();
+  return self;
+}
+
+PyObject* given_or(PyObject* given, PyObject* fallback) {
+  return given != nullptr ? given : fallback;
 }
 
 PyObject* new_kernel(PyTypeObject* type, PyObject* arguments, PyObject* keywords) {
-  try {
-    PyObject* function = nullptr;
-    Signature{"function", 1, 1}.bind(arguments, keywords, &function);
-    const uint64_t handle = to_handle(function, classes().function, &kFrameworks, classes().kernel);
-    if (handle == 0) refuse("the function's handle is null");
-    const bool is_kernel =
-        is_cell(function) && as_instance(function).info->identity == classes().kernel.identity;
-    std::optional<std::vector<size_t>> sizes = parameter_sizes(is_kernel, handle);
-    Ref self = Ref::own(type->tp_alloc(type, 0));
-    Kernel& kernel = as_kernel(self.get());
-    kernel.call = call_kernel;
-    kernel.handle_class = is_kernel ? &classes().kernel : &classes().function;
-    kernel.handle = handle;
-    if (sizes) kernel.sizes = new std::vector(std::move(*sizes));
-    return self.release();
-  } catch (...) {
-    raise_current("Kernel()");
-    return nullptr;
-  }
+  return guarded(
+      [&] {
+        std::array<PyObject*, 3> given{};
+        Signature{"function\0signature\0strided", 3, 1}.bind(arguments, keywords, given.data());
+        return make_kernel(type, given[0], given_or(given[1], Py_None),
+                           given_or(given[2], Py_False));
+      },
+      "Kernel()");
+}
+
+PyObject* compile(PyObject* type, PyObject* const* values, Py_ssize_t count, PyObject* keywords) {
+  return guarded(
+      [&] {
+        std::array<PyObject*, 5> given{};
+        Signature{"source\0name\0options\0signature\0strided", 5, 2}.bind(values, count, keywords,
+                                                                          given.data());
+        const Ref loaded =
+            call_object(compile_source.get(), {given[0], given[1], given_or(given[2], Py_None)});
+        const Items parts(loaded.get());
+        Ref signature = Ref::share(given_or(given[3], Py_None));
+        if (signature.get() == Py_None) {
+          const Ref probe = make_str(os::demangle(utf8(parts.item(1).get())));
+          signature = call_object(signature_in_probe.get(), {probe.get()});
+        }
+        return make_kernel(as_type(type), parts.item(0).get(), signature.get(),
+                           given_or(given[4], Py_False), parts.item(2));
+      },
+      "Kernel.compile()");
 }
 
 void deallocate(PyObject* self) {
   PyTypeObject* type = Py_TYPE(self);
-  delete as_kernel(self).sizes;
+  delete reinterpret_cast<Kernel*>(self)->launchable;
   type->tp_free(self);
   Py_DECREF(type);
 }
 
 PyObject* get_function(PyObject* self, void* /*unused*/) {
-  return guarded([&] { return make_cell(*as_kernel(self).handle_class, as_kernel(self).handle); });
+  Launchable& kernel = *reinterpret_cast<Kernel*>(self)->launchable;
+  return guarded([&] {
+    Class& info = kernel.is_kernel ? classes().kernel : classes().function;
+    // The handle holds this object, and so keeps compiled code loaded.
+    return read_cell(info, self, reinterpret_cast<std::byte*>(&kernel.handle), nullptr);
+  });
 }
 
 PyObject* get_sizes(PyObject* self, void* /*unused*/) {
+  const Parameters& parameters = launchable_of(self).parameters;
   return guarded([&] {
-    const std::vector<size_t>* sizes = as_kernel(self).sizes;
-    if (sizes == nullptr) return Ref::none();
-    const Ref list =
-        make_list(sizes->size(), [&](size_t index) { return make_int((*sizes)[index]); });
-    return Ref::own(PyList_AsTuple(list.get()));
+    if (!parameters.has_sizes) return Ref::none();
+    return make_tuple(parameters.all.size(),
+                      [&](size_t index) { return make_int(parameters.all[index].size); });
   });
 }
 
@@ -126,13 +121,15 @@ PyObject* represent(PyObject* self) {
 }
 
 constexpr const char* kDoc =
-    "Kernel(function)\n--\n\n"
-    "Launches a CUfunction or a CUkernel, and checks the arguments against its parameters.\n\n"
+    "Kernel(function, signature=None, strided=False)\n--\n\n"
+    "Launches a CUfunction or a CUkernel, and converts each argument to its parameter's type.\n\n"
+    "The types come from a C++ kernel's name. For an extern \"C\" kernel, give its `signature`,\n"
+    "such as \"float a, const float* x\". `strided` lets tensors pass that are not contiguous:\n"
+    "True for all, or the positions or names of some parameters.\n\n"
     "kernel(grid, block, /, *arguments, stream=None, shared=0)\n\n"
     "`grid` and `block` are an int, or up to three. `shared` is the dynamic shared memory, in "
     "bytes.\n"
-    "An argument is a tensor, a number, a NumPy or ctypes value, a handle, a struct or None.\n"
-    "The driver tells only each parameter's size, so an int that is given for a float passes.\n\n"
+    "With no `stream`, the launch goes to the current stream of its tensors' library.\n\n"
     "Launch attributes have the keywords `cluster`, `cooperative`, `priority`,\n"
     "`programmatic_stream_serialization`, `cluster_scheduling_policy` and `mem_sync_domain`.\n"
     "`attributes` is a list of driver.CUlaunchAttribute for any others.";
@@ -143,6 +140,15 @@ int execute(PyObject* module) {
       PyGetSetDef{"parameter_sizes", get_sizes, nullptr,
                   "In bytes, or None where the driver is too old to tell."},
       PyGetSetDef{}};
+  static std::array methods{
+      fast_method(
+          "compile", compile,
+          "compile($type, source, name, options=None, signature=None, strided=False)\n--\n\n"
+          "Compiles CUDA C++ for the current device, and gives its kernel of that name.\n\n"
+          "`name` may be a template's instance, such as \"scale<float>\". `options` are\n"
+          "NVRTC's. The toolkit's headers are found with none.",
+          METH_CLASS),
+      PyMethodDef{}};
   static std::array members{
       PyMemberDef{"__vectorcalloffset__", T_PYSSIZET, offsetof(Kernel, call), READONLY},
       PyMemberDef{}};
@@ -153,6 +159,7 @@ int execute(PyObject* module) {
                      slot(Py_tp_call, PyVectorcall_Call),
                      slot(Py_tp_repr, represent),
                      slot(Py_tp_getset, accessors.data()),
+                     slot(Py_tp_methods, methods.data()),
                      slot(Py_tp_members, members.data()),
                      slot(Py_tp_doc, kDoc),
                      PyType_Slot{}};

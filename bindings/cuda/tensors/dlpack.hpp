@@ -8,6 +8,7 @@ namespace bindings::dlpack {
 inline constexpr uint32_t kMajorVersion = 1;
 inline constexpr uint32_t kMinorVersion = 1;
 
+inline constexpr uint64_t kIsReadOnly = 1;
 inline constexpr uint64_t kIsCopied = 2;
 inline constexpr uint64_t kIsPaddedToBytes = 4;
 
@@ -24,6 +25,10 @@ enum class TypeCode : uint8_t {
   FirstNarrowFloat = 7,  // The kinds of 8, 6 and 4 bits.
   LastNarrowFloat = 17,
 };
+
+inline bool is_narrow_float(TypeCode code) {
+  return code >= TypeCode::FirstNarrowFloat && code <= TypeCode::LastNarrowFloat;
+}
 
 struct DataType {
   TypeCode code;
@@ -61,7 +66,7 @@ struct Versioned {
   Tensor tensor;
 };
 
-// The start of the table behind `__dlpack_c_exchange_api__`.
+// The table behind `__dlpack_c_exchange_api__`.
 struct ExchangeApi {
   Version version;
   const ExchangeApi* previous;
@@ -69,6 +74,7 @@ struct ExchangeApi {
   int (*export_without_sync)(void* object, Versioned** result);
   void* importer;
   int (*view_without_sync)(void* object, Tensor* result);  // It may be null.
+  int (*current_stream)(DeviceType type, int32_t device, void** result);
 };
 
 }  // namespace bindings::dlpack

@@ -26,13 +26,17 @@ uintptr_t through_protocol(Ref pair) {
 }  // namespace
 
 std::optional<uintptr_t> find_stream(PyObject* object) {
-  // This is torch's, whose __cuda_stream__ is written in Python and takes several times as long.
-  static Lazy<PyObject*> lazy;
-  PyObject* name = lazy.get([] { return intern("cuda_stream"); });
-  if (find_on_type(object, name) != nullptr)
-    return to_address(Ref::own(PyObject_GetAttr(object, name)));
+  // torch's __cuda_stream__ is written in Python, and takes several times as long.
+  static Lazy<PyObject*> name;
+  if (derives_from(Py_TYPE(object), "torch._C._CudaStreamBase")) {
+    return to_address(
+        Ref::own(PyObject_GetAttr(object, name.get([] { return intern("cuda_stream"); }))));
+  }
   if (Ref pair = optional_attribute(object, "__cuda_stream__"))
     return through_protocol(std::move(pair));
+  if (const Ref handle = optional_attribute(object, "cuda_stream");
+      handle && is_number(handle.get()))
+    return to_address(handle);
   // CuPy's events and memory have a `ptr` too.
   if (optional_attribute(object, "launch_host_func")) return to_address(attribute(object, "ptr"));
   return std::nullopt;

@@ -22,10 +22,6 @@ constexpr std::array kDataTypes {
 };
 #undef NAMED
 
-bool is_narrow_float(TypeCode code) {
-  return code >= TypeCode::FirstNarrowFloat && code <= TypeCode::LastNarrowFloat;
-}
-
 // Empty where none fits. A copy moves bits, so unsigned types stand in for those that CUDA lacks.
 std::string_view natural_name(const Element& element) {
   const TypeCode code = element.code;
@@ -47,26 +43,7 @@ std::string_view natural_name(const Element& element) {
   }
 }
 
-std::string kind_name(TypeCode code) {
-  switch (code) {
-    case TypeCode::Int: return "int";
-    case TypeCode::UInt: return "uint";
-    case TypeCode::Float: return "float";
-    case TypeCode::BFloat: return "bfloat";
-    case TypeCode::Complex: return "complex";
-    case TypeCode::Bool: return "bool";
-    default: return is_narrow_float(code) ? "float" : "void";
-  }
-}
-
 }  // namespace
-
-std::string describe(const Element& element) {
-  std::string name = text(kind_name(element.code), element.lane_bits);
-  if (element.lanes != 1) name += text("x", element.lanes);
-  if (is_narrow_float(element.code)) name += text(" (DLPack code ", int(element.code), ")");
-  return name;
-}
 
 const DataType& data_type_of(const Element& element) {
   const std::string_view name = natural_name(element);

@@ -28,6 +28,5 @@ const DataType& data_type_of(const Element& element);
 const DataType& data_type_instead_of(const Element& element, int value);
 
 // As in "float32".
-std::string describe(const Element& element);
 
 }  // namespace bindings::tma

@@ -34,19 +34,20 @@ void set_strides(Tensor& tensor, const int64_t* strides, int64_t unit_bits) {
 }  // namespace
 
 Tensor import_tensor(PyObject* object) {
-  std::optional<ForeignTensor> found = find_tensor(object, Hold::Export);
+  std::optional<ForeignTensor> found = find_tensor(object, {.needs_export = true});
   if (!found) fail_type("a tensor with __dlpack__ or __cuda_array_interface__", object);
-  Tensor tensor{found->address, found->is_surely_on_device, found->element};
+  Tensor tensor{found->address, found->place, found->element};
   set_rank(tensor, std::ssize(found->shape));
   std::ranges::copy(found->shape, tensor.shape.begin());
   set_strides(tensor, found->strides, found->stride_bits);
   tensor.exported = std::move(found->exported);
+  refuse_lazy_view(object, tensor.element);
   return tensor;
 }
 
 uintptr_t device_address(const Tensor& tensor) {
   return ForeignTensor{.address = tensor.address,
-                       .is_surely_on_device = tensor.is_surely_on_device,
+                       .place = tensor.place,
                        .shape = std::span(tensor.shape).first(tensor.rank)}
       .device_address();
 }

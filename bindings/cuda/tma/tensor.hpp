@@ -14,7 +14,7 @@ using PerAxis = std::array<int64_t, kMaxRank>;
 
 struct Tensor {
   uintptr_t address = 0;
-  bool is_surely_on_device = false;
+  ForeignTensor::Place place{};
   Element element{};
   int rank = 0;
   PerAxis shape{};

@@ -25,8 +25,8 @@ Ref status_tuple(int status, std::span<Ref> results) {
 // Such as a tensor map.
 bool is_one_array(const Struct& self) {
   const std::span<const Field> fields = self.layout().fields;
-  return fields.size() == 1 && fields[0].role >= Field::Role::array && self.length == 1 &&
-         fields[0].codec.kind != Codec::Kind::Struct &&
+  return self.kept == nullptr && fields.size() == 1 && fields[0].role >= Field::Role::array &&
+         self.length == 1 && fields[0].codec.kind != Codec::Kind::Struct &&
          fields[0].codec.kind != Codec::Kind::Address;
 }
 

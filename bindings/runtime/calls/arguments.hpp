@@ -7,13 +7,16 @@
 
 namespace bindings {
 
-class Arguments {
+class Arguments : public Borrower {
  public:
   Arguments(const Function& function, PyObject* const* values)
-      : surface_(*function.surface), function_(function), values_(values) {}
+      : Borrower(function.surface->checks),
+        surface_(*function.surface),
+        function_(function),
+        values_(values) {}
 
   // The one that was taken last is remembered, so that an error can name it.
-  PyObject* operator[](int position) { return values_[current_ = position]; }
+  PyObject* operator[](int position) { return values_[argument = position]; }
   // For those that may be left out.
   PyObject* or_none(int position) {
     return (*this)[position] != nullptr ? values_[position] : Py_None;
@@ -22,9 +25,7 @@ class Arguments {
     return (*this)[position] != nullptr ? values_[position] : zero();
   }
   // For a step that takes no argument, but fails because of one.
-  void blame(int position) { current_ = position; }
-  [[nodiscard]] int current() const { return current_; }
-  [[nodiscard]] Checks checks() const { return surface_.checks; }
+  void blame(int position) { argument = position; }
 
   // The code of a status that is a struct. Its detail counts only where the code is `when`.
   template <typename Status, typename Code, typename Second>
@@ -83,7 +84,6 @@ class Arguments {
   const Surface& surface_;
   const Function& function_;
   PyObject* const* values_;
-  int current_ = -1;
   std::optional<int> detail_;
 };
 

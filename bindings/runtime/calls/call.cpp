@@ -26,7 +26,7 @@ namespace {
   try {
     return function.wrapper(arguments).release();
   } catch (...) {
-    raise_for(function, arguments.current());
+    raise_for(function, arguments.argument);
     return nullptr;
   }
 }

@@ -41,6 +41,9 @@ template <auto& Table, typename Signature>
 struct Entry {
   size_t index;
 
+  // Null until some function has been resolved, and for one that the library lacks.
+  [[nodiscard]] Signature* peek() const { return reinterpret_cast<Signature*>(Table.peek(index)); }
+
   [[nodiscard]] [[gnu::always_inline]] Signature* resolve() const {
     void* address = Table.find_with_gil(index);
     if (address == nullptr) throw MissingFunction{};

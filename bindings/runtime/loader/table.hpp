@@ -23,6 +23,10 @@ class FunctionTable {
   // Called when the module is imported. It returns -1 on failure.
   int connect() noexcept { return (resolve_ = find_loader(library_)) != nullptr ? 0 : -1; }
 
+  void* peek(size_t index) const noexcept {
+    return entries_[index].load(std::memory_order_acquire);
+  }
+
   // Null on failure, with Python's error set if there is still an interpreter.
   void* find(size_t index) noexcept {
     void* entry = entries_[index].load(std::memory_order_acquire);

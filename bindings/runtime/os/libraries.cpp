@@ -1,9 +1,11 @@
 #include "os/libraries.hpp"
 
+#include <cxxabi.h>
 #include <dlfcn.h>
 #include <glob.h>
 #include <link.h>
 
+#include <array>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -22,8 +24,8 @@ const link_map& map_of(void* library) {
 
 // A library's own files lie beside the file, and not beside a link to it.
 std::string real_path(const std::string& path) {
-  std::string real(PATH_MAX, '\0');
-  return realpath(path.c_str(), real.data()) != nullptr ? real.c_str() : path;
+  std::array<char, PATH_MAX> real{};
+  return realpath(path.c_str(), real.data()) != nullptr ? real.data() : path;
 }
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
@@ -110,6 +112,14 @@ void open_companions(void* library, const std::string& pattern) {
 }
 
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+std::string demangle(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return "";  // Or a function named `f` would be a float.
+  char* text = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
+  std::string spelled = text != nullptr ? text : "";
+  std::free(text);
+  return spelled;
+}
 
 std::string path_of(void* library) { return map_of(library).l_name; }
 

@@ -22,6 +22,8 @@ void open_companions(void* library, const std::string& pattern);
 
 // Null where there is none.
 void* find_symbol(void* library, const char* name);
+// A C++ symbol as its source spells it. Empty for a C symbol.
+std::string demangle(const std::string& symbol);
 std::string path_of(void* library);
 // The name that a library gives itself, which may be empty.
 std::string soname_of(void* library);

@@ -18,10 +18,22 @@ void require_contiguous(const Py_buffer& view) {
   }
 }
 
-const Py_buffer* view_in(PyObject* keeper) {
-  if (PyMemoryView_Check(keeper)) return PyMemoryView_GET_BUFFER(keeper);
-  if (PyCapsule_IsValid(keeper, kBufferCapsule) == 0) return nullptr;
-  return static_cast<Py_buffer*>(PyCapsule_GetPointer(keeper, kBufferCapsule));
+// In a format, the names of fields stand between colons.
+bool holds_objects(PyObject* owner) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(owner, &view, PyBUF_RECORDS_RO) != 0) {
+    PyErr_Clear();  // Some of NumPy's types have no format.
+    const Ref dtype = optional_attribute(owner, "dtype");
+    return dtype && optional_attribute(dtype.get(), "hasobject").get() == Py_True;
+  }
+  bool found = false;
+  bool is_name = false;
+  for (const char each : std::string_view(view.format != nullptr ? view.format : "")) {
+    is_name ^= each == ':';
+    found |= each == 'O' && !is_name;
+  }
+  PyBuffer_Release(&view);
+  return found;
 }
 
 Ref encoded_text(PyObject* object) {
@@ -39,6 +51,37 @@ Ref encoded_text(PyObject* object) {
 }
 
 }  // namespace
+
+const Py_buffer* view_kept_by(PyObject* keeper) {
+  if (PyMemoryView_Check(keeper)) return PyMemoryView_GET_BUFFER(keeper);
+  if (PyCapsule_IsValid(keeper, kBufferCapsule) == 0) return nullptr;
+  return static_cast<Py_buffer*>(PyCapsule_GetPointer(keeper, kBufferCapsule));
+}
+
+bool gives_buffer(PyObject* object) {
+  if (is_byte_string(object)) return true;
+  Py_buffer view;
+  if (PyObject_CheckBuffer(object) == 0) return false;
+  if (PyObject_GetBuffer(object, &view, PyBUF_STRIDES) != 0) return PyErr_Clear(), false;
+  PyBuffer_Release(&view);
+  return true;
+}
+
+// Existing programs fill `bytes` and frozen arrays in place, whose pages can be written.
+void require_writable(const Py_buffer& view, bool is_strict) {
+  if (view.len == 0 || view.obj == nullptr) return;
+  if (view.readonly != 0 && is_shared_bytes(view.obj)) {
+    fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
+  }
+  if (view.readonly != 0 &&
+      (is_strict || (!PyBytes_Check(view.obj) && !os::try_copy(view.buf, view.buf, 1)))) {
+    fail(PyExc_ValueError,
+         std::string("expected a writable buffer, got a read-only ") + type_name(view.obj));
+  }
+  if (std::cmp_greater_equal(view.itemsize, sizeof(void*)) && holds_objects(view.obj)) {
+    fail(PyExc_TypeError, "expected a buffer of plain data, got an array of Python objects");
+  }
+}
 
 std::optional<void*> address_in(PyObject* object) {
   if (object == Py_None) return nullptr;
@@ -63,7 +106,7 @@ KeptBuffer keep_buffer(PyObject* object) {
   PyErr_Clear();
   auto* view = new Py_buffer{};
   Ref capsule = Ref::own(PyCapsule_New(view, kBufferCapsule, [](PyObject* self) {
-    PyBuffer_Release(std::unique_ptr<Py_buffer>(const_cast<Py_buffer*>(view_in(self))).get());
+    PyBuffer_Release(std::unique_ptr<Py_buffer>(const_cast<Py_buffer*>(view_kept_by(self))).get());
   }));
   check(PyObject_GetBuffer(object, view, PyBUF_STRIDES));
   return {std::move(capsule), *view};
@@ -87,7 +130,7 @@ void* to_view_address(PyObject* object) {
 }
 
 std::span<std::byte> bytes_kept_by(PyObject* keeper) {
-  const Py_buffer* view = view_in(keeper);
+  const Py_buffer* view = view_kept_by(keeper);
   if (view == nullptr) return {};
   return {static_cast<std::byte*>(view->buf), static_cast<size_t>(view->len)};
 }

@@ -23,6 +23,7 @@ class Buffer : Pinned {
   }
 
   [[nodiscard]] bool is_held() const { return view_.obj != nullptr; }
+  [[nodiscard]] const Py_buffer& view() const { return view_; }
   [[nodiscard]] PyObject* owner() const { return view_.obj; }
   [[nodiscard]] void* data() const { return view_.buf; }
   [[nodiscard]] size_t size() const { return static_cast<size_t>(view_.len); }
@@ -32,6 +33,12 @@ class Buffer : Pinned {
  private:
   Py_buffer view_;
 };
+
+// CuPy and JAX offer a buffer, and refuse it for device memory.
+bool gives_buffer(PyObject* object);
+
+// Refuses a target that would crash the interpreter, and with `is_strict` any that is read-only.
+void require_writable(const Py_buffer& view, bool is_strict);
 
 // A buffer that lasts as long as its keeper. It may have gaps.
 struct KeptBuffer {
@@ -47,7 +54,8 @@ struct KeptAddress {
   size_t size = SIZE_MAX;
 };
 KeptAddress keep_address(PyObject* object);
-// The memory that such a keeper holds. None for any other object.
+// The buffer and the memory that such a keeper holds. None for any other object.
+const Py_buffer* view_kept_by(PyObject* keeper);
 std::span<std::byte> bytes_kept_by(PyObject* keeper);
 
 // A constructor's `_ptr`. A small number with no memory behind it was meant as a value.

@@ -100,7 +100,7 @@ inline constexpr bool kRecycles = kHasGil;
 }
 
 // Replaces the item of a tuple that nobody else holds, and returns the old one. Callers unpack a
-// pair at once, so using it again, as zip() does, saves a fifth of a simple call.
+// pair at once, so using it again, as zip() does, saves allocating one.
 inline PyObject* exchange_item(PyObject* tuple, Py_ssize_t index, PyObject* item) {
   PyObject* replaced = PyTuple_GET_ITEM(tuple, index);
   PyTuple_SET_ITEM(tuple, index, item);
@@ -111,7 +111,7 @@ inline PyObject* exchange_item(PyObject* tuple, Py_ssize_t index, PyObject* item
 }
 
 // A table for tp_methods that also leads to `data`, since before 3.12 a class has no room for any.
-// Looking in the class's dict instead would double the cost of making a handle. It is never freed.
+// Looking in the class's dict instead would slow the making of each handle. It is never freed.
 inline PyMethodDef* methods_with(const void* data, std::span<const PyMethodDef> methods) {
   auto* table = new PyMethodDef[methods.size() + 2]{};
   table->ml_doc = static_cast<const char*>(data);
@@ -121,7 +121,7 @@ inline PyMethodDef* methods_with(const void* data, std::span<const PyMethodDef> 
 
 inline const void* data_of(const PyTypeObject* type) { return type->tp_methods[-1].ml_doc; }
 
-// ctypes is known by the names of its private classes, since importing it would take 3 ms.
+// ctypes is known by the names of its private classes, since importing it is slow.
 inline bool derives_from(const PyTypeObject* type, std::string_view base) {
   while (type != nullptr && type->tp_name != base) type = type->tp_base;
   return type != nullptr;

@@ -83,8 +83,8 @@ Ref make_empty_class(const EnumDefinition& info) {
   set(own.get(), keys().doc, make_str(info.doc));
   PyObject* bases = PyTuple_GET_ITEM(prototype, 0);
 #if PY_VERSION_HEX < 0x030C0000
-  // Its slots are those of its base. type.__new__ would look each up, in a sixth of the import's
-  // time. Later versions refuse this way for a metaclass such as enum's.
+  // Its slots are those of its base. type.__new__ would look each up, which slows the import.
+  // Later versions refuse this way for a metaclass such as enum's.
   PyType_Slot none{};
   PyType_Spec spec{info.name, 0, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, &none};
   Ref type = Ref::own(PyType_FromSpecWithBases(&spec, bases));

@@ -86,7 +86,7 @@ Ref raise_error(const Ref& error) {
 }
 
 Ref attribute(PyObject* object, const char* name) {
-  return Ref::own(PyObject_GetAttrString(object, name));
+  return Ref::own(PyObject_GetAttr(object, Ref::own(PyUnicode_InternFromString(name)).get()));
 }
 
 Ref optional_attribute(PyObject* object, const char* name) {

@@ -38,7 +38,8 @@ template <typename Bits>
   return true;
 }
 
-Array::Array(PyObject* object, const Codec& codec, const Count& count, ArrayOptions options)
+Array::Array(PyObject* object, Borrower& borrower, const Codec& codec, const Count& count,
+             ArrayOptions options)
     : count_(count), item_size_(codec.size) {
   using enum Codec::Kind;
   const bool is_integer = codec.kind == Cell || codec.kind == Signed || codec.kind == Unsigned;
@@ -48,7 +49,7 @@ Array::Array(PyObject* object, const Codec& codec, const Count& count, ArrayOpti
   }
   extras_ = new Extras;
   try {
-    convert(object, codec, options);
+    convert(object, borrower, codec, options);
   } catch (...) {
     release();
     throw;
@@ -57,9 +58,10 @@ Array::Array(PyObject* object, const Codec& codec, const Count& count, ArrayOpti
 
 void Array::release() { delete extras_; }
 
-[[gnu::noinline]] void Array::convert(PyObject* object, const Codec& codec, ArrayOptions options) {
+[[gnu::noinline]] void Array::convert(PyObject* object, Borrower& borrower, const Codec& codec,
+                                      ArrayOptions options) {
   if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {
-    if (is_cell(object)) ClassCheck(object, codec, options.checks);
+    if (is_cell(object)) ClassCheck(object, codec, borrower.checks());
     if (pass_in_place(object, codec)) return;
     if (options.accepts_address && PyLong_Check(object)) {
       items_ = reinterpret_cast<std::byte*>(to_integer(object, kWidthOf<uintptr_t>));
@@ -74,38 +76,34 @@ void Array::release() { delete extras_; }
   }
   if (items.size() == 0 && !options.never_null) return;
   items_ = extras_->converted.allocate((items.size() + (options.never_null ? 1 : 0)) * codec.size);
-  items.for_each([&](size_t index, PyObject* item) { convert_item(item, index, codec, options); });
+  items.for_each(
+      [&](size_t index, PyObject* item) { convert_item(item, index, borrower, codec, options); });
   copied_size_ = items.size() * codec.size;
   extras_->structs = codec.cls;
 }
 
-void Array::convert_item(PyObject* item, size_t index, const Codec& codec, ArrayOptions options) {
+void Array::convert_item(PyObject* item, size_t index, Borrower& borrower, const Codec& codec,
+                         ArrayOptions options) {
   using enum Codec::Kind;
   const size_t offset = index * codec.size;
   std::byte* place = items_ + offset;
-  const bool is_on_device = codec.kind == Cell && codec.cls->holds == Class::Holds::DeviceMemory;
-  if (options.checks != nullptr && (is_on_device || codec.kind == Address)) {
-    if (const auto memory = options.checks->find_memory(item, {is_on_device, true})) {
-      extras_->rooms.emplace_back(index, memory->room);
-      return store(place, memory->address);
-    }
-  }
-  if (codec.kind == Cell) {
-    return store_integer(place, codec.size, to_handle(item, *codec.cls, options.checks));
-  }
-  if (codec.kind == Enum) {
-    return store_integer(place, codec.size,
-                         to_member(item, *codec.enumeration, codec.size, options.checks));
-  }
   const bool is_text = codec.kind == Text || codec.kind == Bytes || codec.kind == Str;
-  if (codec.kind != Address && !(is_text && options.accepts_address && PyLong_Check(item))) {
+  std::optional<Memory> memory;
+  if (codec.kind == Cell) {
+    memory = borrow_for_handle(item, *codec.cls, borrower, options.use);
+    if (!memory)
+      return store_integer(place, codec.size, to_handle(item, *codec.cls, borrower.checks()));
+  } else if (codec.kind == Enum) {
+    return store_integer(place, codec.size,
+                         to_member(item, *codec.enumeration, codec.size, borrower.checks()));
+  } else if (codec.kind == Address || (is_text && options.accepts_address && PyLong_Check(item))) {
+    if (borrower.checks() != nullptr) refuse_boxed_address(item);
+    memory = borrower.tensor_or_buffer(item, options.use);
+  } else {
     return encode(codec, item, items_, offset, extras_->holdings);
   }
-  KeptAddress kept = keep_address(item);
-  store(place, kept.address);
-  if (!kept.keeper) return;
-  extras_->rooms.emplace_back(index, kept.size);
-  extras_->holdings.push_back({offset, std::move(kept.keeper)});
+  extras_->rooms.emplace_back(index, memory->room);
+  store(place, memory->address);
 }
 
 // One instance is an array of one. A view of the user's own memory may have more behind it.
@@ -128,12 +126,14 @@ bool Array::contains(uint64_t value) const {
   return false;
 }
 
-void Array::inspect() const {
+void Array::inspect(Borrower& borrower) const {
+  const bool is_strict = borrower.checks() != nullptr;
   if (extras_->in_place != nullptr) {
-    extras_->holdings = prepare_for_call(*extras_->in_place);
+    extras_->holdings = prepare_for_call(*extras_->in_place, is_strict);
   } else if (extras_->structs != nullptr) {
-    prepare_structs(*extras_->structs, {items_, copied_size_}, extras_->holdings);
+    prepare_structs(*extras_->structs, {items_, copied_size_}, extras_->holdings, is_strict);
   }
+  borrower.holdings(extras_->holdings);
 }
 
 void Array::require_room(const Array& sizes) const {

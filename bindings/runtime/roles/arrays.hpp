@@ -8,7 +8,7 @@
 namespace bindings {
 
 struct ArrayOptions {
-  Checks checks = nullptr;       // The classes of its items.
+  MemoryUse use{};               // Of items that are pointers.
   bool exact = false;            // Its count is another list's length, so more items are a mistake.
   bool optional = false;         // It may be empty, whatever its count.
   bool never_null = false;       // The library refuses NULL even for no items.
@@ -17,7 +17,8 @@ struct ArrayOptions {
 
 class Array : Pinned {
  public:
-  Array(PyObject* object, const Codec& codec, const Count& count, ArrayOptions options);
+  Array(PyObject* object, Borrower& borrower, const Codec& codec, const Count& count,
+        ArrayOptions options);
   ~Array() {
     if (extras_ != nullptr) [[unlikely]]
       release();
@@ -33,7 +34,7 @@ class Array : Pinned {
   }
   [[nodiscard]] bool contains(uint64_t value) const;
   // Of an array of structs.
-  void inspect() const;
+  void inspect(Borrower& borrower) const;
   // Of an array of pointers: refuses a buffer or a tensor that has fewer bytes than its size.
   void require_room(const Array& sizes) const;
 
@@ -43,8 +44,9 @@ class Array : Pinned {
 
   template <typename Bits>
   bool copy_plain(PyObject* sequence, const Codec& codec);
-  void convert(PyObject* object, const Codec& codec, ArrayOptions options);
-  void convert_item(PyObject* item, size_t index, const Codec& codec, ArrayOptions options);
+  void convert(PyObject* object, Borrower& borrower, const Codec& codec, ArrayOptions options);
+  void convert_item(PyObject* item, size_t index, Borrower& borrower, const Codec& codec,
+                    ArrayOptions options);
   bool pass_in_place(PyObject* object, const Codec& codec);
   void release();
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "python/buffers.hpp"
+#include "roles/borrowing.hpp"
 #include "structs/conversion.hpp"
-#include "structs/inspection.hpp"
 
 namespace bindings {
 
@@ -137,18 +137,6 @@ bool raise_later() {
   return Py_AddPendingCall(restore, error) == 0 || restore(error) == 0;
 }
 
-bool graph_keeps(const CallbackType& type, uint64_t stream, const std::shared_ptr<Ticket>& ticket) {
-  const Ref capsule = capsule_of(ticket, nullptr);
-  static PyMethodDef original{"original",
-                              [](PyObject* /*self*/, PyObject* path) {
-                                return guarded([&] { return original_attribute(utf8(path)); });
-                              },
-                              METH_O, nullptr};
-  const Ref find = Ref::own(PyCFunction_New(&original, nullptr));
-  return call_object(type.keeper->get(), {find.get(), make_int(stream).get(), capsule.get()})
-             .get() == Py_True;
-}
-
 }  // namespace
 
 UntypedCallback::UntypedCallback(const CallbackType& type, void* trampoline, PyObject* callback,
@@ -173,11 +161,16 @@ void* UntypedCallback::prepare(PyObject* user_data) {
     target->address = function_;
     target->raw_data = data.address;
     buffer_ = target->user_data = data.keeper;
-    if (!type_.holds_gil || function_ == nullptr) return data.address;
+    // A ticket keeps a buffer alive beyond the call. Only a trampoline sees that it has run once.
+    const bool must_be_seen = type_.holds_gil || (data.keeper && type_.lifetime != Lifetime::call &&
+                                                  type_.lifetime != Lifetime::until);
+    if (!must_be_seen && data.keeper) ticket_ = std::make_shared<Ticket>(target);
+    if (!must_be_seen || function_ == nullptr) return data.address;
   }
   ticket_ = std::make_shared<Ticket>(target);
   target->runs_once = type_.lifetime == Lifetime::once ||
-                      (type_.lifetime == Lifetime::stream && !graph_keeps(type_, stream_, ticket_));
+                      (type_.lifetime == Lifetime::stream &&
+                       !type_.graph_keeps(stream_, capsule_of(ticket_, nullptr)));
   function_ = trampoline_;
   ticket_of_current_call = ticket_->number();
   return reinterpret_cast<void*>(ticket_->number());

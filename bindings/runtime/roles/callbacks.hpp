@@ -9,7 +9,6 @@
 #include <span>
 
 #include "python/foreign_thread.hpp"
-#include "python/helpers.hpp"
 #include "roles/keeping.hpp"
 #include "structs/struct.hpp"
 
@@ -31,8 +30,8 @@ struct CallbackType {
 
   Lifetime lifetime;
   bool holds_gil;  // A C function runs with the GIL too.
-  // keeper(original_attribute, stream, object) ties the object to the graph being captured, if any.
-  const Helper* keeper;
+  // Whether a graph is capturing the stream, and now keeps the object.
+  bool (*graph_keeps)(uintptr_t stream, const Ref& object);
   std::span<const CallbackArgument> arguments;
   std::optional<Codec> result;
 };

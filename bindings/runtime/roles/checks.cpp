@@ -38,9 +38,6 @@ uint64_t to_handle(PyObject* object, const Class& info, Checks checks) {
   } else if (PyLong_Check(object)) {
     if (info.holds != Holds::Number && is_enum_member(object)) refuse_class(object, info);
   } else {
-    if (info.holds == Holds::DeviceMemory) {
-      if (const auto memory = checks->find_memory(object, {true})) return memory->address;
-    }
     if (const auto stream =
             info.holds == Holds::Stream ? checks->find_stream(object) : std::nullopt) {
       return *stream;
@@ -55,14 +52,21 @@ uint64_t to_handle(PyObject* object, const Class& info, Checks checks, const Cla
   return to_handle(object, is_other ? other : info, checks);
 }
 
-uint64_t to_handle(PyObject* object, const Class& info, Checks checks, const Count& size,
-                   Rows rows) {
-  const auto memory = info.holds == Holds::DeviceMemory
-                          ? checks->find_memory(object, {true, true, rows})
-                          : std::nullopt;
+std::optional<Memory> borrow_for_handle(PyObject* object, const Class& info, Borrower& borrower,
+                                        MemoryUse use) {
+  if (borrower.checks() == nullptr || info.holds != Holds::DeviceMemory) return std::nullopt;
+  refuse_boxed_address(object);
+  return use.place != Place::Device && PyObject_CheckBuffer(object) != 0
+             ? borrower.tensor_or_buffer(object, use)
+             : borrower.tensor(object, use);
+}
+
+uint64_t to_handle(PyObject* object, const Class& info, Checks checks, Borrower& borrower,
+                   MemoryUse use, const Count& size) {
+  const std::optional<Memory> memory = borrow_for_handle(object, info, borrower, use);
   if (!memory) return to_handle(object, info, checks);
   size.require_at_most(memory->room, "byte");
-  return memory->address;
+  return reinterpret_cast<uintptr_t>(memory->address);
 }
 
 uint64_t to_member(PyObject* object, const Enumeration& info, size_t size, Checks checks) {

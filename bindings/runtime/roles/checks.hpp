@@ -1,10 +1,8 @@
 // Converts handles and enums for a module that may check their classes.
 #pragma once
 
-#include <optional>
-
+#include "roles/borrowing.hpp"
 #include "values/cells.hpp"
-#include "values/count.hpp"
 
 namespace bindings {
 
@@ -18,35 +16,16 @@ struct AnyPointer {
   }
 };
 
-// Whether the bytes that a call touches have gaps, for which a tensor may have gaps too.
-enum class Rows : bool { Dense, Pitched };
-
-struct MemoryUse {
-  bool is_on_device = false;  // Otherwise a buffer comes first, and the host's address will do.
-  bool is_sized = false;
-  Rows rows = Rows::Dense;
-};
-
-struct ForeignMemory {
-  uintptr_t address;
-  size_t room;
-};
-
-// Reads other libraries' objects, and gives nothing for the rest. Only a module that checks its
-// arguments has one.
-struct Frameworks {
-  std::optional<uintptr_t> (*find_stream)(PyObject* object);
-  std::optional<ForeignMemory> (*find_memory)(PyObject* object, MemoryUse use);
-};
-using Checks = const Frameworks*;
-
-// With `checks`, a handle or an enum member of another class is refused, and a stream or a tensor
-// may stand for a class that holds such.
+// With `checks`, a handle or an enum member of another class is refused, and another library's
+// stream may stand for a stream.
 uint64_t to_handle(PyObject* object, const Class& info, Checks checks);
 uint64_t to_handle(PyObject* object, const Class& info, Checks checks, const Class& other);
-// A tensor must have `size` bytes.
-uint64_t to_handle(PyObject* object, const Class& info, Checks checks, const Count& size,
-                   Rows rows);
+// For a class that holds device memory, which with `checks` may be a tensor. Nothing for others.
+std::optional<Memory> borrow_for_handle(PyObject* object, const Class& info, Borrower& borrower,
+                                        MemoryUse use);
+// That memory must have `size` bytes.
+uint64_t to_handle(PyObject* object, const Class& info, Checks checks, Borrower& borrower,
+                   MemoryUse use, const Count& size = Count({}, ""));
 
 // With `checks`, a float is refused, and so is a handle such as a stream.
 uint64_t to_number(PyObject* object, Width width, Checks checks);

@@ -74,10 +74,8 @@ class OptionValues::Storage : public Keepsake {
       slot = to_struct(item, *type.codec.cls).data;
       std::ranges::move(holdings_of(as_struct(item)), std::back_inserter(holdings_));
     } else {
-      if (is_shared_bytes(item) && PyBytes_GET_SIZE(item) == 1) {
-        fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
-      }
       KeptAddress buffer = keep_address(item);
+      if (buffer.keeper) require_writable(*view_kept_by(buffer.keeper.get()), false);
       slot = buffer.address;
       option.length = buffer.size;
       holdings_.push_back({0, std::move(buffer.keeper)});

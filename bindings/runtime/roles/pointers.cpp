@@ -15,47 +15,48 @@ bool holds_value_to_copy(PyObject* object, const Count& size) {
 
 }  // namespace
 
-void* Address::convert(PyObject* object, AddressOptions options, const Count* size) {
+void* Address::convert(PyObject* object, Borrower& borrower, MemoryUse use, const Count* size) {
   const auto require = [size](size_t room) {
     if (size != nullptr) size->require_at_most(room, "byte");
   };
-  if (!is_byte_string(object)) {
-    if (options.checks != nullptr && size != nullptr) refuse_handle(object, "memory");
+  const bool is_checked = borrower.checks() != nullptr;
+  if (!is_byte_string(object) || use.place == Place::Device) {
+    if (is_checked && size != nullptr) refuse_handle(object, "memory");
     if (has_cell_class(object))
       return reinterpret_cast<void*>(to_cell(object, kWidthOf<uintptr_t>));
     if (const Struct* given = find_struct(object); given != nullptr && !given->info->is_record()) {
       if (!given->is_foreign) require(given->info->size);
+      if (borrower.outlasts_call()) borrower.add({Ref::share(object)});
       return given->data;
     }
-    if (object == Py_None && options.refuses_null) require(0);
-    if (const auto memory =
-            options.checks != nullptr
-                ? options.checks->find_memory(object, {false, size != nullptr, options.rows})
-                : std::nullopt) {
+    if (object == Py_None && use.refuses_null) require(0);
+    if (const std::optional<Memory> memory = borrower.tensor(object, use)) {
       require(memory->room);
-      return reinterpret_cast<void*>(memory->address);
+      return memory->address;
     }
-    if (size == nullptr || !options.is_copied || options.is_written ||
+    if (size == nullptr || !use.is_copied || use.is_written ||
         !holds_value_to_copy(object, *size)) {
+      if (is_checked) refuse_boxed_address(object);
       if (const std::optional<void*> address = address_in(object)) return *address;
     }
   }
   buffer_.acquire(object);
   require(buffer_.size());
-  if (options.is_written && size != nullptr && size->value() > 0 && is_shared_bytes(object)) {
-    fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
-  }
-  if (options.terminated && size != nullptr) terminate(size->value());
+  use.is_written &= size == nullptr || size->value() != 0;
+  borrower.buffer(object, buffer_.view(), use);
   return buffer_.data();
 }
 
 // Binary data has a NUL somewhere, and Python puts one after a byte string.
 void Address::terminate(size_t size) {
+  if (!buffer_.is_held()) return;
+  size = std::min(size, buffer_.size());
   if (is_byte_string(buffer_.owner()) && size == buffer_.size()) return;
   if (size != 0 && std::memchr(buffer_.data(), 0, size) != nullptr) return;
   const Ref copy = pack_bytes({}, buffer_.data(), size);
   buffer_.release();
   buffer_.acquire(copy.get());
+  address_ = buffer_.data();
 }
 
 std::shared_ptr<Keepsake> Address::keepsake() const {
@@ -93,9 +94,9 @@ Reference::Reference(PyObject* object, size_t size) {
   bits_ = cell.bits();
 }
 
-KernelArguments::KernelArguments(PyObject* object) {
+KernelArguments::KernelArguments(PyObject* object, Borrower& borrower) {
   if (!KernelArgumentList::is_pair(object)) {
-    pointers_ = address_.emplace(object).get();
+    pointers_ = address_.emplace(object, borrower, MemoryUse{.place = Place::Host}).get();
     return;
   }
   const KernelArgumentList list(object);
@@ -114,10 +115,7 @@ OutputBuffer::OutputBuffer(PyObject* object, size_t needed, bool may_fill_bytes)
     return;
   }
   buffer_.acquire(object);
-  if (buffer_.is_read_only() && !(may_fill_bytes && PyBytes_Check(object))) {
-    fail(PyExc_ValueError,
-         std::string("expected a writable buffer, got a read-only ") + type_name(object));
-  }
+  if (!may_fill_bytes || !PyBytes_Check(object)) require_writable(buffer_.view(), true);
   if (buffer_.size() + 1 < needed) refuse();  // There need be no room for a final NUL.
   address_ = written_.allocate(needed + 1);
 }

@@ -1,6 +1,7 @@
 // The roles of arguments that point at one thing which the caller supplies.
 #pragma once
 
+#include "os/memory.hpp"
 #include "python/buffers.hpp"
 #include "python/scratch.hpp"
 #include "roles/checks.hpp"
@@ -10,31 +11,31 @@
 
 namespace bindings {
 
-struct AddressOptions {
-  Checks checks = nullptr;
-  bool refuses_null = false;  // Unless its size is zero. Some libraries do not check for NULL.
-  bool is_copied = false;     // So a NumPy integer may stand for its own storage.
-  bool terminated = false;    // Text in it gets a NUL.
-  Rows rows = Rows::Dense;
-  bool is_written = false;
-};
-
 class Address {
  public:
-  [[gnu::always_inline]] explicit Address(PyObject* object, AddressOptions options = {},
-                                          const Count* size = nullptr) {
+  [[gnu::always_inline]] Address(PyObject* object, Borrower& borrower, MemoryUse use = {},
+                                 const Count* size = nullptr) {
     int64_t value = 0;
     address_ = read_small_int(object, value) ? reinterpret_cast<void*>(value)
-                                             : convert(object, options, size);
+                                             : convert(object, borrower, use, size);
   }
-  [[gnu::always_inline]] Address(PyObject* object, const Count& size, AddressOptions options)
-      : Address(object, options, &size) {}
+  [[gnu::always_inline]] Address(PyObject* object, Borrower& borrower, MemoryUse use,
+                                 const Count& size)
+      : Address(object, borrower, use, &size) {}
   [[nodiscard]] AnyPointer get() const { return {address_}; }
+  // For one that points at a count. A wrong address is left to the library.
+  template <typename Integer>
+  [[nodiscard]] Integer pointee() const {
+    Integer value = 0;
+    if (buffer_.is_held() && buffer_.size() >= sizeof value) return load<Integer>(address_);
+    return os::try_copy(&value, address_, sizeof value) ? std::max<Integer>(value, 0) : 0;
+  }
+  // Gives text a NUL, where it has none within its size.
+  void terminate(size_t size = SIZE_MAX);
   [[nodiscard]] std::shared_ptr<Keepsake> keepsake() const;
 
  private:
-  void terminate(size_t size);
-  void* convert(PyObject* object, AddressOptions options, const Count* size);
+  void* convert(PyObject* object, Borrower& borrower, MemoryUse use, const Count* size);
 
   Buffer buffer_;
   void* address_;
@@ -84,7 +85,7 @@ class Pointee : public Role {
 
 class KernelArguments {
  public:
-  explicit KernelArguments(PyObject* object);
+  KernelArguments(PyObject* object, Borrower& borrower);
   [[nodiscard]] void** get() const { return pointers_; }
 
  private:

@@ -26,6 +26,12 @@ void fill_item(Struct& records, std::byte* item, PyObject* value, std::span<cons
   }
 }
 
+Holdings prepare(Struct& self, Borrower& borrower) {
+  Holdings holdings = prepare_for_call(self, borrower.checks() != nullptr);
+  borrower.holdings(holdings);
+  return holdings;
+}
+
 }  // namespace
 
 StructPointer::StructPointer(PyObject* object, const Class& info, bool is_const) {
@@ -49,6 +55,25 @@ StructPointer::StructPointer(PyObject* object, const Class& info, bool is_const)
   address_ = as_struct(given_).data;
 }
 
+void StructPointer::inspect(Borrower& borrower) {
+  if (given_) holdings_ = prepare(as_struct(given_), borrower);
+}
+
+void StructPointer::require_items(const Count& count) const {
+  if (given_ && (as_struct(given_).is_array() || !as_struct(given_).is_foreign))
+    count.require_at_most(as_struct(given_).size(), "item");
+}
+
+void StructPointer::require_target(const void* pointer, const Count& size, Checks checks) const {
+  for (const Held& held : holdings_) {
+    const std::optional<size_t> room = room_behind(pointer, held.object.get());
+    if (!room) continue;
+    size.require_at_most(*room, "byte");
+    if (const Py_buffer* view = view_kept_by(held.object.get()))
+      require_writable(*view, checks != nullptr);
+  }
+}
+
 // Even where it is empty, a list of records is an array-like.
 Ref Request::FieldResult::python() const {
   if (!field.is_list() || field.show != show_array_like) return read_field(self, self.data, field);
@@ -63,8 +88,8 @@ void Request::set(size_t index, PyObject* value) {
   if (value != nullptr) write_field(self(), self().data, field(index).field, value);
 }
 
-void Request::check() {
-  if (self().kept != nullptr) holdings_ = prepare_for_call(self());
+void Request::check(Borrower& borrower) {
+  if (self().kept != nullptr) holdings_ = prepare(self(), borrower);
 }
 
 void Request::make_room(size_t list, size_t capacity, const char* name) {
@@ -117,10 +142,10 @@ Batch::Batch(PyObject* object, const Class& info, const Count& count,
   if (size_ != 0) items_ = as_struct(records_).data;
 }
 
-void Batch::inspect() {
+void Batch::inspect(Borrower& borrower) {
   if (!records_) return;
   if (size_ != as_struct(records_).size()) refuse("its length changed during the call");
-  holdings_ = prepare_for_call(as_struct(records_));
+  holdings_ = prepare(as_struct(records_), borrower);
 }
 
 }  // namespace bindings

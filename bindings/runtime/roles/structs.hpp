@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 
+#include "roles/borrowing.hpp"
 #include "roles/rooms.hpp"
 #include "structs/inspection.hpp"
 
@@ -13,9 +14,12 @@ namespace bindings {
 class StructPointer {
  public:
   StructPointer(PyObject* object, const Class& info, bool is_const);
-  void inspect() {
-    if (given_) holdings_ = prepare_for_call(as_struct(given_));
-  }
+  void inspect(Borrower& borrower);
+  [[nodiscard]] const Ref& python() const { return given_; }
+  // Refuses an array-like that has fewer items.
+  void require_items(const Count& count) const;
+  // Refuses a buffer that one of its pointers holds, if that is smaller or cannot be written.
+  void require_target(const void* pointer, const Count& size, Checks checks) const;
   [[nodiscard]] AnyPointer get() const { return {address_}; }
 
  private:
@@ -48,7 +52,7 @@ class Request {
   void set_unless_none(size_t field, PyObject* value) {
     set(field, value != Py_None ? value : nullptr);
   }
-  void check();
+  void check(Borrower& borrower);
   // Gives a list as many items as another field says.
   void make_room(size_t list, size_t capacity, const char* name);
   bool wants_more(int status, size_t list, UntypedRoom& room);
@@ -84,7 +88,7 @@ class Batch {
  public:
   Batch(PyObject* object, const Class& info, const Count& count,
         std::initializer_list<size_t> takes, bool accepts_address);
-  void inspect();
+  void inspect(Borrower& borrower);
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] Ref python() const { return records_ ? records_ : Ref::none(); }
   [[nodiscard]] AnyPointer get() const { return {items_}; }

@@ -70,7 +70,7 @@ class Handle {
   // For a handle that has a class. `more` are the further arguments of to_handle.
   template <typename... More>
   [[gnu::always_inline]] Handle(PyObject* object, const Class& info, Checks checks,
-                                const More&... more) {
+                                More&&... more) {
     int64_t value = 0;
     if (is_cell_like(object, info)) [[likely]] {
       bits_ = load_integer(as_instance(object).data, sizeof(Value), std::is_signed_v<Value>);

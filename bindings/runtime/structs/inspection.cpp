@@ -1,5 +1,6 @@
 #include "structs/inspection.hpp"
 
+#include "python/buffers.hpp"
 #include "python/text.hpp"
 #include "structs/runs.hpp"
 
@@ -21,8 +22,9 @@ void require_items(const std::byte* item, const Field& field, size_t length) {
 class Check final : public Inspector {
  public:
   // `whole` is the object that has these bytes, if any.
-  Check(std::span<std::byte> bytes, const Struct* whole, Holdings& holdings, int depth)
-      : bytes_(bytes), whole_(whole), holdings_(holdings), depth_(depth) {}
+  Check(std::span<std::byte> bytes, const Struct* whole, Holdings& holdings, int depth,
+        bool is_strict)
+      : bytes_(bytes), whole_(whole), holdings_(holdings), depth_(depth), is_strict_(is_strict) {}
 
   void run(const Class& info, size_t count) {
     if (depth_ == kMaxDepth) refuse("its lists hold each other");
@@ -47,24 +49,29 @@ class Check final : public Inspector {
     }
   }
 
-  void buffer(std::byte* pointer, const char* name, Extent size) override {
+  [[nodiscard]] PyObject* held_for(const std::byte* pointer) const {
     const auto offset = static_cast<size_t>(pointer - bytes_.data());
     const auto held = std::ranges::lower_bound(holdings_, offset, {}, &Held::offset);
-    if (held == holdings_.end() || held->offset != offset) return;
-    const std::span memory = bytes_of(held->object.get());
-    const size_t skipped = load<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(memory.data());
-    if (memory.data() == nullptr || skipped > memory.size()) return;
-    if (const size_t room = memory.size() - skipped; size.value > room) {
+    return held != holdings_.end() && held->offset == offset ? held->object.get() : nullptr;
+  }
+
+  bool holds(std::byte* pointer) override { return held_for(pointer) != nullptr; }
+
+  void buffer(std::byte* pointer, const char* name, Extent size, bool is_written) override {
+    PyObject* held = held_for(pointer);
+    const std::optional<size_t> room = room_behind(load<void*>(pointer), held);
+    if (!room) return;
+    if (size.value > *room) {
       fail(size_error(),
-           text("the copy reaches ", size.value, " bytes into ", name, ", which has ", room));
+           text("the copy reaches ", size.value, " bytes into ", name, ", which has ", *room));
     }
+    const Py_buffer* view = view_kept_by(held);
+    if (!is_written || view == nullptr || size.value == 0) return;
+    within([&] { return std::string(name); }, [&] { require_writable(*view, is_strict_); });
   }
 
   void check_held(const Held& held, Holdings& further) const {
     PyObject* object = held.object.get();
-    if (PyCapsule_IsValid(object, kOutlivesCall) != 0 && PyCapsule_GetContext(object) == nullptr) {
-      PyCapsule_SetContext(object, Py_NewRef(object));
-    }
     Struct* inner = find_struct(object);
     if (inner == nullptr || held.offset + sizeof(void*) > bytes_.size()) return;
     auto* address = load<std::byte*>(&bytes_[held.offset]);
@@ -82,7 +89,7 @@ class Check final : public Inspector {
     }
     Holdings own = holdings_of(*inner);
     if (!inner->layout().fields.empty()) {
-      Check(inner->bytes(), inner, own, depth_ + 1).run(*inner->info, inner->size());
+      Check(inner->bytes(), inner, own, depth_ + 1, is_strict_).run(*inner->info, inner->size());
     }
     for (Held& each : own) further.push_back({SIZE_MAX, std::move(each.object)});
   }
@@ -91,6 +98,7 @@ class Check final : public Inspector {
   const Struct* whole_;
   Holdings& holdings_;
   int depth_;
+  bool is_strict_;
 };
 
 class Adoption final : public Inspector {
@@ -124,14 +132,23 @@ void Inspector::items(const Class& info, std::byte* first, size_t count) {
   }
 }
 
-void prepare_structs(const Class& info, std::span<std::byte> items, Holdings& holdings) {
-  Check(items, nullptr, holdings, 0).run(info, items.size() / info.size);
+void prepare_structs(const Class& info, std::span<std::byte> items, Holdings& holdings,
+                     bool is_strict) {
+  Check(items, nullptr, holdings, 0, is_strict).run(info, items.size() / info.size);
 }
 
-Holdings prepare_for_call(Struct& self) {
+Holdings prepare_for_call(Struct& self, bool is_strict) {
   Holdings holdings = holdings_of(self);
-  Check(self.bytes(), &self, holdings, 0).run(*self.info, self.size());
+  Check(self.bytes(), &self, holdings, 0, is_strict).run(*self.info, self.size());
   return holdings;
+}
+
+std::optional<size_t> room_behind(const void* pointer, PyObject* held) {
+  const std::span memory = bytes_of(held);
+  const size_t skipped =
+      reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(memory.data());
+  if (memory.data() == nullptr || skipped > memory.size()) return std::nullopt;
+  return memory.size() - skipped;
 }
 
 void adopt_lists(Struct& self) { Adoption{self}; }

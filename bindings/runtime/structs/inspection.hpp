@@ -1,6 +1,8 @@
 // Looks at each run and buffer that the library reads through a struct, nested ones too.
 #pragma once
 
+#include <optional>
+
 #include "structs/struct.hpp"
 #include "values/count.hpp"
 
@@ -11,7 +13,11 @@ class Inspector {
  public:
   // One that has a count, or structs in it.
   void field(std::byte* item, const Field& field);
-  virtual void buffer(std::byte* /*pointer*/, const char* /*name*/, Extent /*size*/) {}
+  // Whether a buffer is held for the pointer,
+  virtual bool holds(std::byte* /*pointer*/) { return false; }
+  // which must then be large enough.
+  virtual void buffer(std::byte* /*pointer*/, const char* /*name*/, Extent /*size*/,
+                      bool /*is_written*/) {}
 
  protected:
   ~Inspector() = default;
@@ -19,14 +25,16 @@ class Inspector {
   virtual void counted(std::byte* item, const Field& field) = 0;
 };
 
-// A held capsule of this name is never freed once the library has seen its struct.
-inline constexpr const char* kOutlivesCall = "cuda.bindings.outlives_call";
-
 // Readies structs for the library: sets their presets, and refuses a count or an extent that
-// exceeds its memory. It adds to `holdings` whatever those hold in turn.
-void prepare_structs(const Class& info, std::span<std::byte> items, Holdings& holdings);
+// exceeds its memory. With `is_strict`, no target may be read-only. It adds to `holdings` whatever
+// those hold in turn.
+void prepare_structs(const Class& info, std::span<std::byte> items, Holdings& holdings,
+                     bool is_strict);
 // The same for a contiguous object. The result keeps alive what it points at.
-Holdings prepare_for_call(Struct& self);
+Holdings prepare_for_call(Struct& self, bool is_strict);
+
+// The bytes from `pointer` on, if it points into what is held.
+std::optional<size_t> room_behind(const void* pointer, PyObject* held);
 
 // Gives a struct that the library filled its own copy of each list in it.
 void adopt_lists(Struct& self);

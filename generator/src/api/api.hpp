@@ -43,9 +43,8 @@ struct Selector {
 // For an argument that the library uses after the call.
 struct Lifetime {
   enum class Kind { Call, Once, Stream, Until } kind = Kind::Call;
-  std::string owner;   // The handle that keeps it,
-  std::string until;   // until this function destroys that.
-  std::string keeper;  // Ties it to a graph that captures the stream.
+  std::string owner;  // The handle that keeps it,
+  std::string until;  // until this function destroys that.
   // It is kept only where this array has this option.
   std::string options;
   int64_t option = 0;
@@ -89,6 +88,10 @@ struct Parameter {
   int64_t initial = 0;             // Of a count, the room that the first call must have.
   std::string item_sizes;          // The array of how many bytes each of its items points at.
 
+  std::string pointer;  // The field of a struct by value whose target its count measures.
+  std::optional<ParameterRule::Place> place;
+
+  bool is_written = false;  // Of the memory that it, or each of its items, points at.
   bool optional = false;
   bool never_null = false;
   bool diagnostic = false;
@@ -109,6 +112,11 @@ struct Kept {
   std::string until;
   std::string parameter;
   bool releases = false;
+};
+
+struct Memory {
+  MemoryRule::Use use;
+  std::vector<std::string> owners;  // In the order of the parameters.
 };
 
 struct Function {
@@ -132,6 +140,7 @@ struct Function {
   std::vector<Parameter> parameters;
   std::vector<size_t> order;  // Parameters, each after those that it depends on.
   std::vector<Kept> kept;
+  std::optional<Memory> memory;
   std::vector<std::string> const_in_cython;
 
   [[nodiscard]] const Parameter& parameter(const std::string& wanted) const;
@@ -154,6 +163,8 @@ struct Reach {
   Place pointer;
   Count count;
   std::map<std::string, Place> operands;
+  std::optional<Place> array;  // The handle whose elements' size the operand `element` is.
+  bool is_written = false;
 };
 
 struct Field {

@@ -33,13 +33,25 @@ const bindgen::Parameter& find_parameter(const bindgen::Function& function,
   throw Misfit{"there is no parameter '" + name + "'" + suggestion(name, names)};
 }
 
+Type type_of_field(const Context& context, const Type& owner, const std::string& name) {
+  const Type record = context.model.resolve(owner);
+  if (record.is(Type::Kind::Record)) {
+    for (const bindgen::Field& field : context.model.records.at(record.name).fields) {
+      if (field.name == name) return field.type;
+    }
+  }
+  throw Misfit{context.model.spell(owner) + " has no field '" + name + "'"};
+}
+
 Count parse_count(const Context& context, const bindgen::Function& function,
                   std::string_view text) {
   if (text.empty()) return {};
   std::vector<std::string> names(function.parameters.size());
   std::ranges::transform(function.parameters, names.begin(), &bindgen::Parameter::name);
   const auto check = [&](const std::string& word) {
-    const Type& type = find_parameter(function, word).type;
+    const size_t dot = word.find('.');
+    Type type = find_parameter(function, word.substr(0, dot)).type;
+    if (dot != std::string::npos) type = type_of_field(context, type, word.substr(dot + 1));
     if (!context.is_integer(type.is(Type::Kind::Pointer) ? type.target() : type)) {
       throw Misfit{"its count '" + word + "' is no integer"};
     }

@@ -15,4 +15,6 @@ using Operand = std::function<void(const std::string& word)>;
 Count parse_arithmetic(const Context& context, std::string_view text, const Operand& check,
                        const std::vector<std::string>& own_names = {});
 
+Type type_of_field(const Context& context, const Type& owner, const std::string& name);
+
 }  // namespace bindgen::api

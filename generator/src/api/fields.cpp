@@ -128,9 +128,10 @@ class FieldPlanner {
 
   [[nodiscard]] Reach reach() const {
     const std::string name = field_.name + (rule_->pointer.empty() ? "" : "." + rule_->pointer);
-    Reach reach{name, locate(name, true)};
+    Reach reach{.name = name, .pointer = locate(name, true), .is_written = rule_->is_written};
+    if (!rule_->element_of.empty()) reach.array = locate(rule_->element_of, true);
     reach.count = parse_arithmetic(context_, rule_->size, [&](const std::string& word) {
-      reach.operands[word] = locate(word, false);
+      if (word != "element" || !reach.array) reach.operands[word] = locate(word, false);
     });
     return reach;
   }

@@ -4,6 +4,7 @@
 
 #include "api/counts.hpp"
 #include "api/inference/shapes.hpp"
+#include "api/memory.hpp"
 #include "api/parameters.hpp"
 #include "api/relations.hpp"
 #include "api/suggestions.hpp"
@@ -40,6 +41,7 @@ class FunctionPlanner {
     if (plan_.state == State::Skipped) return std::move(plan_);
     for (size_t index = 0; index < function_.parameters.size(); ++index) add_parameter(index);
     relate();
+    plan_memory(context_, plan_);
     return std::move(plan_);
   }
 

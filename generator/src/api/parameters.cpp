@@ -48,6 +48,13 @@ class ParameterPlanner {
       plan_.doc = doc->second.text;
     }
     plan_.count = parse_count(context_, function_, rule_.count);
+    plan_.pointer = rule_.pointer;
+    plan_.place = rule_.place;
+    const Type pointer = context_.model.resolve(type_);
+    plan_.is_written = rule_.access.empty()
+                           ? rule_.role == Role::Address && !plan_.count.empty() &&
+                                 pointer.is(Kind::Pointer) && !pointer.target().is_const
+                           : rule_.access == "write";
     plan_initial();
     plan_size_query();
     plan_lifetime();
@@ -63,7 +70,11 @@ class ParameterPlanner {
       case Role::Bits: return require(context_.is_integer(type_), "it is no integer");
       case Role::Enum: return by_value(Category::Enum);
       case Role::Handle: return by_value(Category::Cell);
-      case Role::Struct: return by_value(Category::Struct);
+      case Role::Struct:
+        by_value(Category::Struct);
+        return require(rule_.pointer.empty() ||
+                           type_of_field(context_, type_, rule_.pointer).is(Kind::Pointer),
+                       "its '" + rule_.pointer + "' is no pointer");
       case Role::Text: return by_value(Category::Text);
       case Role::Callback: return callback();
       case Role::Address:
@@ -272,7 +283,7 @@ class ParameterPlanner {
     using enum Lifetime::Kind;
     static const std::map<std::string, Lifetime::Kind> kKinds{
         {"", Call}, {"call", Call}, {"once", Once}, {"stream", Stream}, {"until", Until}};
-    plan_.lifetime = {kKinds.at(rule_.lifetime), rule_.owner, "", rule_.keeper};
+    plan_.lifetime = {kKinds.at(rule_.lifetime), rule_.owner};
     if (rule_.owner.empty()) return;
     const Type& owner = find_parameter(function_, rule_.owner).type;
     require(context_.category(owner.is(Kind::Pointer) ? owner.target() : owner) == Category::Cell,

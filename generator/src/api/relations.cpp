@@ -40,12 +40,22 @@ class Relations {
     return true;
   }
 
+  // A struct's count is checked when all is converted, so it may name the fields of any struct.
+  [[nodiscard]] bool can_count(const std::string& name, const Parameter& counted) const {
+    if (const size_t dot = name.find('.'); dot != std::string::npos)
+      return counted.role == Role::Struct && has_role(name.substr(0, dot), {Role::Struct});
+    if (has_role(name, {Role::Address})) {
+      const Count& own = all_[index_of(name)].count;
+      return std::ranges::count(own, Term::Kind::Parameter, &Term::kind) == 0;
+    }
+    return has_role(name, {Role::Number, Role::Handle, Role::InOut, Role::Constant}) &&
+           all_[index_of(name)].count.empty();
+  }
+
   // What the parameter lacks, or nothing.
   std::string check(Parameter& parameter) {
     for (const Term& term : parameter.count) {
-      if (term.kind == Term::Kind::Parameter &&
-          (!has_role(term.text, {Role::Number, Role::Handle, Role::InOut, Role::Constant}) ||
-           !all_[index_of(term.text)].count.empty())) {
+      if (term.kind == Term::Kind::Parameter && !can_count(term.text, parameter)) {
         return "its count '" + term.text + "' is not an argument";
       }
     }
@@ -119,7 +129,8 @@ class Relations {
     const Parameter& parameter = all_[index];
     std::vector<std::string> needs = size_arguments(parameter);
     for (const Term& term : parameter.count) {
-      if (term.kind == Term::Kind::Parameter) needs.push_back(term.text);
+      if (term.kind == Term::Kind::Parameter && parameter.role != Role::Struct)
+        needs.push_back(term.text);
     }
     if (parameter.selector) needs.push_back(parameter.selector->key);
     needs.push_back(parameter.depends_on);

@@ -87,6 +87,7 @@ std::vector<Location> find_unused_rules(const Context& context) {
          [&](const auto& rule) { return functions.check(rule.function, rule.name); });
   review(rules.arguments,
          [&](const auto& rule) { return functions.check(rule.function, rule.name); });
+  review(rules.memory, [&](const auto& rule) { return functions.check(rule.function); });
   review(rules.fields, [&](const auto& rule) { return records.check(rule.record, rule.name); });
   review(rules.values, [&](const auto& rule) { return enums.check(rule.enumeration, rule.name); });
   review(rules.classes, [&](const auto& rule) { return typedefs.check(rule.name); });

@@ -32,6 +32,7 @@ namespace bindgen {
 
 static void to_json(nlohmann::json& out, Role role) { out = name_of(role); }
 
+BINDGEN_JSON_ENUM(ParameterRule::Place, "any host device")
 BINDGEN_JSON_ENUM(ClassRule::Holds, "Own Number Stream DeviceMemory")
 
 BINDGEN_JSON(Location, file, line)
@@ -40,7 +41,7 @@ BINDGEN_JSON(Header, file, cython, optional)
 BINDGEN_JSON(Package, name, version, module)
 BINDGEN_JSON(Library, package, name, title, soname, finder, companion, install, static_archive,
              fallback_symbol, version_macro, status, since, newest_wheel, toolkit_extra, machine,
-             cython_imports, preamble, headers, wheels, aliases)
+             source_wheels, cython_imports, preamble, headers, wheels, aliases)
 BINDGEN_JSON(CythonType, name, header, imported_from, head, body, target, fields)
 BINDGEN_JSON(CythonConstant, name, value, wide_type)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,
@@ -60,12 +61,12 @@ BINDGEN_JSON(Source, rule, evidence)
 BINDGEN_JSON(Term, kind, text)
 BINDGEN_JSON(SizeQuery, function, arguments)
 BINDGEN_JSON(Selector, key, table)
-BINDGEN_JSON(Lifetime, kind, owner, until, keeper)
+BINDGEN_JSON(Lifetime, kind, owner, until)
 BINDGEN_JSON(CallbackArgument, form)
 BINDGEN_JSON(Callback, arguments, holds_gil, user_data)
 BINDGEN_JSON(Parameter, name, c_type, role, source, doc, element_size, count, size_query, selector,
              lifetime, callback, depends_on, takes, gives, value, initial, optional, never_null,
-             diagnostic, accepts_address, returned, item_sizes)
+             diagnostic, accepts_address, returned, item_sizes, place, is_written)
 BINDGEN_JSON(Kept, until, parameter, releases)
 BINDGEN_JSON(Function, name, symbol, per_thread_symbol, c_type, result_size, compiled_in,
              from_shared, is_hidden, keep_gil, deprecated, state, reason, returns, denial,
@@ -107,7 +108,7 @@ BINDGEN_JSON(Constant, name, value)
 BINDGEN_JSON(Value, c, codec)
 BINDGEN_JSON(ValueTable, name, enumeration, values)
 BINDGEN_JSON(CallbackArgument, form, codec)
-BINDGEN_JSON(CallbackType, name, lifetime, holds_gil, keeper, arguments, result)
+BINDGEN_JSON(CallbackType, name, lifetime, holds_gil, arguments, result)
 BINDGEN_JSON(Exception, name, base, status, doc)
 BINDGEN_JSON(Argument, name, aliases, parameter, field, owner, accepts, default_value, codec, doc)
 BINDGEN_JSON(Result, name, parameter, returns, doc)

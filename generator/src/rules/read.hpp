@@ -30,6 +30,7 @@ void read(Table& table, Wording& wording);
 void read(Table& table, FunctionRule& rule);
 void read(Table& table, ParameterRule& rule);
 void read(Table& table, FieldRule& rule);
+void read(Table& table, MemoryRule& rule);
 void read(Table& table, ClassRule& rule);
 void read(Table& table, ConstantRule& rule);
 void read(Table& table, ValueRule& rule);

@@ -66,7 +66,11 @@ void read(Table& table, ParameterRule& rule) {
   rule.lifetime = table.choice("lifetime", {"call", "once", "stream", "until"});
   rule.owner = table.string("owner", Form::Identifier);
   rule.until = table.string("until", Form::Identifier);
-  rule.keeper = table.string("keeper", Form::DottedName);
+  table.string("keeper", Form::DottedName);  // Format 1 has this key, which nothing needs.
+  rule.pointer = table.string("pointer", Form::Identifier);
+  rule.access = table.choice("access", {"read", "write"});
+  if (table.has("place"))
+    read_choice(table, "place", {"any", "host", "device"}, rule.place.emplace());
   rule.value = table.literal("value", Form::Text);
   rule.initial = table.literal("initial", Form::Text);
   rule.item_sizes = table.string("item_sizes", Form::Identifier);
@@ -86,7 +90,9 @@ void read(Table& table, ParameterRule& rule) {
   table.finish({"name", "role"});
   refuse_idle_keys(table, rule.role);
   if (rule.role == Role::Constant) table.finish({"value"});
-  if (rule.lifetime == "stream") table.finish({"owner", "keeper"});
+  if (rule.lifetime == "stream") table.finish({"owner"});
+  if (rule.role == Role::Struct && (table.has("pointer") || table.has("count")))
+    table.finish({"pointer", "count"});
   if (table.has("if_option")) table.finish({"until"});
   if (rule.lifetime == "until") table.finish({"owner", "until"});
 }
@@ -108,9 +114,22 @@ void read(Table& table, FieldRule& rule) {
   rule.size = table.string("size");
   rule.pointer = table.string("pointer", Form::DottedName);
   rule.user_data = table.string("user_data", Form::Identifier);
-  if (table.has("pointer")) table.finish({"size"});
+  rule.element_of = table.string("element_of", Form::DottedName);
+  rule.is_written = table.choice("access", {"read", "write"}) == "write";
+  if (table.has("pointer") || table.has("access") || table.has("element_of"))
+    table.finish({"size"});
   if (table.has("setter") || table.has("sets_count") || table.has("room")) table.finish({"count"});
   table.finish({"name"});
+}
+
+void read(Table& table, MemoryRule& rule) {
+  rule.function = read_patterns(table, "function");
+  read_choice(table, "use",
+              {"queued", "launch", "new_node", "node", "executable_node", "registered", "release",
+               "wait", "result"},
+              rule.use);
+  rule.owners = read_patterns(table, "owners");
+  table.finish({"function", "use"});
 }
 
 void read(Table& table, ClassRule& rule) {

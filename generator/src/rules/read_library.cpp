@@ -69,6 +69,9 @@ Library read_library(Table& table) {
     check_release(wheels, major, major);
     library.wheels[major] = wheels.strings(major, Form::FileName);
   }
+  Table sources = table.table("source_wheels");
+  for (const std::string& major : sources.keys(Form::FileName))
+    library.source_wheels[major] = sources.strings(major, Form::FileName);
   library.aliases = read_names(table.table("aliases"), Form::DottedName);
   library.from_shared = read_names(table.table("from_shared"), Form::Identifier);
   table.finish({"name", "title", table.has("static_archive") ? "static_archive" : "soname",

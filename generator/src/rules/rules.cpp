@@ -123,6 +123,7 @@ class Reader {
     read_all(file.tables("function"), must_match, rules.functions);
     read_all(file.tables("parameter"), must_match, rules.parameters);
     read_all(file.tables("field"), must_match, rules.fields);
+    read_all(file.tables("memory"), must_match, rules.memory);
     read_all(file.tables("class"), must_match, rules.classes);
     read_all(file.tables("constant"), must_match, rules.constants);
     read_all(file.tables("value"), must_match, rules.values);

@@ -62,7 +62,8 @@ struct Library : Rule {
   std::map<std::string, std::string> cython_imports;  // The module that has a header's types.
   std::vector<std::string> preamble;
   std::vector<Header> headers;
-  std::map<std::string, std::vector<std::string>> wheels;  // By the toolkit's major version.
+  std::map<std::string, std::vector<std::string>> wheels;         // By the toolkit's major version.
+  std::map<std::string, std::vector<std::string>> source_wheels;  // What it reads when it runs.
   std::map<std::string, std::string> aliases;
   // Further names for functions, under which the shared library answers even where the static one
   // is linked.
@@ -95,7 +96,10 @@ struct ParameterRule : Rule {
   std::string lifetime;
   std::string owner;
   std::string until;
-  std::string keeper;
+  std::string pointer;
+  std::string access;
+  enum class Place { Any, Host, Device };
+  std::optional<Place> place;
   std::string value;
   std::string initial;
   std::string item_sizes;
@@ -129,6 +133,25 @@ struct FieldRule : Rule {
   std::string size;
   std::string pointer;
   std::string user_data;
+  std::string element_of;
+  bool is_written = false;
+};
+
+// For how long a function uses the memory that it is given.
+struct MemoryRule : Rule {
+  Patterns function;
+  enum class Use {
+    Queued,
+    Launch,
+    NewNode,
+    Node,
+    ExecutableNode,
+    Registered,
+    Release,
+    Wait,
+    Result
+  } use{};
+  Patterns owners;
 };
 
 struct ClassRule : Rule {
@@ -174,6 +197,7 @@ struct Rules {
   std::vector<FunctionRule> functions;
   std::vector<ParameterRule> parameters;
   std::vector<FieldRule> fields;
+  std::vector<MemoryRule> memory;
   std::vector<ClassRule> classes;
   std::vector<ConstantRule> constants;
   std::vector<ValueRule> values;

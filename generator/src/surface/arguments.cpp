@@ -86,7 +86,13 @@ Code Wrapper::argument_of(const api::Parameter& parameter) const {
 Code Wrapper::call_of(const api::Function& callee, std::vector<Code> arguments) const {
   using Returns = api::Function::Returns;
   arguments.insert(arguments.begin(), "fn_" + callee.name);
-  Code call = (callee.returns == Returns::Count && view.raises() ? "call_for_count" : "call") +
+  const bool is_queued = callee.memory && (callee.memory->use == MemoryRule::Use::Queued ||
+                                           callee.memory->use == MemoryRule::Use::Launch);
+  if (is_queued) arguments.insert(arguments.begin(), "args");
+  const bool is_count = callee.returns == Returns::Count && view.raises();
+  Code call = (is_queued  ? "call_queued"
+               : is_count ? "call_for_count"
+                          : "call") +
               Code(callee.keep_gil ? "<Gil::Keep>(" : "(") + join(arguments, ", ") + ")";
   if (callee.returns != Returns::Status || !view.api.detail) return call;
   const StatusParts& parts = *view.context.rules.library.status_parts;

@@ -10,7 +10,15 @@ Code PartPlanner::extent(const Term& term) const {
   if (term.kind == Term::Kind::Operator)
     return contains("()", term.text) ? term.text : " " + term.text + " ";
   if (term.kind == Term::Kind::Integer) return "Extent{" + term.text + "}";
+  if (const size_t dot = term.text.find('.'); dot != std::string::npos)
+    return "Extent::of(" + variable_of(term.text.substr(0, dot)) + ".get()" +
+           term.text.substr(dot) + ")";
   const api::Parameter& counter = other(term.text);
+  if (counter.role == Role::Address) {
+    const Type number = without_const(view_.model.resolve(counter.type).target());
+    return "Extent::of(" + variable_of(term.text) + ".pointee<" + view_.model.spell(number) +
+           ">())";
+  }
   if (counter.role == Role::Constant) return "Extent::of(" + std::to_string(counter.value) + ")";
   return "Extent::of(" + variable_of(term.text) +
          (counter.role == Role::InOut ? ".value())" : ".get())");
@@ -22,7 +30,7 @@ Code PartPlanner::count() const {
   Names written;
   for (const Term& term : c_.count) {
     value += extent(term);
-    const bool is_name = term.kind == Term::Kind::Parameter;
+    const bool is_name = term.kind == Term::Kind::Parameter && !contains(term.text, ".");
     const api::Parameter* list = is_name ? wrapper_.measured_list(other(term.text)) : nullptr;
     const std::string& name = list != nullptr ? list->name : term.text;
     const std::string own = is_name ? view_.names.parameter(wrapper_.c.name, name)[0] : name;

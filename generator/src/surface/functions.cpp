@@ -101,7 +101,15 @@ class FunctionPlanner {
         return c_.parameters[index].role == Role::Handle && c_.parameters[index].count.empty();
       });
     }
-    for (const size_t index : order) append(steps, parts_[index].convert);
+    const MemorySteps memory = plan_memory(wrapper_);
+    const auto is_stream = [&](size_t index) { return c_.parameters[index].name == memory.stream; };
+    for (const size_t index : order) {
+      if (is_stream(index)) append(steps, parts_[index].convert);
+    }
+    append(steps, memory.before);
+    for (const size_t index : order) {
+      if (!is_stream(index)) append(steps, parts_[index].convert);
+    }
     // Only now is it known how many results a failure lacks.
     for (Step& step : steps) {
       auto* early = std::get_if<Return>(&step);
@@ -115,7 +123,9 @@ class FunctionPlanner {
                                  "kept" + std::to_string(index + 1),
                                  {"kept_until_" + kept.until, kept.parameter + "_.bits()"}});
     }
+    append(steps, memory.last);
     add_call();
+    append(steps, memory.after);
     for (const auto phase : {&Part::write_back, &Part::keep, &Part::finish}) add_all(phase);
     for (size_t index = 0; index < c_.kept.size(); ++index) {
       const std::string variable = "kept" + std::to_string(index + 1);
@@ -128,6 +138,8 @@ class FunctionPlanner {
     if (value_) last.arguments.emplace_back("value");
     for (const Part& part : parts_)
       std::ranges::copy(part.results, std::back_inserter(last.arguments));
+    if (c_.memory && c_.memory->use == MemoryRule::Use::Result && c_.memory->owners.empty())
+      last = {"holding_loans", {"value.python()", "args"}};
     if (!c_.status_is_value || !view_.raises()) steps.emplace_back(std::move(last));
   }
 

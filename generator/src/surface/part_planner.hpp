@@ -32,6 +32,8 @@ class PartPlanner {
   void require_plain_alignment() const;
   void enumerator();
   void handle();
+  void struct_value();
+  [[nodiscard]] Code memory_use() const;
   void text();
   void address();
   void output_buffer();
@@ -104,7 +106,7 @@ class PartPlanner {
   }
   void inspect() {
     blame(c_, part_.inspect);
-    part_.inspect.emplace_back(Invoke{own_, "inspect"});
+    part_.inspect.emplace_back(Invoke{own_, "inspect", {"args"}});
   }
   void finish() { part_.finish.emplace_back(Invoke{own_, "finish", {"status == 0"}}); }
 

@@ -20,32 +20,40 @@ Code size_of(const api::Reach& reach) {
     using enum api::Term::Kind;
     code += term.kind == Operator  ? " " + term.text + " "
             : term.kind == Integer ? "Extent{" + term.text + "}"
-                                   : "Extent{" + read(reach.operands.at(term.text)) + "}";
+            : !reach.operands.contains(term.text) && reach.array
+                ? "element_size_of(" + read(*reach.array) + ")"
+                : "Extent{" + read(reach.operands.at(term.text)) + "}";
   }
   return code;
 }
 
-void inspect(const View& view, const api::Field& field, size_t index, Class& plan) {
+void inspect(View& view, const api::Field& field, size_t index, Class& plan) {
   const Field& own = plan.fields[index];
   const Type type = view.model.resolve(field.declaration->type);
   const Type item = field.role == FieldRole::Array ? view.model.resolve(type.target()) : type;
   const bool has_structs = !own.codec.name.empty() && item.is(Type::Kind::Record);
   const Code condition =
       field.when ? read(field.when->place) + " == " + std::to_string(field.when->value) : "";
-  const auto add = [&](const char* method, std::vector<Code> arguments) {
-    plan.inspection.emplace_back(Invoke{"inspector", method, std::move(arguments), condition});
-  };
   // Only what is held for the pointer is measured, so this needs no word on a union's member.
-  if (field.reach) {
-    add("buffer",
-        {at(field.reach->pointer.offset), '"' + field.reach->name + '"', size_of(*field.reach)});
+  if (const std::optional<api::Reach>& reach = field.reach) {
+    const Code pointer = at(reach->pointer.offset);
+    plan.inspection.emplace_back(Invoke{
+        "inspector",
+        "buffer",
+        {pointer, '"' + reach->name + '"', size_of(*reach), reach->is_written ? "true" : "false"},
+        (field.when ? condition + " && " : "") + "inspector.holds(" + pointer + ")"});
+    view.plan.uses_driver |= reach->array.has_value();
   }
   // Without a rule, nothing says which member of a union is in use.
   const bool is_in_doubt =
       field.declaration->shares_storage && !field.when &&
       (has_structs || own.length == 0 || !own.counter || field.count->shares_storage);
   if (!is_in_doubt && (own.counter || (has_structs && !view.class_of(item).inspection.empty()))) {
-    add("field", {"item", "fields_" + plan.name + "[" + std::to_string(index) + "]"});
+    plan.inspection.emplace_back(
+        Invoke{"inspector",
+               "field",
+               {"item", "fields_" + plan.name + "[" + std::to_string(index) + "]"},
+               condition});
   }
 }
 

@@ -41,7 +41,7 @@ void PartPlanner::open_record() {
     invoke(own_, argument.default_value == "None" ? "set_unless_none" : "set",
            {index_of(name), "args[" + std::to_string(position++) + "]"});
   }
-  if (!c_.takes.empty()) invoke(own_, "check", {});
+  if (!c_.takes.empty()) invoke(own_, "check", {"args"});
   fill_lists();
 }
 

@@ -42,7 +42,7 @@ void PartPlanner::plan_role() {
     case Role::Bits: return convert(of("const Bits"), {take(codec_)});
     case Role::Enum: return enumerator();
     case Role::Handle: return handle();
-    case Role::Struct: convert(of("StructValue"), {take(codec_), descriptor()}); return inspect();
+    case Role::Struct: return struct_value();
     case Role::Text: return text();
     case Role::Callback: return callback();
     case Role::Address:
@@ -53,7 +53,7 @@ void PartPlanner::plan_role() {
     case Role::Array: return is_record() ? batch() : array();
     case Role::Batch: return batch();
     case Role::KernelArguments:
-      return convert("const KernelArguments", {take({}, "KernelArguments")});
+      return convert("const KernelArguments", {take({}, "KernelArguments"), "args"});
     case Role::UserData:
       return convert("const UserData", {take({}, "object"), variable_of(c_.depends_on)});
     case Role::TypedValue:
@@ -109,12 +109,43 @@ void PartPlanner::handle() {
     }
     accepts = view_.class_name(*type) + " | " + accepts;
     more = {"class_" + view_.class_name(*type)};
-  } else if (view_.checks() && !c_.count.empty()) {
-    more = {count(), c_.pitched ? "Rows::Pitched" : "Rows::Dense"};
+  } else if (const ClassRule* own = view_.class_rule(c_.type);
+             own != nullptr && own->holds == ClassRule::Holds::DeviceMemory) {
+    more = {"args", memory_use()};
+    if (view_.checks() && !c_.count.empty()) more.push_back(count());
+    if (view_.checks() && c_.place == ParameterRule::Place::Any) accepts += " | Buffer";
   }
   std::vector<Code> arguments{take(codec_, accepts), descriptor(), kChecks};
   arguments.insert(arguments.end(), more.begin(), more.end());
   convert(of("const Handle"), arguments);
+}
+
+void PartPlanner::struct_value() {
+  convert(of("StructValue"), {take(codec_), descriptor()});
+  inspect();
+  if (c_.pointer.empty()) return;
+  part_.inspect.emplace_back(
+      Invoke{own_, "require_target", {own_ + ".get()." + c_.pointer, count(), kChecks}});
+}
+
+// A handle stands for memory on the device, and a pointer for any, unless a rule says otherwise.
+Code PartPlanner::memory_use() const {
+  using enum ParameterRule::Place;
+  const ParameterRule::Place place =
+      c_.place.value_or(codec_.kind == CodecKind::Cell ? Device : Any);
+  const bool is_sized = c_.role == Role::Array ? !c_.item_sizes.empty() : !c_.count.empty();
+  const bool is_address = c_.role == Role::Address;
+  return "MemoryUse" +
+         options({{"place", place == Any    ? ""
+                            : place == Host ? "Place::Host"
+                                            : "Place::Device"},
+                  {"rows", c_.pitched ? "Rows::Pitched" : ""},
+                  {"is_sized", flag(is_sized)},
+                  {"is_written", flag(c_.is_written)},
+                  {"is_strict", flag(c_.is_written && is_strict())},
+                  {"refuses_null", flag(is_address && is_sized && is_strict() && !c_.optional)},
+                  {"is_copied", flag(c_.is_copied)},
+                  {"is_code", flag(c_.terminated || c_.lifetime)}});
 }
 
 void PartPlanner::text() {
@@ -125,17 +156,12 @@ void PartPlanner::text() {
 }
 
 void PartPlanner::address() {
-  std::vector<Code> arguments{take({}, view_.codec(pointer_to({})).accepts)};
+  std::vector<Code> arguments{take({}, view_.codec(pointer_to({})).accepts), "args", memory_use()};
   if (!c_.count.empty()) arguments.push_back(count());
-  arguments.push_back(
-      options({{"checks", kChecks},
-               {"refuses_null", flag(!c_.count.empty() && is_strict() && !c_.optional)},
-               {"is_copied", flag(c_.is_copied)},
-               {"terminated", flag(c_.terminated)},
-               {"rows", c_.pitched ? "Rows::Pitched" : ""},
-               {"is_written",
-                flag(!c_.count.empty() && !view_.model.resolve(c_.type).target().is_const)}}));
-  convert("const Address", arguments);
+  convert(c_.terminated ? "Address" : "const Address", arguments);
+  if (!c_.terminated) return;
+  invoke(own_, "terminate",
+         c_.count.empty() ? std::vector<Code>() : std::vector{count() + ".value()"});
 }
 
 void PartPlanner::output_buffer() {
@@ -153,6 +179,7 @@ void PartPlanner::output_buffer() {
 void PartPlanner::struct_pointer() {
   const Code given = take(codec_, codec_.accepts + (is_record() ? " | int" : "") + " | None");
   convert("StructPointer", {given, descriptor(), c_.type.target().is_const ? "true" : "false"});
+  if (!c_.count.empty()) invoke(own_, "require_items", {count()});
   inspect();
 }
 
@@ -187,12 +214,13 @@ void PartPlanner::require_plain_alignment() const {
 void PartPlanner::array() {
   require_plain_alignment();
   const bool has_instances = codec_.kind == CodecKind::Struct || codec_.kind == CodecKind::Cell;
+  const bool has_memory = codec_.kind == CodecKind::Cell || codec_.kind == CodecKind::Address;
   const bool takes_address = c_.accepts_address && !is_measured();
   const Code items =
       take(codec_, "Sequence[" + codec_.accepts + "]" + (has_instances ? " | " + codec_.name : "") +
                        (takes_address ? " | int" : "") + " | None");
-  convert("const Array", {items, codec_.code(), count(),
-                          options({{"checks", kChecks},
+  convert("const Array", {items, "args", codec_.code(), count(),
+                          options({{"use", has_memory ? memory_use() : ""},
                                    {"exact", flag(is_measured())},
                                    {"optional", flag(c_.optional)},
                                    {"never_null", flag(c_.never_null)},
@@ -211,8 +239,9 @@ void PartPlanner::array() {
 void PartPlanner::callback() {
   const api::Lifetime& lifetime = *c_.lifetime;
   const std::string name = wrapper_.c.name + "_" + c_.name;
-  const std::string callable = plan_callback(
-      view_, *c_.callback, {name, lifetime.kind, c_.callback->holds_gil, lifetime.keeper});
+  const std::string callable =
+      plan_callback(view_, *c_.callback, {name, lifetime.kind, c_.callback->holds_gil});
+  view_.plan.uses_driver |= lifetime.kind == api::Lifetime::Kind::Stream;
   std::vector<Code> arguments{take({}, callable + " | Integer | None")};
   if (lifetime.kind == api::Lifetime::Kind::Stream)
     arguments.push_back(variable_of(lifetime.owner) + ".bits()");

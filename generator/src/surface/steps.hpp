@@ -18,7 +18,8 @@ struct Convert {
   bool operator==(const Convert&) const = default;
 };
 
-// Calls a method of such a variable: before the call to fill it, or afterwards to finish.
+// Calls a method of such a variable: before the call to fill it, or afterwards to finish. With no
+// variable, it calls a function.
 struct Invoke {
   std::string variable;
   std::string method;

@@ -163,7 +163,6 @@ struct CallbackType {
   std::string name;
   api::Lifetime::Kind lifetime;
   bool holds_gil = false;
-  std::string keeper;
   std::vector<CallbackArgument> arguments;
   std::optional<Codec> result;
 };

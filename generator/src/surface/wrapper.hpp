@@ -50,6 +50,15 @@ class Wrapper {
   std::vector<const ArgumentRule*> rules_;  // By parameter.
 };
 
+// What a function's `[[memory]]` rule adds to its wrapper.
+struct MemorySteps {
+  std::string stream;  // The parameter that is converted first,
+  Steps before;        // and then these steps, before the other parameters.
+  Steps after;         // The call.
+  Steps last;          // Just before the call.
+};
+MemorySteps plan_memory(Wrapper& wrapper);
+
 // Adds the parameter's arguments and results to the plan. Call it in the order of C's parameters.
 Part plan_part(Wrapper& wrapper, const api::Parameter& parameter);
 

@@ -13,6 +13,8 @@ def plain(value: Any, target: Any) -> Any:
     if isinstance(value, ndarray) and value.dtype == target.dtype:
         return value
     value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, str) and target.dtype.kind in "iuf":
+        raise TypeError("expected a number, got str")
     if isinstance(value, list | tuple):
         return (tuple if isinstance(value, tuple) else list)(plain(each, target) for each in value)
     return value

@@ -32,9 +32,10 @@ class LibraryError(Exception):
     """
 
     status: "Any"
-    function: str
-    log: str
-    results: "dict[str, Any]"
+    # These serve a subclass that does not call __init__.
+    function: str = ""
+    log: str = ""
+    results: "dict[str, Any]" = {}  # noqa: RUF012
     _status: "int | None" = None  # The one that the class stands for.
     _statuses: "type[IntEnum] | None" = None  # Unless it serves several libraries.
     _message: "str | None" = None
@@ -69,10 +70,19 @@ class LibraryError(Exception):
     @classmethod
     def _join(cls, error: Exception, status: int, function: str) -> Exception:
         """The loader's error as one that is of this class too, since programs catch either."""
-        joined: Exception = _remake(error.args, cls, type(error))
+        joined: Exception = cls._remake(error.args, cls, type(error))
         vars(joined).update(status=status, function=function, log="", results={})
         joined.__cause__ = error.__cause__
         return joined
+
+    # Within the class, so that pickle finds this very function after an import was undone.
+    @staticmethod
+    def _remake(args: "tuple[object, ...]", *classes: "type[Any]") -> "Any":
+        cls, *others = classes
+        if others:
+            joined = type(cls.__name__, classes, {"__module__": cls.__module__, "_joins": classes})
+            cls = shared.setdefault("joined", {}).setdefault(classes, joined)
+        return Exception.__new__(cls, *args)
 
     def __reduce__(self) -> "tuple[Any, ...]":
         # A struct's handles mean nothing in another process.
@@ -81,7 +91,7 @@ class LibraryError(Exception):
             for name, value in self.results.items()
         }
         classes = vars(type(self)).get("_joins", (type(self),))
-        return _remake, (self.args, *classes), vars(self) | {"results": results}
+        return self._remake, (self.args, *classes), vars(self) | {"results": results}
 
 
 @once
@@ -131,11 +141,3 @@ def define_base(
     module, _, name = name.rpartition(".")
     own = {"__module__": module, "__doc__": doc, "_statuses": statuses, "_message": message}
     return type(name, (TwoCodeError if detail[0] else LibraryError,), own | {"_detail": detail})
-
-
-def _remake(args: "tuple[object, ...]", *classes: "type[Any]") -> "Any":
-    cls, *others = classes
-    if others:
-        own = {"__module__": cls.__module__, "_joins": classes}
-        cls = shared.setdefault("joined", {}).setdefault(classes, type(cls.__name__, classes, own))
-    return Exception.__new__(cls, *args)

@@ -14,6 +14,13 @@ class CudaError(LibraryError, RuntimeError):
 
     __module__ = "cuda.bindings.checked"
 
+    def __str__(self) -> str:
+        if "source file" not in getattr(self, "log", ""):
+            return super().__str__()
+        from ._headers import advice
+
+        return super().__str__() + advice(self.log)
+
     def _headline(self, status: int, text: str) -> str:
         name = getattr(status, "name", "status")
         message = f"{self.function or 'A call'} failed with {name} ({status:d})"

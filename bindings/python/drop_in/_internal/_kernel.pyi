@@ -9,11 +9,25 @@ _Dimensions: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 @final
 class Kernel:
-    """Launches a kernel, and checks the arguments against its parameters."""
+    """Launches a kernel, and converts each argument to its parameter's type."""
 
     def __new__(
-        cls, function: driver.CUfunction | driver.CUkernel | runtime.cudaKernel_t | PlainInt
+        cls,
+        function: driver.CUfunction | driver.CUkernel | runtime.cudaKernel_t | PlainInt,
+        signature: str | None = None,
+        strided: bool | Sequence[int | str] = False,
     ) -> Self: ...
+    @classmethod
+    def compile(
+        cls,
+        source: str | bytes,
+        name: str,
+        options: Sequence[str | bytes] | None = None,
+        signature: str | None = None,
+        strided: bool | Sequence[int | str] = False,
+    ) -> Self:
+        """Compiles CUDA C++ for the current device, and gives its kernel of that name."""
+
     @property
     def function(self) -> driver.CUfunction | driver.CUkernel: ...
     @property
@@ -36,4 +50,4 @@ class Kernel:
         mem_sync_domain: driver.CUlaunchMemSyncDomain | PlainInt | None = None,
         attributes: Sequence[driver.CUlaunchAttribute] | None = None,
     ) -> None:
-        """Enqueues the kernel on `stream`. `shared` is the dynamic shared memory, in bytes."""
+        """Enqueues the kernel on `stream`, or else on the current stream of its tensors."""

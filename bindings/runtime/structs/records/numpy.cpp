@@ -186,8 +186,17 @@ void assign_to_array(const Ref& array, PyObject* key, PyObject* value) {
   }
   // NumPy may stop halfway, so it writes to a copy first.
   const Ref before = Ref::own(PyObject_GetItem(array.get(), key));
-  const Ref converted = call_object(attribute(before.get(), "copy").get(), {});
-  given = call_object(numpy().plain.get(), {given.get(), converted.get()});
+  const Ref plain = call_object(attribute(before.get(), "__array__").get(), {});
+  const Ref converted = call_object(attribute(plain.get(), "copy").get(), {});
+  try {
+    given = call_object(numpy().plain.get(), {given.get(), converted.get()});
+  } catch (const PythonError&) {
+    // With no traceback it counts as an error of ours, and gets the field's name.
+    const Ref error = take_error();
+    PyException_SetTraceback(error.get(), Py_None);
+    raise_error(error);
+    throw;
+  }
   check(without_unwinding(
       [&] { return PyObject_SetItem(converted.get(), Py_Ellipsis, given.get()); }));
   check(PyObject_SetItem(array.get(), key, converted.get()));

@@ -169,7 +169,9 @@ PyObject* reduce_record(PyObject* object, PyObject* /*unused*/) {
     const Ref bytes = Ref::own(PyByteArray_FromStringAndSize(reinterpret_cast<char*>(own.data),
                                                              own.length * own.item_size));
     const Ref rebuild = attribute(as_object(Py_TYPE(object)), "from_buffer");
-    const Ref state = optional_attribute(object, "__dict__");
+    const Ref get_state = optional_attribute(object, "__getstate__");  // From Python 3.11 on.
+    const Ref state =
+        get_state ? call_object(get_state.get(), {}) : optional_attribute(object, "__dict__");
     return Ref::own(
         Py_BuildValue("O(O)O", rebuild.get(), bytes.get(), state ? state.get() : Py_None));
   });

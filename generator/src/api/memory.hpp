@@ -1,0 +1,11 @@
+// For how long a function uses the memory that it is given.
+#pragma once
+
+#include "api/api.hpp"
+
+namespace bindgen::api {
+
+// Call it once the function's parameters have their roles.
+void plan_memory(Context& context, Function& function);
+
+}  // namespace bindgen::api
