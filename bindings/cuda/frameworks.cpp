@@ -16,11 +16,9 @@ std::optional<Memory> borrow_tensor(PyObject* object, MemoryUse use, Borrower& b
   std::optional<ForeignTensor> tensor = find_tensor(object, request_for(use, borrower));
   if (!tensor && gives_buffer(object)) {
     // Only pinned or managed memory will do on the device.
-    KeptAddress kept = keep_address(object);
-    const uintptr_t address = seen_from_device(reinterpret_cast<uintptr_t>(kept.address));
-    borrower.buffer(object, *view_kept_by(kept.keeper.get()), use);
-    borrower.add({.object = std::move(kept.keeper), .ends_with_call = true});
-    return Memory{reinterpret_cast<void*>(address), kept.size};
+    const auto [address, room] = borrower.address_or_buffer(object, use);
+    return Memory{reinterpret_cast<void*>(seen_from_device(reinterpret_cast<uintptr_t>(address))),
+                  room};
   }
   if (!tensor) return std::nullopt;
   if (use.is_code) fail_type("bytes or another buffer, and no tensor", object);

@@ -1,7 +1,5 @@
 #include "cuda/holding/graphs.hpp"
 
-#include <algorithm>
-
 #include "cuda/holding/shared.hpp"
 
 namespace bindings {
@@ -10,10 +8,6 @@ namespace {
 using holding::kept;
 using holding::NodeHold;
 using holding::shared;
-
-bool lends(const Borrower& borrower) {
-  return !std::ranges::all_of(borrower.loans, &Loan::ends_with_call);
-}
 
 // Empty where there is none.
 Ref item_of(PyObject* dict, uintptr_t key) {
@@ -88,7 +82,7 @@ bool graph_keeps(uintptr_t stream, const Ref& object) {
 }
 
 void hold_for_new_node(const Borrower& borrower, uintptr_t node, uintptr_t graph) {
-  if (lends(borrower))
+  if (borrower.has_lasting_loans())
     return hold_node(node, reinterpret_cast<CUgraph>(graph), merged({}, borrower));
   const std::lock_guard lock(shared->mutex);
   shared->nodes.erase(node);  // A node that is gone may have had this handle.
@@ -96,7 +90,7 @@ void hold_for_new_node(const Borrower& borrower, uintptr_t node, uintptr_t graph
 
 // An executable that was made earlier keeps the former loans, through its own reference.
 void hold_for_node(const Borrower& borrower, uintptr_t node) {
-  if (!lends(borrower)) return;
+  if (!borrower.has_lasting_loans()) return;
   holding::drop_orphans();
   NodeHold former{.graph = graph_of(node)};
   {
@@ -120,7 +114,7 @@ void hold_for_node(const Borrower& borrower, uintptr_t node) {
 }
 
 void hold_for_executable_node(const Borrower& borrower, uintptr_t executable, uintptr_t node) {
-  if (!lends(borrower)) return;
+  if (!borrower.has_lasting_loans()) return;
   const Ref nodes = item_or(kept, executable, Ref::own(PyDict_New()));
   if (!PyDict_Check(nodes.get())) return;
   const Ref by_slot = merged(item_of(nodes.get(), node), borrower);
@@ -140,8 +134,8 @@ void hold_for_registration(const Borrower& borrower, uintptr_t address) {
   const Ref objects = holding::lasting_objects(borrower.loans);
   // The last item is the first to go, and any one of them keeps the memory alive.
   if (!PyList_Check(registrations.get())) return;
-  check(lends(borrower) ? PyList_Insert(registrations.get(), 0, objects.get())
-                        : PyList_Append(registrations.get(), objects.get()));
+  check(borrower.has_lasting_loans() ? PyList_Insert(registrations.get(), 0, objects.get())
+                                     : PyList_Append(registrations.get(), objects.get()));
 }
 
 void release_owner(uintptr_t owner) {

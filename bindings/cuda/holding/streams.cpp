@@ -172,12 +172,15 @@ void QueuedWork::return_to_python() {
   released_.reset();
 }
 
+bool QueuedWork::is_in_order(const Loan& loan) const {
+  return loan.stream == kAnyStream || is_same_stream(borrower_.stream, loan.stream) ||
+         std::ranges::count(others_, loan.stream) != 0;
+}
+
 void QueuedWork::wait_for_other_streams() {
   CUstream stream = as_stream(borrower_.stream);
   for (const Loan& loan : borrower_.loans) {
-    if (loan.stream == 0 || loan.stream == kAnyStream ||
-        is_same_stream(borrower_.stream, loan.stream) ||
-        std::ranges::count(others_, loan.stream) != 0 || is_capturing(stream) ||
+    if (loan.stream == 0 || is_in_order(loan) || is_capturing(stream) ||
         is_capturing(as_stream(loan.stream))) {
       continue;
     }
@@ -189,7 +192,7 @@ void QueuedWork::wait_for_other_streams() {
 // A library frees a tensor in the order of its own stream, so work there needs no hold.
 void QueuedWork::finish(bool succeeded) {
   Loans& loans = borrower_.loans;
-  if (!succeeded || std::ranges::all_of(loans, &Loan::ends_with_call)) return return_to_python();
+  if (!succeeded || !borrower_.has_lasting_loans()) return return_to_python();
   CUstream stream = as_stream(borrower_.stream);
   for (const uintptr_t other : others_) order(stream, as_stream(other));
   if (is_capturing(stream)) {
@@ -201,11 +204,7 @@ void QueuedWork::finish(bool succeeded) {
   size_t bytes = 0;
   bool needs_hold = false;
   for (const Loan& loan : loans) {
-    if (loan.ends_with_call || loan.stream == kAnyStream ||
-        is_same_stream(borrower_.stream, loan.stream) ||
-        std::ranges::count(others_, loan.stream) != 0) {
-      continue;
-    }
+    if (loan.ends_with_call || is_in_order(loan)) continue;
     needs_hold = true;
     bytes += std::min(loan.memory.room, kBytesBetweenLooks);
   }

@@ -14,6 +14,8 @@ class QueuedWork : Pinned {
   void finish(bool succeeded);
 
  private:
+  // Whether the loan's own stream is ordered with this work.
+  [[nodiscard]] bool is_in_order(const Loan& loan) const;
   void wait_for_other_streams();
   void return_to_python();
 

@@ -1,7 +1,5 @@
 #include "arguments.hpp"
 
-#include <bit>
-
 #include "cuda/tensors/borrowing.hpp"
 #include "numbers.hpp"
 #include "python/text.hpp"

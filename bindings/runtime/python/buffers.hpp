@@ -28,7 +28,6 @@ class Buffer : Pinned {
   [[nodiscard]] void* data() const { return view_.buf; }
   [[nodiscard]] size_t size() const { return static_cast<size_t>(view_.len); }
   [[nodiscard]] bool is_of_bytes() const { return view_.itemsize == 1; }
-  [[nodiscard]] bool is_read_only() const { return view_.readonly != 0; }
 
  private:
   Py_buffer view_;

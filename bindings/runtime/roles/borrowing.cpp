@@ -1,5 +1,6 @@
 #include "roles/borrowing.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "python/text.hpp"
@@ -41,6 +42,10 @@ void Borrower::add(Loan&& loan) {
   loans.push_back(std::move(loan));
 }
 
+bool Borrower::has_lasting_loans() const {
+  return !std::ranges::all_of(loans, &Loan::ends_with_call);
+}
+
 void Borrower::buffer(PyObject* object, const Py_buffer& view, MemoryUse use) {
   if (checks_ != nullptr && use.is_sized && use.rows == Rows::Dense && view.ndim > 1 &&
       PyBuffer_IsContiguous(&view, 'C') == 0) {
@@ -54,7 +59,11 @@ void Borrower::buffer(PyObject* object, const Py_buffer& view, MemoryUse use) {
 }
 
 Memory Borrower::tensor_or_buffer(PyObject* object, MemoryUse use) {
-  if (const std::optional<Memory> memory = tensor(object, use)) return *memory;
+  const std::optional<Memory> memory = tensor(object, use);
+  return memory ? *memory : address_or_buffer(object, use);
+}
+
+Memory Borrower::address_or_buffer(PyObject* object, MemoryUse use) {
   KeptAddress kept = keep_address(object);
   if (!kept.keeper) return {kept.address, SIZE_MAX};
   buffer(object, *view_kept_by(kept.keeper.get()), use);

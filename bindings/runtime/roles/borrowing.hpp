@@ -104,12 +104,15 @@ class Borrower : Pinned {
   }
   // Refuses a buffer that does not suit the use. The caller holds it for the call.
   void buffer(PyObject* object, const Py_buffer& view, MemoryUse use);
-  // For any object that is no address.
+  // An address, or a buffer that this borrower holds for the call.
+  Memory address_or_buffer(PyObject* object, MemoryUse use);
   Memory tensor_or_buffer(PyObject* object, MemoryUse use);
   // What the pointers in a struct hold.
   void holdings(const Holdings& holdings);
 
   void add(Loan&& loan);
+  // Whether anything must outlast the call.
+  [[nodiscard]] bool has_lasting_loans() const;
 
   Loans loans;
   uintptr_t stream = 0;
