@@ -70,6 +70,8 @@ GPU_CALLS = [
     Case("cudaEventRecord", "runtime.cudaEventRecord(event, stream)", "runtime_record_event"),
 ]
 
+TRACED = [CALLS[0], CALLS[1], _launch(4)]
+
 OBJECTS = [
     *(
         Case(statement, statement)

@@ -12,12 +12,20 @@ _TITLES = {
     "others": "Attribute access, ns",
     "nvml": "NVML, ns",
     "threads": "Threads, ns of wall time for a call",
+    "traced": "With the trace on, ns",
     "floors": "Floors, ns",
     "package": "The package",
 }
 _CHARTED = ("calls", "objects")
 _AVERAGED = (*_CHARTED, "nvml", "threaded")
-_COLUMNS = {"c": "C", "checked": "Checked", "ours": "Ours", "nvidia": "NVIDIA", "pynvml": "pynvml"}
+_COLUMNS = {
+    "c": "C",
+    "checked": "Checked",
+    "ours": "Ours",
+    "traced": "Traced",
+    "nvidia": "NVIDIA",
+    "pynvml": "pynvml",
+}
 
 
 def _number(value):

@@ -120,6 +120,13 @@ def time_cases(ours, theirs, arguments):
     }
     for case in [] if arguments.gpu else cases.CALLS:
         tables["calls"][case.name]["checked"] = (ours, "python", case.checked)
+    tables["traced"] = {
+        case.name: {
+            "ours": (ours, "python", case.statement),
+            "traced": (ours, "traced", case.statement),
+        }
+        for case in cases.TRACED
+    }
     tables["floors"] = {
         **{case.name: {"ours": (ours, "python", case.statement)} for case in cases.FLOORS},
         "cuCtxGetCurrent through cydriver": {

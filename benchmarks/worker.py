@@ -8,6 +8,7 @@ import functools
 import importlib
 import json
 import sys
+import tempfile
 import textwrap
 import threading
 import time
@@ -178,6 +179,11 @@ class Worker:
         return lambda count: floor.repeat(count, *arguments)
 
     def nanoseconds(self, kind, subject, count):
+        if kind == "traced":
+            from cuda.bindings.trace import Trace
+
+            with tempfile.TemporaryFile() as file, Trace(file=file):
+                return self.nanoseconds("python", subject, count)
         loop = self.loop(subject) if kind == "python" else self.c_loop(subject)
         start = time.perf_counter_ns()
         loop(count)

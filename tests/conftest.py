@@ -1,5 +1,7 @@
 """The fixtures and options that every test can use."""
 
+import ctypes
+import importlib
 import sys
 from pathlib import Path
 
@@ -54,7 +56,12 @@ def toolkit() -> Path:
 
 @pytest.fixture(scope="session")
 def loaded_driver(toolkit) -> Fake:
-    return Fake(build_driver(toolkit))
+    fake = Fake(build_driver(toolkit))
+    # The first checked call also starts to listen to the driver's log, which no test expects.
+    with fake:
+        importlib.import_module("cuda.bindings.checked.driver").cuDriverGetVersion()
+        fake.listeners = [call["callbackFunc"] for call in fake.calls if "Logs" in call.name]
+    return fake
 
 
 @pytest.fixture(scope="session")
@@ -90,6 +97,20 @@ def fake_driver(loaded_driver):
     """The driver of this process: recording, with no calls and no handlers yet."""
     with loaded_driver as fake:
         yield fake
+
+
+@pytest.fixture
+def driver_log(fake_driver):
+    """Writes a line into the driver's log, on the calling thread."""
+    if not fake_driver.listeners:
+        pytest.skip("this toolkit's driver has no log")
+    log = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p, ctypes.c_size_t)
+
+    def write(line):
+        text = line.encode() if isinstance(line, str) else line
+        log(fake_driver.listeners[0])(None, 0, text, len(text))
+
+    return write
 
 
 @pytest.fixture

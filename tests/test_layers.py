@@ -6,7 +6,7 @@ import pytest
 
 from support.cache import ROOT
 
-LAYERS = ["os", "python", "values", "structs", "loader", "roles", "calls", "cuda"]
+LAYERS = ["os", "python", "values", "structs", "loader", "hook", "roles", "calls", "cuda"]
 BINDINGS = ROOT / "bindings"
 SOURCES = sorted(BINDINGS.rglob("*.[ch]pp"))
 
@@ -31,7 +31,11 @@ def test_a_folder_includes_only_those_before_it():
 @pytest.mark.parametrize(
     ("home", "pattern"),
     [
-        ("os", r"#include <(?!Python|structmember|cxxabi)[\w/]+\.h>|\b(dl(open|sym)|get[pt]id)\("),
+        (
+            "os",
+            r"#include <(?!Python|structmember|frameobject|internal/py|cxxabi)[\w/]+\.h>"
+            r"|\b(dl(open|sym)|get[pt]id)\(",
+        ),
         ("python", r"\b_Py[A-Z_]|PyUnstable_|PY_VERSION_HEX|_ctypes\.|_member_map_|->tp_methods"),
     ],
 )

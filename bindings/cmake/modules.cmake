@@ -93,12 +93,28 @@ function(add_loader name)
   add_extension(loader_${name} ${name} ${package_folder}/_internal src/${name}/loader.cpp)
   target_precompile_headers(loader_${name} REUSE_FROM support)
   target_include_directories(loader_${name} PRIVATE src headers/${name} stand_ins ${ARGN})
+
+  add_library(thunks_${name} OBJECT src/${name}/thunks.cpp)
+  target_link_libraries(thunks_${name} PRIVATE support)
+  target_precompile_headers(thunks_${name} REUSE_FROM support)
+  target_include_directories(thunks_${name} PRIVATE headers/${name} stand_ins ${ARGN})
+  target_compile_options(thunks_${name} PRIVATE -O1)
+  set_property(GLOBAL APPEND PROPERTY all_thunks thunks_${name})
+endfunction()
+
+# The one module that the trace and the fake GPU load, for all libraries.
+function(add_thunks)
+  add_extension(thunks _thunks ${package_folder}/_internal src/thunks.cpp)
+  target_precompile_headers(thunks REUSE_FROM support)
+  get_property(objects GLOBAL PROPERTY all_thunks)
+  target_link_libraries(thunks PRIVATE ${objects} $<TARGET_NAME_IF_EXISTS:cuda_support>)
 endfunction()
 
 # The code that reads tensors and streams and holds memory, which stands on the driver's loader.
 function(add_cuda_support)
   file(GLOB files CONFIGURE_DEPENDS ${support_glob}/cuda/*.cpp
-    ${support_glob}/cuda/tensors/*.cpp ${support_glob}/cuda/holding/*.cpp)
+    ${support_glob}/cuda/tensors/*.cpp ${support_glob}/cuda/holding/*.cpp
+    ${support_glob}/cuda/tracing/*.cpp)
   add_library(cuda_support STATIC ${files})
   find_header_folders(folders cuda.h)
   target_include_directories(cuda_support PUBLIC src stand_ins ${folders})

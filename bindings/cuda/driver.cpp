@@ -1,6 +1,7 @@
 #include "cuda/driver.hpp"
 
 #include "cuda/holding/shared.hpp"
+#include "cuda/log.hpp"
 #include "cuda/wrappers.hpp"
 #include "python/text.hpp"
 #include "structs/struct.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 template <typename Value>
 Value pointer_attribute(CUpointer_attribute attribute, uintptr_t address) {
+  const OwnCalls own = driver::table.own_calls();
   Value value{};
   const CUresult status = call(driver::fn_cuPointerGetAttribute, &value, attribute, address);
   if (status == CUDA_ERROR_INVALID_VALUE) {
@@ -69,6 +71,7 @@ int connect_driver_table() {
   return guarded(-1, [] {
     check(driver::table.connect());
     holding::join();
+    join_driver_log();
     return 0;
   });
 }
@@ -89,6 +92,7 @@ std::string status_name(CUresult status) {
 
 void require_success(CUresult status) {
   if (status == CUDA_SUCCESS) return;
+  if (PyErr_Occurred() != nullptr) throw PythonError{};  // A fake GPU's.
   if (status == CUDA_ERROR_NOT_INITIALIZED || status == CUDA_ERROR_INVALID_CONTEXT ||
       status == CUDA_ERROR_CONTEXT_IS_DESTROYED) {
     fail(PyExc_RuntimeError,
@@ -100,10 +104,12 @@ void require_success(CUresult status) {
 
 // A search that fails is slow, so it is not repeated.
 void look_for_driver() {
-  static std::atomic<bool> has_looked = false;
-  if (has_looked) return;
-  if (driver::table.find_with_gil(driver::fn_cuStreamIsCapturing.index) == nullptr) PyErr_Clear();
-  has_looked = true;
+  static std::atomic<bool> has_failed = false;
+  if (has_driver() || has_failed) return;
+  const SavedError saved;
+  const OwnCalls own = driver::table.own_calls();
+  driver::table.find_with_gil(driver::fn_cuInit.index);
+  has_failed = !has_driver();
 }
 
 bool is_capturing(CUstream stream) {
@@ -121,12 +127,10 @@ void adopt_context(uintptr_t address) {
 }
 
 CUcontext other_context(uintptr_t address) {
-  static const bool has_several = [] {
-    int count = 0;
-    return attempt(driver::fn_cuDeviceGetCount, &count) == CUDA_SUCCESS && count > 1;
-  }();
+  int count = 0;
+  attempt(driver::fn_cuDeviceGetCount, &count);
   CUdevice current = -1;
-  if (!has_several || attempt(driver::fn_cuCtxGetDevice, &current) != CUDA_SUCCESS) return nullptr;
+  if (count <= 1 || attempt(driver::fn_cuCtxGetDevice, &current) != CUDA_SUCCESS) return nullptr;
   const CUdevice device = device_of(address);
   return device < 0 || device == current ? nullptr : primary_context(device);
 }

@@ -14,10 +14,12 @@ void require_success(CUresult status);
 
 // Loads the driver for `attempt`, if there is one. It raises nothing.
 void look_for_driver();
+inline bool has_driver() { return driver::table.is_filled(); }
 
 // A call that the program did not ask for. It needs no GIL, and the driver may lack the function.
 template <typename Function, typename... Values>
 CUresult attempt(Function entry, Values... values) {
+  const OwnCalls own = entry.own_calls();
   auto* function = entry.peek();
   return function != nullptr ? function(values...) : CUDA_ERROR_NOT_SUPPORTED;
 }
@@ -57,6 +59,7 @@ CUcontext other_context(uintptr_t address);
 class IdleStream : Pinned {
  public:
   IdleStream() {
+    const OwnCalls own = driver::table.own_calls();
     require_success(call(driver::fn_cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING));
   }
   ~IdleStream();

@@ -21,6 +21,7 @@ _PROJECT_FILES = {
     "pyproject.toml": "project/pyproject.toml.j2",
     "README.md": "project/README.md.j2",
     "report.md": "project/report.md.j2",
+    "src/thunks.cpp": "loader/all_thunks.cpp.j2",
     "{package}/__init__.py": "project/init.py.j2",
     "{package}/_version.py": "project/version.py.j2",
     "{package}/_internal/_pyinstaller/hook-{module}.py": "project/pyinstaller_hook.py.j2",
@@ -36,6 +37,7 @@ _LOADER_FILES = {
     "src/{name}/api.hpp": "loader/api.hpp.j2",
     "src/{name}/assertions.hpp": "loader/assertions.hpp.j2",
     "src/{name}/loader.cpp": "loader/loader.cpp.j2",
+    "src/{name}/thunks.cpp": "loader/thunks.cpp.j2",
     "{package}/_internal/{name}.pyi": "stubs/loader.pyi.j2",
 }
 
@@ -182,7 +184,8 @@ def render(package: Package, plans: Sequence[Plan], only_loaded: Sequence[Plan] 
     for target, source in folders:
         tree.update(_copies(target.format(package=package.folder), source))
     for path, template in (_PROJECT_FILES | ({} if package.own else _DROP_IN_FILES)).items():
-        add(path.format(package=package.folder, module=package.module), template, plans=plans)
+        path = path.format(package=package.folder, module=package.module)
+        add(path, template, plans=plans, loaded=[*only_loaded, *plans])
     for plan in only_loaded:
         for path, template in _LOADER_FILES.items():
             add(path.format(package=package.folder, name=plan["library"]["name"]), template, **plan)

@@ -57,6 +57,7 @@ std::string plan(Model model, const Rules& rules) {
   api::add_shared_twins(rules.library, model);
   Context context(model, rules);
   Plan plan{rules.library, api::plan_api(context)};
+  plan.description = api::describe(context, plan.api);
   plan.cython = plan_cython(context, plan.api);
   plan.surfaces = surface::plan_surfaces(context, plan.api);
   plan.unbound = model.unbound;

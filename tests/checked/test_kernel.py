@@ -159,6 +159,8 @@ def test_a_wrong_signature_is_refused(make, signature, message):
 @pytest.mark.parametrize("cls", [driver.CUfunction, driver.CUkernel])
 def test_a_launch_is_one_call(make, fake_driver, cls):
     kernel, _ = make(4, cls=cls, signature="int")
+    kernel(1, 1, 1, shared=7)  # The first with shared memory asks how much there is.
+    fake_driver.calls.clear()
     kernel((2, 3), [4, 5, 6], 1, stream=driver.CUstream(8), shared=7)
     (call,) = fake_driver.calls
     assert list(call.values())[:9] == [77, 2, 3, 1, 4, 5, 6, 7, 8]

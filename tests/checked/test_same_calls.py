@@ -50,6 +50,8 @@ def compare_nvrtc(library):
 
     def note(call):
         seen.append((call.symbol, [shown(value) for value in call.values()]))
+        if call.name.endswith("Size"):
+            list(call.values())[-1].write(1)
 
     def sample(name, ctype):
         target = ctype.get("to", {})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from cuda.bindings import driver, nvjitlink, nvrtc, nvvm, runtime
+from cuda.bindings.trace import Trace
 
 from fakes.build import build_cudart, build_driver, environment
 from support import find_toolkit, nvidia_python, run_python
@@ -62,6 +63,12 @@ def test_call_passes_arguments_and_status(client, fake_driver):
     fake_driver.on("cuMemAlloc", returns=2, dptr=0x1000)
     assert client.allocate(48) == (2, 0x1000)
     assert fake_driver.calls[0]["bytesize"] == 48
+
+
+def test_the_trace_sees_its_calls(client, fake_driver):
+    with Trace() as trace:
+        client.allocate(48)
+    assert [(call.arguments, call.file) for call in trace.calls] == [({"bytesize": 48}, __file__)]
 
 
 def test_sentinel_from_the_library_is_an_ordinary_status(client, fake_driver):

@@ -71,6 +71,18 @@ def test_its_wheel_tells_which_uses_break(curand, tmp_path, capsys):
 
 
 @pytest.mark.usefixtures("curand")
+def test_it_has_a_trace_of_its_own(python):
+    code = """
+        from my_curand import curand, trace
+        with trace.Trace(only="curand*") as seen:
+            curand.create_generator_host(curand.RngType.PSEUDO_DEFAULT)
+        print(*seen.leaks())
+    """
+    line = run_python(code, python=python)
+    assert "curandCreateGeneratorHost(rng_type=CURAND_RNG_PSEUDO_DEFAULT) -> CURAND_STAT" in line
+
+
+@pytest.mark.usefixtures("curand")
 def test_it_works_alone_with_the_library_of_a_wheel(python):
     code = f"""
         import importlib.util, runpy

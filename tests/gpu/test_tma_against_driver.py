@@ -7,6 +7,7 @@ import re
 
 import pytest
 from cuda.bindings import driver, tma
+from cuda.bindings.trace import Trace
 
 from tma.options import HAS_BLACKWELL, member, options
 from tma.producers import TYPES, Versioned, item_size
@@ -103,6 +104,25 @@ def test_accepts_what_the_driver_accepts_and_names_a_rule_for_the_rest(base):
     assert COUNT / 4 < outcomes["accepted"] < COUNT * 3 / 4
 
 
+DROPPED_STEP = "1 for the last axis's element stride"
+UNUSED_STRIDE = "another stride for an axis of length 1"
+
+
+def differences_between(theirs, ours):
+    """How two calls of the driver differ. It lists the axes from the last to the first."""
+    causes = set()
+    for name, own in ours.arguments.items():
+        other = theirs.arguments[name]
+        if name == "elementStrides" and other == [1, *own[1:]] != own:
+            causes.add(DROPPED_STEP)
+        elif name == "globalStrides" and other != own:
+            axes = zip(ours.arguments["globalDim"][1:], own, other, strict=True)
+            causes.add(UNUSED_STRIDE if all(n == 1 or a == b for n, a, b in axes) else name)
+        elif other != own:
+            causes.add(name)
+    return causes
+
+
 def test_bytes_equal_those_of_cuda_core(cupy, base):
     core = pytest.importorskip("cuda.core", minversion="1.0")
     from cuda.core import _tensor_map
@@ -131,7 +151,10 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
         }
         try:
             view = StridedMemoryView.from_dlpack(case.tensor(base), stream_ptr=-1)
-            theirs = view.as_tensor_map(tuple(case.arguments[0]), **chosen)
+            with Trace(only="cuTensorMapEncodeTiled") as trace:
+                theirs = view.as_tensor_map(tuple(case.arguments[0]), **chosen)
+                if raw_encode(case, base):
+                    case.encode(base)
         except Exception as error:  # Its refusals are of many classes.
             reason = re.sub(r"-?\d+", "N", str(error))[:80]
             outcomes[reason if raw_encode(case, base) else "the driver refuses"] += 1
@@ -145,13 +168,10 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
         if bytes_of(case.encode(base)) == out.get().tobytes():
             outcomes["equal"] += 1
             continue
-        case.options["element_strides"][-1] = 1
-        if bytes_of(case.encode(base)) == out.get().tobytes():
-            outcomes["equal, once the last element stride is 1 as cuda.core makes it"] += 1
-            continue
-        ours = bytes_of(case.encode(base))
-        changes = {i: (ours[i], byte) for i, byte in enumerate(out.tolist()) if byte != ours[i]}
-        different.append((case, changes))
+        causes = differences_between(trace.calls[0], trace.calls[-1])
+        outcomes[f"cuda.core passes {' and '.join(sorted(causes))}"] += 1
+        if not causes or not causes <= {DROPPED_STEP, UNUSED_STRIDE}:
+            different.append((case, *trace.calls))
     print(f"cuda.core {core.__version__}: {dict(outcomes)}, {len(different)} different")
     assert not different, "\n".join(map(str, different[:10]))
     assert outcomes["equal"] > COUNT / 20

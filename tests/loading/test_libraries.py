@@ -70,9 +70,8 @@ def test_the_right_major_is_chosen_and_the_other_stays_unloaded(make_library, tm
 
 def test_another_major_alone_is_an_error():
     code = "from cuda.bindings._internal._search import load\n"
-    [error] = attempts(
-        code + "attempt(load, __import__('ctypes').CDLL, 'NVRTC', 'libnvrtc.so.99', 'nvrtc', 'it')"
-    )
+    code += "from ctypes import CDLL\n"
+    [error] = attempts(code + "attempt(load, CDLL, [], 'NVRTC', 'libnvrtc.so.99', 'nvrtc', 'it')")
     assert re.match(f"DynamicLibNotFoundError .*so.99.*{NVRTC}.*another major version", error)
 
 

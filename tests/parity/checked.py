@@ -18,6 +18,8 @@ def main(module_name: str, library: str) -> dict:
     fake = Fake(library)
     importlib.import_module(f"cuda.bindings._internal.{module_name}")._inspect_function_pointers()
     importlib.import_module(f"cuda.bindings.checked.{module_name}")
+    # The first call also starts to listen to the driver's log.
+    importlib.import_module("cuda.bindings.checked.driver").cuDriverGetVersion()
     names = [name for function in fake.model["functions"].values() for name in function["names"]]
     choices = [(), ("failure",), ("ints as handles",), ("one-item lists",), ("buffers",)]
 

@@ -1,6 +1,7 @@
 """The plans, and a way to run this folder's programs on their stand-ins."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -24,9 +25,11 @@ def stand_ins(plans, toolkit):
 
 @pytest.fixture(scope="session")
 def run_program(stand_ins):
-    def run(name, argument, python=sys.executable, env=None):
+    def run(name, argument, python=sys.executable, env=None, traced=False):
         code = f"import sys; from safety.{name} import main; main(*sys.argv[1:])"
         env = env or shared_cudart_environment()
+        if traced:
+            env = env | {"CUDA_BINDINGS_TRACE": "sync", "CUDA_BINDINGS_TRACE_FILE": os.devnull}
         report = run_python(code, stand_ins, argument, python=python, env=env, timeout=1800)
         print(report)
         return json.loads(report)

@@ -24,8 +24,12 @@ def assert_all_was_attacked(tally, plans):
     assert 0 < tally["refused calls"] < tally["calls"]
 
 
-def test_wrong_values_are_refused_by_name(run_program, plans):
-    assert_all_was_attacked(run_program("hostile", 1), plans)
+with_and_without_trace = pytest.mark.parametrize("traced", [False, True])
+
+
+@with_and_without_trace
+def test_wrong_values_are_refused_by_name(run_program, plans, traced):
+    assert_all_was_attacked(run_program("hostile", 1, traced=traced), plans)
 
 
 @pytest.mark.parametrize("only", ["driver", pytest.param(None, marks=pytest.mark.large)])
@@ -42,15 +46,16 @@ def test_sanitizers_find_nothing(run_program, plans, only):
     assert_all_was_attacked(run_program("hostile", 2, env=env), plans)
 
 
+@with_and_without_trace
 @pytest.mark.parametrize("rounds", [5000, pytest.param(1_000_000, marks=pytest.mark.large)])
-def test_no_role_leaks(run_program, plans, rounds):
+def test_no_role_leaks(run_program, plans, rounds, traced):
     # Caches come and go, but by far less than the least that one leak in each round would add.
     allowed = {"bytes": 16_384, "objects": 100, "references": 100}
 
     def excess(growth):
         return {name: amount for name, amount in growth.items() if abs(amount) > allowed[name]}
 
-    growths = run_program("leaks", rounds)
+    growths = run_program("leaks", rounds, traced=traced)
     assert excess(growths.pop("control")).keys() == allowed.keys()
     assert {role: excess(growth) for role, growth in growths.items() if excess(growth)} == {}
     roles = {("parameter", p["role"]) for f in functions_of(plans) for p in f["parameters"]}
@@ -58,8 +63,9 @@ def test_no_role_leaks(run_program, plans, rounds):
     assert {tuple(role.split()[:2]) for role in growths} == roles
 
 
-def test_threads(run_program):
-    run_program("threads", 500)
+@with_and_without_trace
+def test_threads(run_program, traced):
+    run_program("threads", 500, traced=traced)
 
 
 @pytest.mark.large

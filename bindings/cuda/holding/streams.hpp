@@ -29,7 +29,7 @@ class QueuedWork : Pinned {
 template <typename Function, typename... Values>
 [[gnu::always_inline]] inline auto call_queued(Borrower& borrower, Function entry,
                                                Values... values) {
-  auto* function = entry.resolve();
+  const auto function = entry.resolve();
   if (borrower.loans.empty()) [[likely]] {
     const ReleasedGil released;
     return function(values...);

@@ -23,10 +23,13 @@ const DriverClasses& classes() {
   });
 }
 
-void fail_call(const char* function, CUresult status) {
+void fail_call(const char* function, CUresult status, uint64_t log_mark, const Ref& arguments) {
   const Ref member = call_object(any_member.get(), {original_attribute("driver.CUresult").get(),
                                                     make_int(static_cast<uint64_t>(status)).get()});
-  raise_error(call_object(cuda_error.get(), {member.get(), make_str(function).get()}));
+  const Ref log =
+      call_object(attribute(cuda_error.get(), "_explain").get(),
+                  {member.get(), make_str(library_log->since(log_mark)).get(), arguments.get()});
+  raise_error(call_object(cuda_error.get(), {member.get(), make_str(function).get(), log.get()}));
   throw PythonError{};
 }
 

@@ -14,7 +14,8 @@ struct DriverClasses {
 };
 const DriverClasses& classes();
 
-// Raises the CudaError of a failed call.
-[[noreturn]] void fail_call(const char* function, CUresult status);
+// Raises the CudaError of a failed call. `log_mark` was taken before it, and `arguments` is a dict.
+[[noreturn]] void fail_call(const char* function, CUresult status, uint64_t log_mark,
+                            const Ref& arguments);
 
 }  // namespace bindings::kernel

@@ -8,6 +8,7 @@
 #include "cuda/wrappers.hpp"
 #include "python/text.hpp"
 #include "roles/values.hpp"
+#include "shared_memory.hpp"
 #include "structs/struct.hpp"
 
 namespace bindings::kernel {
@@ -105,6 +106,40 @@ CUstream to_stream(PyObject* value) {
   return reinterpret_cast<CUstream>(to_handle(value, classes().stream, &kFrameworks));
 }
 
+// A function of the driver that launches, for `call_queued`. By then the context is the right one.
+template <typename Function>
+struct Launcher {
+  Function entry;
+  const Launchable& kernel;
+  unsigned shared;
+
+  [[nodiscard]] auto resolve() const {
+    return [this, function = entry.resolve()](auto... values) {
+      if (shared != 0) allow_shared_memory(kernel, shared);
+      return function(values...);
+    };
+  }
+};
+
+// The launch under the names that _reasons.py knows from the driver's functions.
+[[noreturn]] void fail_launch(const char* function, CUresult status, uint64_t log_mark,
+                              const Launchable& kernel, const CUlaunchConfig& config) {
+  if (PyErr_Occurred() != nullptr) throw PythonError{};  // A fake GPU's.
+  Dimensions cluster{};
+  for (const CUlaunchAttribute& each : std::span(config.attrs, config.numAttrs)) {
+    if (each.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) cluster = load<Dimensions>(&each.value);
+  }
+  const Class& info = kernel.is_kernel ? classes().kernel : classes().function;
+  fail_call(
+      function, status, log_mark,
+      Ref::own(Py_BuildValue(
+          "{sOsOsIsIsIsIsIsIsIs(III)}", "kernel", make_str(kernel.parameters.kernel).get(), "f",
+          call_object(as_object(info.type), {make_int(kernel.handle).get()}).get(), "gridDimX",
+          config.gridDimX, "gridDimY", config.gridDimY, "gridDimZ", config.gridDimZ, "blockDimX",
+          config.blockDimX, "blockDimY", config.blockDimY, "blockDimZ", config.blockDimZ,
+          "sharedMemBytes", config.sharedMemBytes, "cluster", cluster[0], cluster[1], cluster[2])));
+}
+
 }  // namespace
 
 void launch(const Launchable& kernel, std::span<PyObject* const> values, PyObject* keywords) {
@@ -128,19 +163,24 @@ void launch(const Launchable& kernel, std::span<PyObject* const> values, PyObjec
   auto* stream = reinterpret_cast<CUstream>(borrower.stream);
   // The default stream is that of the current device, which need not be the tensors'.
   borrower.follows_tensors = kernel.is_kernel && borrower.work == Work::InferredStream;
-  if (attributes.empty()) {
-    const CUresult status =
-        call_queued(borrower, driver::fn_cuLaunchKernel, function, grid[0], grid[1], grid[2],
-                    block[0], block[1], block[2], shared, stream, arguments.get(), nullptr);
-    if (status != CUDA_SUCCESS) fail_call("cuLaunchKernel", status);
-    return;
-  }
   const CUlaunchConfig config{
       grid[0],  grid[1], grid[2], block[0],          block[1],
       block[2], shared,  stream,  attributes.data(), static_cast<unsigned>(attributes.size())};
-  const CUresult status = call_queued(borrower, driver::fn_cuLaunchKernelEx, &config, function,
-                                      arguments.get(), nullptr);
-  if (status != CUDA_SUCCESS) fail_call("cuLaunchKernelEx", status);
+  const uint64_t log_mark = library_log->mark();
+  if (attributes.empty()) {
+    const CUresult status = call_queued(
+        borrower,
+        Launcher<decltype(driver::fn_cuLaunchKernel)>{driver::fn_cuLaunchKernel, kernel, shared},
+        function, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared, stream,
+        arguments.get(), nullptr);
+    if (status != CUDA_SUCCESS) fail_launch("cuLaunchKernel", status, log_mark, kernel, config);
+    return;
+  }
+  const CUresult status = call_queued(
+      borrower,
+      Launcher<decltype(driver::fn_cuLaunchKernelEx)>{driver::fn_cuLaunchKernelEx, kernel, shared},
+      &config, function, arguments.get(), nullptr);
+  if (status != CUDA_SUCCESS) fail_launch("cuLaunchKernelEx", status, log_mark, kernel, config);
   // The driver answers in some attributes.
   for (size_t index = 0; index < given.size(); ++index)
     store(as_struct(given[index]).data, attributes[index]);

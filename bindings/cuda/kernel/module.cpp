@@ -39,14 +39,15 @@ PyObject* call_kernel(PyObject* self, PyObject* const* values, size_t count, PyO
 }
 
 Ref make_kernel(PyTypeObject* type, PyObject* function, PyObject* signature, PyObject* strided,
-                Ref code = {}) {
+                Ref code = {}, bool is_signature_true = false) {
   const uint64_t handle = to_handle(function, classes().function, &kFrameworks, classes().kernel);
   if (handle == 0) refuse("the function's handle is null");
   const bool is_kernel =
       is_cell(function) && as_instance(function).info->identity == classes().kernel.identity;
   if (is_cell(function) && as_cell(function).parent != nullptr) code = Ref::share(function);
-  auto launchable = std::make_unique<Launchable>(Launchable{
-      handle, is_kernel, learn_parameters(handle, is_kernel, signature, strided), std::move(code)});
+  std::unique_ptr<Launchable> launchable(new Launchable{
+      handle, is_kernel, learn_parameters(handle, is_kernel, signature, strided, is_signature_true),
+      std::move(code)});
   Ref self = Ref::own(type->tp_alloc(type, 0));
   reinterpret_cast<Kernel*>(self.get())->call = call_kernel;
   reinterpret_cast<Kernel*>(self.get())->launchable = launchable.release();
@@ -78,12 +79,14 @@ PyObject* compile(PyObject* type, PyObject* const* values, Py_ssize_t count, PyO
             call_object(compile_source.get(), {given[0], given[1], given_or(given[2], Py_None)});
         const Items parts(loaded.get());
         Ref signature = Ref::share(given_or(given[3], Py_None));
-        if (signature.get() == Py_None) {
+        const bool is_probed = signature.get() == Py_None;
+        if (is_probed) {
           const Ref probe = make_str(os::demangle(utf8(parts.item(1).get())));
           signature = call_object(signature_in_probe.get(), {probe.get()});
         }
         return make_kernel(as_type(type), parts.item(0).get(), signature.get(),
-                           given_or(given[4], Py_False), parts.item(2));
+                           given_or(given[4], Py_False), parts.item(2),
+                           is_probed && signature.get() != Py_None);
       },
       "Kernel.compile()");
 }

@@ -50,10 +50,22 @@ std::string symbol_of([[maybe_unused]] Handle handle) {
   return name != nullptr ? name : "";
 }
 
+// SIZE_MAX where the driver or the toolkit is too old to tell.
+size_t count_of([[maybe_unused]] Handle handle) {
+  size_t count = SIZE_MAX;
+#if CUDA_VERSION >= 13020
+  std::ignore =
+      handle.ask([&](auto each) { return call(driver::fn_cuKernelGetParamCount, each, &count); },
+                 [&](auto each) { return call(driver::fn_cuFuncGetParamCount, each, &count); });
+#endif
+  return count;
+}
+
 // The driver refuses the index after the last, and logs that. So a known count is not put to it.
 std::optional<std::vector<size_t>> sizes_of([[maybe_unused]] Handle handle,
                                             [[maybe_unused]] size_t known_count) {
 #if CUDA_VERSION >= 12040
+  const uint64_t log_mark = library_log->mark();
   const char* name = handle.is_kernel ? "cuKernelGetParamInfo" : "cuFuncGetParamInfo";
   std::vector<size_t> sizes;
   for (size_t total = 0; total <= kMostBytes && sizes.size() <= kMostBytes;) {
@@ -70,7 +82,8 @@ std::optional<std::vector<size_t>> sizes_of([[maybe_unused]] Handle handle,
         });
     if (!status) return std::nullopt;
     if (status == CUDA_ERROR_INVALID_VALUE) return sizes;
-    if (status != CUDA_SUCCESS) fail_call(name, *status);
+    if (PyErr_Occurred() != nullptr) throw PythonError{};  // A fake GPU's.
+    if (status != CUDA_SUCCESS) fail_call(name, *status, log_mark, Ref::own(PyDict_New()));
     total += sizes.emplace_back(std::min(size, kMostBytes + 1));
   }
   fail(PyExc_RuntimeError, text(name, " tells of more parameters than a kernel can have"));
@@ -134,19 +147,21 @@ void mark_strided(std::vector<Parameter>& all, PyObject* strided) {
 
 }  // namespace
 
-Parameters learn_parameters(uint64_t handle, bool is_kernel, PyObject* signature,
-                            PyObject* strided) {
+Parameters learn_parameters(uint64_t handle, bool is_kernel, PyObject* signature, PyObject* strided,
+                            bool is_signature_true) {
+  const OwnCalls own = driver::table.own_calls();
   const std::string symbol = symbol_of({handle, is_kernel});
   Parameters found{symbol.empty() ? "the kernel" : symbol};
   Ref list = signature != Py_None ? call_object(parse_list.get(), {signature}) : Ref();
-  size_t known_count = SIZE_MAX;
+  size_t known_count = is_signature_true ? Items(list.get()).size() : SIZE_MAX;
   if (const std::string spelled = os::demangle(symbol); spelled.ends_with(')')) {
     const Ref parts = call_object(parse_function.get(), {make_str(spelled).get()});
     found.kernel = utf8(Items(parts.get()).item(0).get());
-    const Ref own = Items(parts.get()).item(1);
-    if (own.get() != Py_None) known_count = Items(own.get()).size();
-    if (own.get() != Py_None && !list) list = own;
+    const Ref in_name = Items(parts.get()).item(1);
+    if (in_name.get() != Py_None) known_count = Items(in_name.get()).size();
+    if (in_name.get() != Py_None && !list) list = in_name;
   }
+  if (known_count == SIZE_MAX) known_count = count_of({handle, is_kernel});
   const std::optional<std::vector<size_t>> sizes = sizes_of({handle, is_kernel}, known_count);
   found.all = list ? to_parameters(list) : std::vector<Parameter>(sizes ? sizes->size() : 0);
   found.is_count_known = list || sizes;

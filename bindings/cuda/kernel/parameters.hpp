@@ -30,8 +30,9 @@ struct Parameters {
 };
 
 // `signature` may be None. `strided` is a bool, or the names and positions of some parameters.
-Parameters learn_parameters(uint64_t handle, bool is_kernel, PyObject* signature,
-                            PyObject* strided);
+// A signature is true where it comes from the compiler.
+Parameters learn_parameters(uint64_t handle, bool is_kernel, PyObject* signature, PyObject* strided,
+                            bool is_signature_true);
 
 // Such as "argument 1 (const float* x)".
 std::string label(const Parameter& parameter, size_t position);

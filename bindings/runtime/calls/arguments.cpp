@@ -69,24 +69,42 @@ Ref Arguments::succeed(std::span<Ref> results) const {
   return surface_.errors != nullptr ? tuple_after({}, results) : status_tuple(0, results);
 }
 
+// A fake GPU raises through the library's status.
 Ref Arguments::fail(int status, size_t results) const {
-  if (surface_.errors != nullptr) return fail_with_log(status, {});
+  if (surface_.errors != nullptr || PyErr_Occurred() != nullptr) return raise(status, {}, {});
   std::vector<Ref> nothing(results);
   return status_tuple(status, nothing);
 }
 
 Ref Arguments::fail(int status, std::span<Ref> results, const char* const* names) const {
+  if (PyErr_Occurred() != nullptr) return {};
   if (surface_.errors == nullptr) return status_tuple(status, results);
   const Ref by_name = Ref::own(PyDict_New());
   for (size_t index = 0; index < results.size(); ++index) {
     if (results[index])
       check(PyDict_SetItemString(by_name.get(), names[index], results[index].get()));
   }
-  return surface_.errors->raise({status, detail_, function_.name, {}, by_name});
+  return raise(status, {}, by_name);
 }
 
-Ref Arguments::fail_with_log(int status, const Ref& log) const {
-  return surface_.errors->raise({status, detail_, function_.name, log});
+Ref Arguments::fail_with_log(int status, const Ref& log) const { return raise(status, log, {}); }
+
+Ref Arguments::raise(int status, Ref log, Ref results) const {
+  if (PyErr_Occurred() != nullptr) return {};
+  if (!log && surface_.log != nullptr) {
+    if (const std::string lines = surface_.log->since(log_mark_); !lines.empty())
+      log = make_str(lines);
+  }
+  Ref by_name;
+  if (surface_.errors->is_hand_written()) {
+    by_name = Ref::own(PyDict_New());
+    for (size_t index = 0; index < function_.signature.count; ++index) {
+      if (values_[index] != nullptr)
+        check(PyDict_SetItemString(by_name.get(), function_.signature.name(index), values_[index]));
+    }
+  }
+  return surface_.errors->raise(
+      {status, detail_, function_.name, std::move(log), std::move(results), by_name});
 }
 
 Ref Arguments::check_status(PyObject* status, int excused) const {

@@ -13,7 +13,9 @@ class Arguments : public Borrower {
       : Borrower(function.surface->checks),
         surface_(*function.surface),
         function_(function),
-        values_(values) {}
+        values_(values) {
+    if (surface_.log != nullptr) log_mark_ = surface_.log->mark();
+  }
 
   // The one that was taken last is remembered, so that an error can name it.
   PyObject* operator[](int position) { return values_[argument = position]; }
@@ -73,6 +75,7 @@ class Arguments : public Borrower {
   }
 
   static PyObject* zero();
+  [[nodiscard]] Ref raise(int status, Ref log, Ref results) const;
   [[nodiscard]] Ref succeed() const;
   [[nodiscard]] [[gnu::always_inline]] Ref succeed(Ref result) const {
     return surface_.errors != nullptr ? std::move(result) : pair_with(std::move(result));
@@ -85,6 +88,7 @@ class Arguments : public Borrower {
   const Function& function_;
   PyObject* const* values_;
   std::optional<int> detail_;
+  uint64_t log_mark_;  // Set only where there is a log.
 };
 
 // The results of a function that has no status.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "calls/arguments.hpp"
+#include "loader/interface.hpp"
 #include "values/codec.hpp"
 
 namespace bindings {
@@ -43,6 +44,8 @@ struct Entry {
 
   // Null until some function has been resolved, and for one that the library lacks.
   [[nodiscard]] Signature* peek() const { return reinterpret_cast<Signature*>(Table.peek(index)); }
+
+  [[nodiscard]] static OwnCalls own_calls() { return Table.own_calls(); }
 
   [[nodiscard]] [[gnu::always_inline]] Signature* resolve() const {
     void* address = Table.find_with_gil(index);
@@ -95,6 +98,10 @@ class SizeQuery {
   }
   [[nodiscard]] int status() const { return status_; }
   [[nodiscard]] size_t value() const { return size_; }
+  void require_some(Arguments& arguments, const char* otherwise) const {
+    arguments.argument = -1;
+    if (size_ == 0) fail(PyExc_ValueError, otherwise);
+  }
 
  private:
   int status_;
@@ -105,6 +112,7 @@ class SizeQuery {
 // be had must not hide the failure that it would explain.
 template <typename Size, typename Copy, typename Handle>
 Ref fetch_log(Size size_of_log, Copy copy_log, Handle handle) {
+  const OwnCalls own = size_of_log.own_calls();
   try {
     const SizeQuery size(size_of_log, handle);
     if (size.status() != 0 || size.value() == 0) return {};
@@ -119,11 +127,13 @@ Ref fetch_log(Size size_of_log, Copy copy_log, Handle handle) {
 // Asks the library for a status's text.
 template <auto& Table, typename Status>
 const char* status_text(Entry<Table, const char*(Status)> entry, int status) {
+  const OwnCalls own = entry.own_calls();
   return call<Gil::Keep>(entry, static_cast<Status>(status));
 }
 
 template <auto& Table, typename Status>
 const char* status_text(Entry<Table, Status(Status, const char**)> entry, int status) {
+  const OwnCalls own = entry.own_calls();
   const char* text = nullptr;
   call<Gil::Keep>(entry, static_cast<Status>(status), &text);
   return text;

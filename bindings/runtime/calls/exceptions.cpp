@@ -70,13 +70,18 @@ Ref make_exception_attribute(void* descriptor) {
 
 Ref Errors::raise(const Failure& failure) const {
   PyObject* type = class_for(*this, failure.status);
-  if (classes.front().doc != nullptr && message == nullptr && detail.attribute == nullptr &&
-      !failure.log && !failure.results) {
+  if (!is_hand_written() && message == nullptr && detail.attribute == nullptr && !failure.log &&
+      !failure.results) {
     if (const Ref error = make_plain(type, failure)) return raise_error(error);
   }
   const Ref status = enum_member(*kModule.status, failure.status);
   const Ref function = make_str(failure.function);
-  PyObject* log = failure.log ? failure.log.get() : Py_None;
+  Ref reason = failure.log ? failure.log : make_str("");
+  if (failure.arguments) {
+    reason = call_object(attribute(type, "_explain").get(),
+                         {status.get(), reason.get(), failure.arguments.get()});
+  }
+  PyObject* log = reason.get();
   PyObject* results = failure.results ? failure.results.get() : Py_None;
   const Ref second = failure.detail ? make_int(int64_t{*failure.detail}, true) : Ref::none();
   return raise_error(

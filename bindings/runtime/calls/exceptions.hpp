@@ -25,6 +25,7 @@ struct Failure {
   const char* function = "";
   Ref log{};
   Ref results{};
+  Ref arguments{};  // By name, for a class that looks into them for the reason.
 };
 
 struct Errors {
@@ -41,6 +42,7 @@ struct Errors {
     const char* message;
   } detail{};
 
+  [[nodiscard]] bool is_hand_written() const { return classes.front().doc == nullptr; }
   // Sets Python's error, and returns nothing. Unwinding would cost several times the rest.
   [[nodiscard]] Ref raise(const Failure& failure) const;
   // Makes the loader's error, which is set, one of these too.

@@ -45,6 +45,7 @@ PyObject* make_dtype(PyObject* /*self*/, PyObject* index) {
 
 void fill(PyObject* module, Surface& surface) {
   const PausedCollector paused;
+  if (surface.errors != nullptr && kModule.needs_gpu) surface.log = library_log;
   const Ref attributes = Ref::own(PyDict_New());
   const auto add = [&](const char* name, const Ref& value) {
     check(PyDict_SetItemString(attributes.get(), name, value.get()));

@@ -5,6 +5,7 @@
 
 #include "calls/earlier_form.hpp"
 #include "calls/exceptions.hpp"
+#include "calls/log.hpp"
 #include "python/helpers.hpp"
 #include "python/lazy.hpp"
 #include "roles/checks.hpp"
@@ -41,6 +42,7 @@ struct Surface {
   std::span<const FastFunction> entries;
   std::span<const Attribute> attributes;  // Its own.
   Lazy<PyMethodDef*> methods{};
+  LibraryLog* log = nullptr;  // For the errors that it raises.
 };
 
 struct Constant {
@@ -58,6 +60,7 @@ struct ModuleInfo {
   std::span<Class* const> borrowed;   // Another module's classes, which are no attributes here.
   std::span<const Constant> constants;
   std::span<const char* const> imports;
+  bool needs_gpu;
 };
 
 // Generated code defines it, once in each extension module.

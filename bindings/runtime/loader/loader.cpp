@@ -2,118 +2,103 @@
 
 #include <array>
 #include <string>
+#include <vector>
 
-#include "loader/interface.hpp"
-#include "os/libraries.hpp"
-#include "python/buffers.hpp"
+#include "loader/library.hpp"
 #include "python/helpers.hpp"
-#include "python/items.hpp"
 #include "python/lazy.hpp"
 #include "python/numbers.hpp"
-#include "python/text.hpp"
 
 namespace bindings {
+
+Loader loader{};
+
 namespace {
 
-Helper search("_internal._search.load");
-Helper per_thread_default_stream("_internal._loading.per_thread_default_stream");
-Helper not_found_error("_internal.utils.FunctionNotFoundError");
+Helper register_loader("_internal._loading.register");
 
-// open(name, *folders), for the search.
-PyObject* open_for_search(PyObject* /*self*/, PyObject* arguments) {
-  return guarded([&] {
-    std::vector<std::string> paths;
-    Items(arguments).for_each([&](size_t /*index*/, PyObject* path) {
-      paths.emplace_back(PyBytes_AS_STRING(to_text(path).get()));
-    });
-    try {
-      return make_int(os::open_library(paths.at(0), {paths.begin() + 1, paths.end()}));
-    } catch (const os::LoadError& error) {
-      fail(PyExc_OSError, error.what());
-    }
-  });
+// The tables of all modules. Threads may fill them at once, but with no Python code in between.
+Mutex tables_mutex;
+std::vector<Entries>& tables = *new std::vector<Entries>;
+
+void* entry_for(size_t index, void* real) {
+  const Hook* hook = loader.hook;
+  return hook != nullptr ? hook->entry(*hook, index, real) : real;
 }
 
-void* search_for_library() {
-  static PyMethodDef method{"open", open_for_search, METH_VARARGS, nullptr};
-  const Ref handle = call_object(
-      search.get(), {Ref::own(PyCFunction_New(&method, nullptr)).get(),
-                     make_str(kLibrary.title).get(), make_str(kLibrary.soname).get(),
-                     make_str(kLibrary.finder).get(), make_str(kLibrary.install).get()});
-  return reinterpret_cast<void*>(to_integer(handle.get(), kWidthOf<uintptr_t>));
-}
-
-// A link or a copy can give one major version the file name of another.
-void refuse_other_major(void* handle) {
-  const std::string wanted = kLibrary.soname;
-  const std::string found = os::soname_of(handle);
-  const std::string stem = wanted.substr(0, wanted.rfind('.') + 1);
-  if (!found.starts_with(stem) || (found + ".").starts_with(wanted + ".")) return;
-  fail(PyExc_RuntimeError,
-       text(os::path_of(handle), " is really ", found, ", another major version than ", wanted,
-            ". Install ", kLibrary.install, "."));
-}
-
-// A failure is not remembered: the next call tries again.
-void* library() {
-  static Lazy<void*> lazy;
-  return lazy.get([] {
-    void* handle = os::find_loaded(kLibrary.soname);
-    if (handle == nullptr) handle = search_for_library();
-    refuse_other_major(handle);
-    if (kLibrary.companion != nullptr) os::open_companions(handle, kLibrary.companion);
-    return handle;
-  });
-}
-
-const char* chosen_name(const Symbol& symbol) {
-  static Lazy<bool> lazy;
-  const bool per_thread =
-      lazy.get([] { return call_object(per_thread_default_stream.get(), {}).get() == Py_True; });
-  return per_thread && symbol.per_thread_name != nullptr ? symbol.per_thread_name : symbol.name;
-}
-
-void* find(const Symbol& symbol) {
-  const char* name = chosen_name(symbol);
-  if (symbol.is_linked) return name == symbol.name ? symbol.linked : symbol.linked_per_thread;
-  void* address = os::find_symbol(library(), name);
-  if (address != nullptr || symbol.fallback_name == nullptr) return address;
-  return os::find_symbol(library(), symbol.fallback_name);
-}
-
-// `known` has been found. The library is not opened for the others' sake alone.
-void fill(Entries entries, const Symbol& known) {
-  for (size_t index = 0; index < entries.size(); ++index) {
-    const Symbol& symbol = kLibrary.symbols[index];
-    if (symbol.is_linked || !known.is_linked) entries[index] = find(symbol);
+void fill_tables() {
+  bool has_real = false;
+  bool has_all = true;
+  for (size_t index = 0; index < loader.reals.size(); ++index) {
+    void* entry = entry_for(index, loader.reals[index]);
+    for (const Entries table : tables) table[index].store(entry, std::memory_order_release);
+    has_real |= loader.reals[index] != nullptr;
+    has_all &= entry != nullptr;
   }
+  loader.is_filled = has_real || has_all;
 }
 
-void* resolve_symbol(size_t index, Entries entries) {
+void add_table(Entries table) {
+  const std::lock_guard lock(tables_mutex);
+  if (std::ranges::count(tables, table.data(), &Entries::data) == 0) tables.push_back(table);
+  fill_tables();
+}
+
+void set_hook(const Hook* hook) {
+  const std::lock_guard lock(tables_mutex);
+  loader.hook = hook;
+  fill_tables();
+}
+
+// The library is not opened for the other functions' sake alone.
+void* find_real(size_t index) {
   return guarded<void*>(nullptr, [&] {
-    const Symbol& symbol = kLibrary.symbols[index];
-    if (void* address = find(symbol)) {
-      fill(entries, symbol);
-      return address;
+    const Symbol& wanted = kLibrary.symbols[index];
+    void* address = find_function(wanted);
+    for (size_t each = 0; each < loader.reals.size(); ++each) {
+      const Symbol& symbol = kLibrary.symbols[each];
+      if (symbol.is_linked || !wanted.is_linked) loader.reals[each] = find_function(symbol);
     }
-    fail(not_found_error.get(),
-         "The " + std::string(kLibrary.title) + " library in use has no function " +
-             chosen_name(symbol) + ". These bindings are for CUDA " + kLibrary.toolkit +
-             ": for that release or a later one, install " + kLibrary.install + ".");
+    {
+      const std::lock_guard lock(tables_mutex);
+      fill_tables();
+    }
+    if (address == nullptr) refuse_missing(wanted);
+    return address;
   });
 }
 
-const Ref& function_pointers() {
+void* resolve_entry(size_t index) {
+  void* real = find_real(index);
+  return real != nullptr ? entry_for(index, real) : nullptr;
+}
+
+Ref list_function_pointers() {
+  Ref pointers = Ref::own(PyDict_New());
+  for (size_t index = 0; index < kLibrary.symbols.size(); ++index) {
+    const Symbol& symbol = kLibrary.symbols[index];
+    const Ref key = make_str("__" + std::string(symbol.name));
+    // A second name for a symbol must not load a library that the first does not need.
+    if (PyDict_Contains(pointers.get(), key.get()) == 1) continue;
+    void* entry = entry_for(index, nullptr);
+    if (entry == nullptr) entry = entry_for(index, find_function(symbol));
+    check(PyDict_SetItem(pointers.get(), key.get(), make_int(entry).get()));
+  }
+  return pointers;
+}
+
+Ref function_pointers() {
   static Lazy<Ref> lazy;
-  return lazy.get([] {
-    Ref pointers = Ref::own(PyDict_New());
-    for (const Symbol& symbol : kLibrary.symbols) {
-      const Ref key = make_str("__" + std::string(symbol.name));
-      // A second name for a symbol must not load a library that the first does not need.
-      if (PyDict_Contains(pointers.get(), key.get()) == 1) continue;
-      check(PyDict_SetItem(pointers.get(), key.get(), make_int(find(symbol)).get()));
+  return loader.hook != nullptr ? list_function_pointers() : lazy.get(list_function_pointers);
+}
+
+PyObject* count_as_own(PyObject* /*module*/, PyObject* step) {
+  return guarded([&] {
+    if (const Hook* hook = loader.hook) {
+      int& depth = hook->own_calls();
+      depth = std::max(depth + static_cast<int>(to_integer(step, kWidthOf<int>)), 0);
     }
-    return pointers;
+    return Ref::none();
   });
 }
 
@@ -128,10 +113,17 @@ PyObject* inspect_one(PyObject* /*module*/, PyObject* name) {
 int execute(PyObject* module) {
   return guarded(-1, [&] {
     Helper::load_all();
-    const Resolve function = resolve_symbol;
-    const Ref capsule =
-        Ref::own(PyCapsule_New(reinterpret_cast<void*>(function), kResolveCapsule, nullptr));
-    return PyModule_AddObjectRef(module, "_resolve", capsule.get());
+    if (loader.resolve == nullptr) {
+      loader.add_table = add_table;
+      loader.resolve = resolve_entry;
+      loader.find_real = find_real;
+      loader.set_hook = set_hook;
+      loader.reals = {new std::atomic<void*>[kLibrary.symbols.size()] {}, kLibrary.symbols.size()};
+    }
+    const Ref capsule = Ref::own(PyCapsule_New(&loader, kLoaderCapsule, nullptr));
+    check(PyModule_AddObjectRef(module, "_loader", capsule.get()));
+    call_object(register_loader.get(), {make_str(kLibrary.module).get(), capsule.get()});
+    return 0;
   });
 }
 
@@ -142,6 +134,9 @@ std::array methods{
     PyMethodDef{"_inspect_function_pointer", inspect_one, METH_O,
                 "_inspect_function_pointer($module, name, /)\n--\n\n"
                 "One entry of _inspect_function_pointers()."},
+    PyMethodDef{"_count_as_own", count_as_own, METH_O,
+                "_count_as_own($module, step, /)\n--\n\n"
+                "With 1, a trace leaves this thread's calls out. With -1, that ends."},
     PyMethodDef{}};
 
 }  // namespace

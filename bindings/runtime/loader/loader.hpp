@@ -26,6 +26,7 @@ struct LibraryInfo {
   const char* companion;  // A pattern for the files beside it that it opens by name, if any.
   const char* install;    // What to install when it is missing.
   const char* toolkit;
+  const char* version_function;  // It may be null.
   std::span<const Symbol> symbols;
 };
 

@@ -1,5 +1,5 @@
-// A module's view of a library's function table. The first call fills all of it, so later ones need
-// no interpreter: C++ clients call from threads without the GIL, and from destructors at exit.
+// A module's view of a library's function table. The first call fills all tables, so later ones
+// need no interpreter: C++ clients call from threads without the GIL, and from destructors at exit.
 #pragma once
 
 #include <array>
@@ -10,10 +10,11 @@
 
 namespace bindings {
 
-// Imports the loader `cuda.bindings._internal.<library>`. Null on failure, with Python's error set.
-Resolve find_loader(const char* library) noexcept;
+// Imports the loader `cuda.bindings._internal.<library>`, and gives it the table. Null on failure,
+// with Python's error set.
+Loader* join_loader(const char* library, Entries table) noexcept;
 // Takes the GIL if this thread lacks it.
-void* resolve_from_any_thread(Resolve resolve, size_t index, Entries entries) noexcept;
+void* resolve_from_any_thread(void* (*resolve)(size_t), size_t index) noexcept;
 
 template <size_t Count>
 class FunctionTable {
@@ -21,7 +22,7 @@ class FunctionTable {
   explicit constexpr FunctionTable(const char* library) : library_(library) {}
 
   // Called when the module is imported. It returns -1 on failure.
-  int connect() noexcept { return (resolve_ = find_loader(library_)) != nullptr ? 0 : -1; }
+  int connect() noexcept { return (loader_ = join_loader(library_, entries_)) != nullptr ? 0 : -1; }
 
   void* peek(size_t index) const noexcept {
     return entries_[index].load(std::memory_order_acquire);
@@ -29,22 +30,23 @@ class FunctionTable {
 
   // Null on failure, with Python's error set if there is still an interpreter.
   void* find(size_t index) noexcept {
-    void* entry = entries_[index].load(std::memory_order_acquire);
-    return entry != nullptr ? entry : resolve_from_any_thread(resolve_, index, entries_);
+    void* entry = peek(index);
+    return entry != nullptr ? entry : resolve_from_any_thread(loader_->resolve, index);
   }
 
   // The same for a thread that holds the GIL, which may be that of a subinterpreter.
   void* find_with_gil(size_t index) noexcept {
-    void* entry = entries_[index].load(std::memory_order_acquire);
+    void* entry = peek(index);
     return entry != nullptr ? entry : fill(index);
   }
 
- private:
-  [[gnu::noinline, gnu::cold]] void* fill(size_t index) noexcept {
-    return resolve_(index, entries_);
-  }
+  [[nodiscard]] bool is_filled() const noexcept { return loader_->is_filled; }
+  [[nodiscard]] OwnCalls own_calls() const noexcept { return OwnCalls(loader_->hook); }
 
-  Resolve resolve_ = nullptr;
+ private:
+  [[gnu::noinline, gnu::cold]] void* fill(size_t index) noexcept { return loader_->resolve(index); }
+
+  Loader* loader_ = nullptr;
   std::array<std::atomic<void*>, Count> entries_{};
   const char* library_;
 };

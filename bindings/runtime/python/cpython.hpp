@@ -148,6 +148,16 @@ inline int get_optional_attribute(PyObject* object, PyObject* name, PyObject** f
 #endif
 }
 
+// Unlike PyGILState_Check, it is right in a process that has had several interpreters.
+inline bool holds_gil() {
+#if PY_VERSION_HEX >= 0x030D0000
+  const PyThreadState* running = PyThreadState_GetUnchecked();
+#else
+  const PyThreadState* running = _PyThreadState_UncheckedGet();
+#endif
+  return running != nullptr && running == PyGILState_GetThisThreadState();
+}
+
 inline bool is_finalizing() {
 #if PY_VERSION_HEX >= 0x030D0000
   return Py_IsFinalizing() != 0;

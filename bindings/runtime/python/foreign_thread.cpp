@@ -52,15 +52,19 @@ Ref watch_for_shutdown(PyObject* at_exit) {
 
 void call_before_shutdown(void (*last_chance)()) noexcept { before_shutdown = last_chance; }
 
-InterpreterVisit::InterpreterVisit() {
+InterpreterLife::InterpreterLife() {
   ++visitors;
-  entered_ = is_open && !is_finalizing();
-  if (entered_) state_ = PyGILState_Ensure();
+  is_alive_ = is_open && !is_finalizing();
+}
+
+InterpreterLife::~InterpreterLife() { --visitors; }
+
+InterpreterVisit::InterpreterVisit() {
+  if (life_) state_ = PyGILState_Ensure();
 }
 
 InterpreterVisit::~InterpreterVisit() {
-  if (entered_) PyGILState_Release(state_);
-  --visitors;
+  if (life_) PyGILState_Release(state_);
 }
 
 }  // namespace bindings

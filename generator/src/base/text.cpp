@@ -132,6 +132,19 @@ std::string replace_all(std::string text, std::string_view old, std::string_view
   return text;
 }
 
+std::string c_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const unsigned char each : text) {
+    if (each >= ' ' && each <= '~' && !contains("\"\\?", std::string(1, static_cast<char>(each)))) {
+      literal += static_cast<char>(each);
+    } else {
+      literal += '\\';
+      for (const int shift : {6, 3, 0}) literal += static_cast<char>('0' + (each >> shift & 7));
+    }
+  }
+  return literal + '"';
+}
+
 std::string upper_case(std::string text) {
   for (char& character : text) {
     if (is_lower(character)) character = static_cast<char>(character - 'a' + 'A');

@@ -29,6 +29,8 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::optional<int64_t> parse_integer(std::string_view text);
 std::string replace_all(std::string text, std::string_view old, std::string_view replacement);
 std::string upper_case(std::string text);
+// With its quotes.
+std::string c_literal(std::string_view text);
 
 // The lower-case words of a name or a sentence: "getIRVersion_v2" has get, ir, version and v2.
 std::vector<std::string> words(std::string_view text);

@@ -41,7 +41,8 @@ BINDGEN_JSON(Header, file, cython, optional)
 BINDGEN_JSON(Package, name, version, module)
 BINDGEN_JSON(Library, package, name, title, soname, finder, companion, install, static_archive,
              fallback_symbol, version_macro, status, since, newest_wheel, toolkit_extra, machine,
-             source_wheels, cython_imports, preamble, headers, wheels, aliases)
+             source_wheels, cython_imports, preamble, headers, wheels, aliases, runs_on_host,
+             version_function)
 BINDGEN_JSON(CythonType, name, header, imported_from, head, body, target, fields)
 BINDGEN_JSON(CythonConstant, name, value, wide_type)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,
@@ -75,6 +76,11 @@ BINDGEN_JSON(Value, enumerator, key, shape, capacity, count_key, written)
 BINDGEN_JSON(Layout, name, c_type, parent, parent_field, size, alignment, offsets)
 BINDGEN_JSON(Finding, location, subject, problem, rule)
 BINDGEN_JSON(Api, layouts, functions, keepers)
+BINDGEN_JSON(DescribedType, kind, name, size, target, first, count)
+BINDGEN_JSON(DescribedMember, name, type, value, counter, is_read, is_written, first_bit, bits)
+BINDGEN_JSON(DescribedFunction, name, result, first, count, returns, denial, made, ended, log_size,
+             log)
+BINDGEN_JSON(Description, names, types, members, functions, status, sentinel, describe)
 
 }  // namespace api
 
@@ -123,7 +129,8 @@ BINDGEN_JSON(Surface, module, style, status_enum, describe, raising, checks_argu
 
 }  // namespace surface
 
-BINDGEN_JSON(Plan, library, api, cython, surfaces, undecided, unbound, rule_files, unused_rules)
+BINDGEN_JSON(Plan, library, api, description, cython, surfaces, undecided, unbound, rule_files,
+             unused_rules)
 
 // Header comments need not be UTF-8.
 static std::string dump(const nlohmann::json& value) {

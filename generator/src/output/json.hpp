@@ -4,6 +4,7 @@
 #include <string>
 
 #include "api/cython.hpp"
+#include "api/description.hpp"
 #include "surface/surface.hpp"
 
 namespace bindgen {
@@ -11,6 +12,7 @@ namespace bindgen {
 struct Plan {
   Library library;
   api::Api api;
+  api::Description description;
   CythonPlan cython;
   std::vector<surface::Surface> surfaces;
   std::vector<api::Finding> undecided;

@@ -59,6 +59,8 @@ Library read_library(Table& table) {
   library.machine = table.string("machine", Form::Identifier);
   library.exact_signatures = table.flag("exact_signatures");
   library.cython_imports = read_names(table.table("cython_imports"), Form::FileName);
+  library.version_function = table.string("version_function", Form::Identifier);
+  library.runs_on_host = table.flag("runs_on_host");
   library.by_symbol = table.flag("by_symbol");
   library.since = table.string("since");
   if (table.has("since")) check_release(table, "since", library.since);
@@ -118,6 +120,9 @@ void read(Table& table, Wording& wording) {
   add("listing_verbs", wording.listing_verbs);
   add("exporting_verbs", wording.exporting_verbs);
   add("making_verbs", wording.making_verbs);
+  add("creating_verbs", wording.creating_verbs);
+  add("lending_verbs", wording.lending_verbs);
+  add("destroying_verbs", wording.destroying_verbs);
   add("setting_verbs", wording.setting_verbs);
   add("starting_verbs", wording.starting_verbs);
   table.finish();

@@ -116,6 +116,7 @@ void read(Table& table, ArgumentRule& rule) {
   rule.shown = table.flag("shown");
   rule.value = table.literal("value", Form::Identifier);
   rule.told_by = table.string("told_by", Form::Identifier);
+  rule.if_empty = table.string("if_empty");
   rule.also_takes = table.string("also_takes", Form::Identifier);
   table.finish({"name"});
   if (table.has("value") && table.has("told_by")) {

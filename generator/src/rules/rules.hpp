@@ -56,7 +56,9 @@ struct Library : Rule {
   std::string since;        // The first release whose package has this library.
   std::string newest_wheel;
   std::string toolkit_extra;
-  std::string machine;  // The only one for which there is a wheel.
+  std::string machine;           // The only one for which there is a wheel.
+  std::string version_function;  // It tells the CUDA version that the library in use is of.
+  bool runs_on_host = false;     // It needs no GPU, so it stays real beside a fake one.
   bool by_symbol = false;
   bool exact_signatures = false;
   std::map<std::string, std::string> cython_imports;  // The module that has a header's types.
@@ -186,6 +188,7 @@ struct Wording {
   Words count_names, count_words, size_names, list_words, singular_words, listed_things;
   Words array_phrases, output_words, output_phrases, two_way_phrases, failure_phrases;
   Words asking_verbs, listing_verbs, exporting_verbs, making_verbs, setting_verbs, starting_verbs;
+  Words creating_verbs, lending_verbs, destroying_verbs;
   Words uncounting_words;
   Words memory_words;
   Words device_phrases;

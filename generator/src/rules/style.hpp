@@ -60,6 +60,7 @@ struct ArgumentRule : Rule {
   std::string value;    // It is no argument, but this number,
   std::string told_by;  // or the one that this function tells.
   std::string also_takes;
+  std::string if_empty;  // The error for a result of no bytes.
 };
 
 // One Python module over the library.

@@ -167,6 +167,8 @@ void PartPlanner::address() {
 void PartPlanner::output_buffer() {
   if (wrapper_.is_fetched(c_)) {
     const bool is_str = c_.is_text && view_.choices.text == Choices::Text::Str;
+    if (const std::string& advice = wrapper_.rule_of(c_).if_empty; !advice.empty())
+      invoke(size(), "require_some", {"args", c_literal(advice)});
     convert("const Output", {Codec{CodecKind::Unsigned, 1}.code(), size() + ".value()",
                              is_str ? "pack_str" : "pack_bytes", "Blank::Zeros"});
     return give(is_str ? "str" : "bytes");

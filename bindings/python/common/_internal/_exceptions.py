@@ -62,6 +62,11 @@ class LibraryError(Exception):
             message = "\n".join([message or "", *lines, self.log]).strip()
         self.args = () if message is None else (message,)
 
+    @classmethod
+    def _explain(cls, _status: int, log: str, _arguments: "dict[str, Any]") -> str:
+        """The log for a failed call. A hand-written subclass may add to it."""
+        return log
+
     def _headline(self, status: int, text: str) -> str:
         if text and self._message is None:
             return text

@@ -100,21 +100,27 @@ def _ask_pathfinder(soname: str, finder: str, reason: OSError) -> int:
     return library._handle
 
 
-def _open(open_library: "Open", soname: str, finder: str) -> int:
+def _open(open_library: "Open", places: list[str], soname: str, finder: str) -> int:
     if not finder:  # It comes with the driver.
+        places.append("the system")
         return open_library(soname)
     # A wheel holds no links, so its one file may have the name without a version.
     wheels = wheel_prefixes()
+    places += wheels
     for path in _files(wheels, soname, soname.rpartition(".")[0]):
         return open_library(path, *library_folders(wheels))
+    places += conda_prefixes()
     for path in _files(conda_prefixes(), soname):
         return open_library(path)
+    places.append("the system")
     try:
         return open_library(soname)
     except OSError as error:
         reason = error
+    places += toolkit_prefixes()
     for path in _files(toolkit_prefixes(), soname):
         return open_library(path)
+    places.append("cuda-pathfinder")
     return _ask_pathfinder(soname, finder, reason)
 
 
@@ -127,10 +133,15 @@ def _not_found(message: str) -> RuntimeError:
     return error
 
 
-def load(open_library: "Open", title: str, soname: str, finder: str, install: str) -> int:
-    """The library's dlopen handle. `finder` is its name in cuda-pathfinder, if any."""
+def load(
+    open_library: "Open", places: list[str], title: str, soname: str, finder: str, install: str
+) -> int:
+    """The library's dlopen handle. `finder` is its name in cuda-pathfinder, if any.
+
+    Where it is sought is added to `places`.
+    """
     try:
-        return _open(open_library, soname, finder)
+        return _open(open_library, places, soname, finder)
     except OSError as error:
         message = f"Cannot load the {title} library {soname} ({error}). Install {install}."
         raise _not_found(message) from error.__cause__

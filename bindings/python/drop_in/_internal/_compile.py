@@ -84,7 +84,8 @@ def compile_kernel(
             nvrtc.nvrtcAddNameExpression(program, expression)
         nvrtc.nvrtcCompileProgram(program, given)
         symbol, typed = (nvrtc.nvrtcGetLoweredName(program, each) for each in (name, probe))
-        image = nvrtc.nvrtcGetCUBIN(program) or nvrtc.nvrtcGetPTX(program)
+        has_cubin = nvrtc.nvrtcGetCUBINSize(program) != 0
+        image = nvrtc.nvrtcGetCUBIN(program) if has_cubin else nvrtc.nvrtcGetPTX(program)
     finally:
         nvrtc.nvrtcDestroyProgram(program)
     if _unused:

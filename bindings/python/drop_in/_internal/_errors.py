@@ -3,6 +3,10 @@
 from . import once
 from ._exceptions import LibraryError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 @once
 class CudaError(LibraryError, RuntimeError):
@@ -20,6 +24,19 @@ class CudaError(LibraryError, RuntimeError):
         from ._headers import advice
 
         return super().__str__() + advice(self.log)
+
+    @classmethod
+    def _explain(cls, status: int, log: str, arguments: "dict[str, Any]") -> str:
+        if type(status).__name__ == "nvrtcResult":
+            return log
+        lines = [log]
+        try:
+            from ._reasons import explain
+
+            lines += explain(status, arguments)
+        except Exception:  # A reason that cannot be had must not hide the failure.
+            pass
+        return "\n".join(filter(None, lines))
 
     def _headline(self, status: int, text: str) -> str:
         name = getattr(status, "name", "status")

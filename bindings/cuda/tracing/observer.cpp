@@ -1,0 +1,78 @@
+#include "cuda/tracing/observer.hpp"
+
+#include "cuda/driver.hpp"
+#include "cuda/log.hpp"
+#include "cuda/wrappers.hpp"
+#include "os/libraries.hpp"
+#include "python/foreign_thread.hpp"
+
+namespace bindings::hook {
+namespace {
+
+uint64_t before() {
+  // The runtime opens the driver by itself, so nobody may have filled its table.
+  static std::atomic<bool> has_looked = false;
+  if (!has_driver() && PyGILState_GetThisThreadState() != nullptr && !has_looked.exchange(true)) {
+    if (const InterpreterVisit visit; visit) look_for_driver();
+  }
+  if (!library_log->is_listening) listen_to_loaded_driver();
+  return library_log->lines;
+}
+
+Value* find_handle(Values& values, std::string_view type) {
+  for (Value& each : values) {
+    if (Value* found = each.find(type)) return found;
+  }
+  return nullptr;
+}
+
+// The handle must be one that the driver has just accepted.
+std::string name_of_kernel([[maybe_unused]] uint64_t handle) {
+  const char* name = nullptr;
+#if CUDA_VERSION >= 12030
+  if (attempt(driver::fn_cuFuncGetName, &name, reinterpret_cast<CUfunction>(handle)) !=
+      CUDA_SUCCESS)
+    attempt(driver::fn_cuKernelGetName, &name, reinterpret_cast<CUkernel>(handle));
+#endif
+  if (name == nullptr) return "";
+  const std::string spelled = os::demangle(name);
+  return spelled.empty() ? name : spelled;
+}
+
+CUresult wait_for(CUstream stream) {
+  if (is_capturing(stream)) return CUDA_SUCCESS;
+  // The stream may have a callback on it that needs the GIL.
+  std::optional<ReleasedGil> released;
+  if (holds_gil()) released.emplace();
+  const RelaxedCapture relaxed;
+  return attempt(driver::fn_cuStreamSynchronize, stream);
+}
+
+void after(Call& call, uint64_t mark, bool synchronizes) {
+  if (call.has_failed) {
+    call.reason = library_log->since(mark);
+    return;
+  }
+  const std::string_view function = call.function;
+  if (function.find("Launch") == std::string_view::npos) return;
+  Value* kernel = find_handle(call.arguments, "CUfunc_st");
+  if (kernel == nullptr && !function.ends_with("GraphLaunch")) return;
+  if (kernel != nullptr) kernel->text = name_of_kernel(kernel->bits);
+  if (!synchronizes) return;
+  const Value* stream = find_handle(call.arguments, "CUstream_st");
+  const CUresult status =
+      wait_for(reinterpret_cast<CUstream>(stream != nullptr ? stream->bits : 0));
+  if (status == CUDA_SUCCESS) return;
+  const char* name = "an error";
+  attempt(driver::fn_cuGetErrorName, status, &name);
+  call.has_failed = true;
+  call.reason =
+      std::string(kernel != nullptr ? "The kernel" : "The graph") + " failed with " + name;
+}
+
+}  // namespace
+
+const Observer kDriverObserver{connect_driver_table, before, after,
+                               [](std::string_view line) { library_log->add(line); }};
+
+}  // namespace bindings::hook

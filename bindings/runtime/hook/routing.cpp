@@ -1,0 +1,98 @@
+#include "hook/routing.hpp"
+
+#include <cstring>
+
+#include "hook/module.hpp"
+#include "loader/table.hpp"
+#include "python/foreign_thread.hpp"
+
+namespace bindings::hook {
+namespace {
+
+// It is one function for the life of the process, so threads need no reference of their own.
+std::atomic<PyObject*> fake = nullptr;
+std::atomic<uint64_t> first_stale = 0;
+std::atomic<uint64_t> end_of_stale = 0;
+
+void set_status(const Invocation& call, int status) {
+  if (call.function().returns == Function::Returns::Status ||
+      call.function().result == call.library.status)
+    std::memcpy(call.result, &status, sizeof status);
+}
+
+// For where no fake is left to ask. Clients destroy what they have cached long after a test.
+void answer_alone(const Invocation& call) { set_status(call, call.function().ended >= 0 ? 0 : 1); }
+
+bool ask_fake(PyObject* answer, const Invocation& call) {
+  const bool can_raise = own_calls() == 0 && PyGILState_GetThisThreadState() != nullptr;
+  const InterpreterVisit visit;
+  if (!visit) {
+    if (call.library.needs_gpu) answer_alone(call);
+    return call.library.needs_gpu;
+  }
+  const Ref earlier = PyErr_Occurred() != nullptr ? take_error() : Ref();
+  // What the fake calls back is the program's again.
+  const int depth = std::exchange(own_calls(), 0);
+  PyObject* answered = without_unwinding([&] {
+    return PyObject_CallFunction(
+        answer, "snKKO", call.library.name, static_cast<Py_ssize_t>(call.index),
+        reinterpret_cast<unsigned long long>(call.arguments),
+        reinterpret_cast<unsigned long long>(call.result), depth > 0 ? Py_True : Py_False);
+  });
+  own_calls() = depth;
+  if (answered == nullptr) {
+    set_status(call, call.library.sentinel);
+    if (earlier || !can_raise) PyErr_WriteUnraisable(answer);
+  }
+  Py_XDECREF(answered);
+  if (earlier) raise_error(earlier);
+  return answered != Py_False;
+}
+
+}  // namespace
+
+void set_fake(PyObject* answer, StaleRange stale) {
+  fake = answer != Py_None ? Py_NewRef(answer) : nullptr;
+  first_stale = stale.first;
+  end_of_stale = stale.end;
+}
+
+bool is_faking() { return fake != nullptr; }
+bool has_faked() { return end_of_stale != 0; }
+
+int& own_calls() {
+  static thread_local int depth = 0;
+  return depth;
+}
+
+bool refuse_stale(const Invocation& invocation) {
+  if (!has_faked()) return false;
+  void* const* argument = invocation.arguments;
+  for (const Member& each : invocation.parameters()) {
+    const Type& type = invocation.library.types[each.type];
+    const uint64_t bits = type.kind == Type::Kind::Handle ? load_bits(*argument, type.size) : 0;
+    ++argument;
+    if (bits < first_stale || bits >= end_of_stale || !invocation.library.needs_gpu) continue;
+    answer_alone(invocation);
+    if (kPackage.observer != nullptr)
+      kPackage.observer->log("The handle or address belongs to a FakeGPU that has ended.");
+    return true;
+  }
+  return false;
+}
+
+void perform(const Invocation& invocation) {
+  if (PyObject* answer = fake; answer != nullptr && ask_fake(answer, invocation)) return;
+  const Loader& loader = *invocation.library.loader;
+  void* real = loader.reals[invocation.index];
+  if (real == nullptr) real = resolve_from_any_thread(loader.find_real, invocation.index);
+  if (real == nullptr) return set_status(invocation, invocation.library.sentinel);
+  invocation.invoke(real, invocation.arguments, invocation.result);
+}
+
+int status_of(const Invocation& invocation) {
+  return static_cast<int>(
+      load_bits(invocation.result, invocation.library.types[invocation.library.status].size));
+}
+
+}  // namespace bindings::hook

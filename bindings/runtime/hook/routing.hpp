@@ -1,0 +1,29 @@
+// Where an intercepted call goes: to the library, or to a fake.
+#pragma once
+
+#include "hook/description.hpp"
+
+namespace bindings::hook {
+
+// Handles and device addresses that a fake made, and that no longer stand for anything.
+struct StaleRange {
+  uint64_t first = 0;
+  uint64_t end = 0;
+};
+
+// `answer(library, index, arguments, result, is_own)` gets the addresses of a call, and tells
+// whether it has answered it. None ends that. It needs the GIL.
+void set_fake(PyObject* answer, StaleRange stale);
+
+// Whether a fake answers, or has left handles behind that must not reach a real library.
+bool is_faking();
+bool has_faked();
+
+int& own_calls();
+// Answers a call whose handle is stale, and tells whether it was one.
+bool refuse_stale(const Invocation& invocation);
+void perform(const Invocation& invocation);
+// The code of a status, which may be the first field of a struct.
+int status_of(const Invocation& invocation);
+
+}  // namespace bindings::hook
