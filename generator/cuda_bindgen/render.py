@@ -66,7 +66,10 @@ _COPIED_FOLDERS = {
     "stand_ins": resources.STAND_INS / "graphics",
 }
 
-_DROP_IN_FOLDERS = {"{package}": resources.BINDINGS / "python" / "drop_in"}
+_DROP_IN_FOLDERS = {
+    "{package}": resources.BINDINGS / "python" / "drop_in",
+    ".": resources.BINDINGS / "python" / "top_level",
+}
 
 
 @dataclass(frozen=True)
@@ -143,7 +146,7 @@ def _environment(package: Package) -> jinja2.Environment:
 def _copies(target: str, source: Path) -> Iterator[tuple[str, bytes]]:
     for file in sorted(source.rglob("*")):
         if file.is_file() and "__pycache__" not in file.parts and not file.name.startswith("."):
-            yield f"{target}/{file.relative_to(source)}", file.read_bytes()
+            yield (target / file.relative_to(source)).as_posix(), file.read_bytes()
 
 
 def _add_parents(tree: Tree, package: Package, module: str) -> None:

@@ -9,6 +9,7 @@ import struct
 import numpy
 import pytest
 from cuda.bindings import tma
+from cuda.bindings._internal import _headers, _search
 from cuda.bindings.checked import CudaError, Kernel, driver, nvrtc
 
 from fakes.build import build_driver, environment
@@ -328,6 +329,16 @@ def test_a_compiled_kernel_knows_its_types(make, fake_driver, source, name):
 def test_a_missing_header_is_located():
     with pytest.raises(CudaError, match=r"The toolkit has cuda_fp16.h.*-I/"):
         nvrtc.nvrtcCompileProgram(nvrtc.nvrtcCreateProgram("#include <cuda_fp16.h>", "k.cu"))
+
+
+def test_cccl_may_come_from_another_installation(monkeypatch, tmp_path):
+    for header in ("wheel/include/cuda_fp16.h", "toolkit/include/cccl/cuda/std/version"):
+        (tmp_path / header).parent.mkdir(parents=True)
+        (tmp_path / header).touch()
+    monkeypatch.setattr(_search, "wheel_prefixes", lambda: [tmp_path / "wheel"])
+    monkeypatch.setattr(_search, "conda_prefixes", lambda: [tmp_path / "toolkit"])
+    expected = ["wheel/include", "toolkit/include", "toolkit/include/cccl"]
+    assert _headers.folders() == [tmp_path / each for each in expected]
 
 
 def test_wrong_dimensions_and_keywords_are_named(make):

@@ -4,7 +4,7 @@ import pytest
 
 from fakes.build import build_nvml, environment
 from support import run_python
-from support.wheels import NEWEST_RELEASE, pip, python_with
+from support.wheels import NEWEST_RELEASE, clients_of, pip, python_with
 
 IMPORTED_OURS = """
 import cuda.bindings
@@ -12,23 +12,11 @@ print(cuda.bindings.__generator__)
 """
 
 
-def clients_of(major):
-    return [
-        "cuda-core",
-        f"numba-cuda[cu{major}]",  # It needs the shared runtime, which the extra brings.
-        "nvmath-python",
-        "nccl4py",
-        f"rmm-cu{major}",
-        "nvidia-cutlass-dsl",
-        "nvidia-cudnn-frontend",
-    ]
-
-
 @pytest.fixture(
     scope="module", params=[NEWEST_RELEASE, pytest.param("12.9", marks=pytest.mark.large)]
 )
 def python(request):
-    return python_with(request.param, *clients_of(request.param.partition(".")[0]), extra="[all]")
+    return python_with(request.param, *clients_of(request.param), extra="[all]")
 
 
 def test_pip_finds_every_requirement_met(python):

@@ -71,6 +71,19 @@ def test_the_trace_sees_its_calls(client, fake_driver):
     assert [(call.arguments, call.file) for call in trace.calls] == [({"bytesize": 48}, __file__)]
 
 
+def test_the_fake_gpu_answers_its_calls(build):
+    code = """
+        import qualified
+        from cuda.bindings import runtime
+        from cuda.bindings.testing import FakeGPU
+
+        with FakeGPU(memory=50):
+            runtime.cudaSetDevice(0)
+            print([qualified.allocate(48)[0] for _ in range(2)])
+    """
+    assert run_client(build, code, env={}) == "[0, 2]"
+
+
 def test_sentinel_from_the_library_is_an_ordinary_status(client, fake_driver):
     fake_driver.on("cuMemAlloc", returns=500)
     assert client.allocate(1) == (500, 0)

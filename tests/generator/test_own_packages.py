@@ -110,6 +110,20 @@ def test_it_takes_the_streams_of_either_bindings(python, bindings):
 
 
 @pytest.mark.usefixtures("curand")
+def test_the_fake_gpu_answers_for_it(python):
+    code = """
+        import sys
+        sys.path.append(sys.argv[1])
+        from cuda.bindings.testing import FakeGPU
+        from my_curand import curand
+        with FakeGPU() as gpu:
+            gpu.on("curandCreateGenerator", lambda kind: kind)
+            print(curand.create_generator(curand.RngType.PSEUDO_DEFAULT))
+    """
+    assert run_python(code, site_packages(python)) == "100\n"
+
+
+@pytest.mark.usefixtures("curand")
 def test_cython_can_cimport_it(python):
     source = """
 from my_curand cimport cycurand

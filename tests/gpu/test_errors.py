@@ -57,8 +57,8 @@ def test_most_of_fourteen_failures_give_their_cause(last, values):
         "bad PTX": (lambda: driver.cuModuleLoadData(BAD_PTX), "oops"),
         "new PTX": (lambda: driver.cuModuleLoadData(BAD_PTX.replace(b"8.0", b"99.0")), "99.0"),
         "architecture": (lambda: driver.cuModuleLoadData(cubin(75)), "sm_|arch|binary"),
-        "name": (lambda: driver.cuModuleGetFunction(module, "missing"), "missing|symbol"),
-        "zero bytes": (lambda: driver.cuMemAlloc(0), "size|zero"),
+        "name": (lambda: driver.cuModuleGetFunction(module, "missing"), "missing.*last"),
+        "zero bytes": (lambda: driver.cuMemAlloc(0), "0 byte"),
         "bad free": (lambda: runtime.cudaFree(int(values) + 8), "pointer|address|alloc"),
         "unrecorded": (lambda: driver.cuEventElapsedTime(unrecorded, unrecorded), "record"),
     }

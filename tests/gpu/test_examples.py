@@ -36,7 +36,8 @@ def test_example_runs(context, name):
 
 
 def headers():
-    return {"CPATH": os.pathsep.join(map(str, include_folders(find_toolkit())))}
+    folders = [os.environ.get("CPATH"), *map(str, include_folders(find_toolkit()))]
+    return {"CPATH": os.pathsep.join(filter(None, folders))}
 
 
 @pytest.mark.parametrize(

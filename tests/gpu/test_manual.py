@@ -17,5 +17,5 @@ def test_the_snippets_run_in_order(context):
 
 
 def test_the_nvml_snippet_runs(context):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "nvml.md").read_text(), re.S)
+    code = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "nvml.md").read_text(), re.S)[0]
     assert "NVIDIA" in in_a_process(code)

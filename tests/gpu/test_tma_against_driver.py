@@ -2,12 +2,12 @@
 
 import collections
 import ctypes
+import dataclasses
 import random
 import re
 
 import pytest
 from cuda.bindings import driver, tma
-from cuda.bindings.trace import Trace
 
 from tma.options import HAS_BLACKWELL, member, options
 from tma.producers import TYPES, Versioned, item_size
@@ -46,7 +46,7 @@ def bytes_of(tensor_map):
     return ctypes.string_at(tensor_map.getPtr(), 128)
 
 
-def raw_encode(case, base):
+def raw_encode(case, base, spare_strides=()):
     """The driver's own answer, through ctypes: the map's bytes, or None."""
 
     def backwards(kind, values):
@@ -60,6 +60,7 @@ def raw_encode(case, base):
     else:
         corners = [backwards(ctypes.c_int, corner) for corner in case.arguments[:2]]
         function, box = "cuTensorMapEncodeIm2col", corners + case.arguments[2:]
+    strides = [stride * item_size(case.dtype) for stride in case.strides[:-1]]
     result = driver.CUtensorMap()
     status = getattr(ctypes.CDLL("libcuda.so.1"), function)(
         ctypes.c_void_p(result.getPtr()),
@@ -67,9 +68,7 @@ def raw_encode(case, base):
         len(case.shape),
         ctypes.c_void_p(base + case.offset),
         backwards(ctypes.c_uint64, case.shape),
-        backwards(
-            ctypes.c_uint64, [stride * item_size(case.dtype) for stride in case.strides[:-1]]
-        ),
+        backwards(ctypes.c_uint64, [*spare_strides, *strides]),
         *box,
         backwards(ctypes.c_uint32, chosen["element_strides"]),
         *(chosen[key] for key in OPTIONS if key in chosen),
@@ -104,23 +103,13 @@ def test_accepts_what_the_driver_accepts_and_names_a_rule_for_the_rest(base):
     assert COUNT / 4 < outcomes["accepted"] < COUNT * 3 / 4
 
 
-DROPPED_STEP = "1 for the last axis's element stride"
-UNUSED_STRIDE = "another stride for an axis of length 1"
-
-
-def differences_between(theirs, ours):
-    """How two calls of the driver differ. It lists the axes from the last to the first."""
-    causes = set()
-    for name, own in ours.arguments.items():
-        other = theirs.arguments[name]
-        if name == "elementStrides" and other == [1, *own[1:]] != own:
-            causes.add(DROPPED_STEP)
-        elif name == "globalStrides" and other != own:
-            axes = zip(ours.arguments["globalDim"][1:], own, other, strict=True)
-            causes.add(UNUSED_STRIDE if all(n == 1 or a == b for n, a, b in axes) else name)
-        elif other != own:
-            causes.add(name)
-    return causes
+def known_variants(case, base):
+    """The driver's maps for the two ways in which cuda.core 1.3 changes its arguments."""
+    steps = [*case.options["element_strides"][:-1], 1]
+    dense = dataclasses.replace(case, options=case.options | {"element_strides": steps})
+    yield "1 for the last axis's element stride", raw_encode(dense, base)
+    if len(case.shape) == 1:
+        yield "a stride of 1 beyond a single axis", raw_encode(dense, base, spare_strides=[1])
 
 
 def test_bytes_equal_those_of_cuda_core(cupy, base):
@@ -151,10 +140,7 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
         }
         try:
             view = StridedMemoryView.from_dlpack(case.tensor(base), stream_ptr=-1)
-            with Trace(only="cuTensorMapEncodeTiled") as trace:
-                theirs = view.as_tensor_map(tuple(case.arguments[0]), **chosen)
-                if raw_encode(case, base):
-                    case.encode(base)
+            theirs = view.as_tensor_map(tuple(case.arguments[0]), **chosen)
         except Exception as error:  # Its refusals are of many classes.
             reason = re.sub(r"-?\d+", "N", str(error))[:80]
             outcomes[reason if raw_encode(case, base) else "the driver refuses"] += 1
@@ -165,13 +151,20 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
         config = core.LaunchConfig(grid=1, block=1)
         core.launch(device.default_stream, config, dump, theirs, out.data.ptr)
         device.sync()
-        if bytes_of(case.encode(base)) == out.get().tobytes():
-            outcomes["equal"] += 1
-            continue
-        causes = differences_between(trace.calls[0], trace.calls[-1])
-        outcomes[f"cuda.core passes {' and '.join(sorted(causes))}"] += 1
-        if not causes or not causes <= {DROPPED_STEP, UNUSED_STRIDE}:
-            different.append((case, *trace.calls))
+        made = out.get().tobytes()
+        variants = [("equal", bytes_of(case.encode(base))), *known_variants(case, base)]
+        cause = next((name for name, each in variants if each == made), None)
+        outcomes[cause] += 1
+        if cause is None:
+            different.append((case, made.hex(), variants[0][1].hex()))
+        elif cause.startswith("a stride"):
+            print(
+                case.shape,
+                (
+                    int.from_bytes(made, "little") ^ int.from_bytes(variants[1][1], "little")
+                ).bit_length()
+                - 1,
+            )
     print(f"cuda.core {core.__version__}: {dict(outcomes)}, {len(different)} different")
     assert not different, "\n".join(map(str, different[:10]))
     assert outcomes["equal"] > COUNT / 20

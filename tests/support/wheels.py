@@ -56,6 +56,19 @@ def environment_with(*requirements: str) -> Path:
     return cached("environment", [sys.version, requirements], install) / "bin" / "python"
 
 
+def clients_of(release: str) -> list[str]:
+    major = release.partition(".")[0]
+    return [
+        "cuda-core",
+        f"numba-cuda[cu{major}]",  # It needs the shared runtime, which the extra brings.
+        "nvmath-python",
+        "nccl4py",
+        f"rmm-cu{major}",
+        "nvidia-cutlass-dsl",
+        "nvidia-cudnn-frontend",
+    ]
+
+
 def python_with(release: str, *requirements: str, extra: str = "") -> Path:
     """An environment with that release's wheel, and the newest of each requirement."""
     wheel = wheel_of(release)

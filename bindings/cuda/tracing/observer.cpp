@@ -26,18 +26,54 @@ Value* find_handle(Values& values, std::string_view type) {
   return nullptr;
 }
 
-// The handle must be one that the driver has just accepted.
-std::string name_of_kernel([[maybe_unused]] uint64_t handle) {
-  const char* name = nullptr;
+// A launch takes a CUkernel as a CUfunction too. Asking the wrong way for its name would leave an
+// error in the driver's log, so the handles that calls have shown to be functions are noted.
+class KernelNames {
+ public:
+  void note(Values& results) {
+    const Value* function = find_handle(results, "CUfunc_st");
+    const Value* kernel = find_handle(results, "CUkern_st");
+    if (function != nullptr) note(function->bits, true);
+    if (kernel != nullptr) note(kernel->bits, false);
+  }
+
+  // The handle must be one that the driver has just accepted.
+  std::string name_of(uint64_t handle) {
+    const bool is_function = is_noted(handle);
+    const char* name = ask(handle, is_function);
+    if (name == nullptr) {
+      name = ask(handle, !is_function);
+      note(handle, !is_function);
+    }
+    if (name == nullptr) return "";
+    const std::string spelled = os::demangle(name);
+    return spelled.empty() ? name : spelled;
+  }
+
+ private:
+  static const char* ask([[maybe_unused]] uint64_t handle, [[maybe_unused]] bool is_function) {
+    const char* name = nullptr;
 #if CUDA_VERSION >= 12030
-  if (attempt(driver::fn_cuFuncGetName, &name, reinterpret_cast<CUfunction>(handle)) !=
-      CUDA_SUCCESS)
-    attempt(driver::fn_cuKernelGetName, &name, reinterpret_cast<CUkernel>(handle));
+    if (is_function) {
+      attempt(driver::fn_cuFuncGetName, &name, reinterpret_cast<CUfunction>(handle));
+    } else {
+      attempt(driver::fn_cuKernelGetName, &name, reinterpret_cast<CUkernel>(handle));
+    }
 #endif
-  if (name == nullptr) return "";
-  const std::string spelled = os::demangle(name);
-  return spelled.empty() ? name : spelled;
-}
+    return name;
+  }
+
+  // A handle that loses its slot to another is only asked about twice.
+  std::atomic<uint64_t>& slot(uint64_t handle) { return functions_[handle % functions_.size()]; }
+  bool is_noted(uint64_t handle) { return slot(handle) == handle; }
+  void note(uint64_t handle, bool is_function) {
+    if (is_function || is_noted(handle)) slot(handle) = is_function ? handle : 0;
+  }
+
+  std::array<std::atomic<uint64_t>, 4093> functions_{};  // A prime, since handles are aligned.
+};
+
+KernelNames kernel_names;
 
 CUresult wait_for(CUstream stream) {
   if (is_capturing(stream)) return CUDA_SUCCESS;
@@ -53,11 +89,12 @@ void after(Call& call, uint64_t mark, bool synchronizes) {
     call.reason = library_log->since(mark);
     return;
   }
+  kernel_names.note(call.results);
   const std::string_view function = call.function;
   if (function.find("Launch") == std::string_view::npos) return;
   Value* kernel = find_handle(call.arguments, "CUfunc_st");
   if (kernel == nullptr && !function.ends_with("GraphLaunch")) return;
-  if (kernel != nullptr) kernel->text = name_of_kernel(kernel->bits);
+  if (kernel != nullptr) kernel->text = kernel_names.name_of(kernel->bits);
   if (!synchronizes) return;
   const Value* stream = find_handle(call.arguments, "CUstream_st");
   const CUresult status =

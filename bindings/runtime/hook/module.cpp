@@ -101,12 +101,18 @@ Ref resources(PyObject* arguments) {
 
 Ref fake_with(PyObject* arguments) {
   PyObject* answer = nullptr;
+  parse(PyArg_ParseTuple(arguments, "O", &answer));
+  connect_observer();
+  set_fake(answer);
+  refresh_tables();
+  return Ref::none();
+}
+
+Ref mark_stale(PyObject* arguments) {
   unsigned long long first = 0;
   unsigned long long end = 0;
-  parse(PyArg_ParseTuple(arguments, "OKK", &answer, &first, &end));
-  connect_observer();
-  set_fake(answer, {first, end});
-  refresh_tables();
+  parse(PyArg_ParseTuple(arguments, "KK", &first, &end));
+  set_stale(first, end);
   return Ref::none();
 }
 
@@ -176,6 +182,7 @@ PyObject* create_module() {
                             method<take_calls>("take_calls"),
                             method<resources>("resources"),
                             method<fake_with>("fake"),
+                            method<mark_stale>("stale"),
                             method<describe>("describe"),
                             method<libraries>("libraries"),
                             method<add_to_log>("log"),

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "hook/module.hpp"
+#include "hook/traces.hpp"
 #include "loader/table.hpp"
 #include "python/foreign_thread.hpp"
 
@@ -11,8 +12,14 @@ namespace {
 
 // It is one function for the life of the process, so threads need no reference of their own.
 std::atomic<PyObject*> fake = nullptr;
-std::atomic<uint64_t> first_stale = 0;
-std::atomic<uint64_t> end_of_stale = 0;
+// Each range's end, by its start. It has no destructor, since clients clean up at exit.
+std::atomic<std::map<uint64_t, uint64_t>*> stale = nullptr;
+
+bool is_stale(uint64_t bits) {
+  const auto lock = lock_traces();
+  const auto after = stale.load()->upper_bound(bits);
+  return after != stale.load()->begin() && bits < std::prev(after)->second;
+}
 
 void set_status(const Invocation& call, int status) {
   if (call.function().returns == Function::Returns::Status ||
@@ -51,14 +58,16 @@ bool ask_fake(PyObject* answer, const Invocation& call) {
 
 }  // namespace
 
-void set_fake(PyObject* answer, StaleRange stale) {
-  fake = answer != Py_None ? Py_NewRef(answer) : nullptr;
-  first_stale = stale.first;
-  end_of_stale = stale.end;
+void set_fake(PyObject* answer) { fake = answer != Py_None ? Py_NewRef(answer) : nullptr; }
+
+void set_stale(uint64_t first, uint64_t end) {
+  const auto lock = lock_traces();
+  if (stale == nullptr) stale = new std::map<uint64_t, uint64_t>();
+  (*stale)[first] = end;
 }
 
 bool is_faking() { return fake != nullptr; }
-bool has_faked() { return end_of_stale != 0; }
+bool has_faked() { return stale != nullptr; }
 
 int& own_calls() {
   static thread_local int depth = 0;
@@ -66,13 +75,13 @@ int& own_calls() {
 }
 
 bool refuse_stale(const Invocation& invocation) {
-  if (!has_faked()) return false;
+  if (!has_faked() || !invocation.library.needs_gpu) return false;
   void* const* argument = invocation.arguments;
   for (const Member& each : invocation.parameters()) {
     const Type& type = invocation.library.types[each.type];
     const uint64_t bits = type.kind == Type::Kind::Handle ? load_bits(*argument, type.size) : 0;
     ++argument;
-    if (bits < first_stale || bits >= end_of_stale || !invocation.library.needs_gpu) continue;
+    if (bits == 0 || !is_stale(bits)) continue;
     answer_alone(invocation);
     if (kPackage.observer != nullptr)
       kPackage.observer->log("The handle or address belongs to a FakeGPU that has ended.");

@@ -5,15 +5,11 @@
 
 namespace bindings::hook {
 
-// Handles and device addresses that a fake made, and that no longer stand for anything.
-struct StaleRange {
-  uint64_t first = 0;
-  uint64_t end = 0;
-};
-
 // `answer(library, index, arguments, result, is_own)` gets the addresses of a call, and tells
 // whether it has answered it. None ends that. It needs the GIL.
-void set_fake(PyObject* answer, StaleRange stale);
+void set_fake(PyObject* answer);
+// Handles and addresses that a fake made, and that no longer stand for anything.
+void set_stale(uint64_t first, uint64_t end);
 
 // Whether a fake answers, or has left handles behind that must not reach a real library.
 bool is_faking();

@@ -7,6 +7,7 @@ _Rows = list[tuple[Any, ...]]
 class _Thunks(Protocol):
     """This module's functions. Each generated package has a module of its own."""
 
+    def __hash__(self) -> int: ...
     def libraries(self) -> list[str]: ...
     def attach(self, library: str, loader: object, /) -> None: ...
     def start(
@@ -18,10 +19,10 @@ class _Thunks(Protocol):
         """The fields of each call since the last time."""
     def resources(self, trace: object, name_number: _Namer, /) -> list[tuple[int, tuple[Any, ...]]]:
         """Each handle that was made and not destroyed, with the fields of its call."""
-    def fake(
-        self, answer: Callable[[str, int, int, int, bool], bool] | None, first: int, end: int, /
-    ) -> None:
-        """Has `answer` asked before the libraries. Handles from `first` to `end` are stale."""
+    def fake(self, answer: Callable[[str, int, int, int, bool], bool] | None, /) -> None:
+        """Has `answer` asked before the libraries."""
+    def stale(self, first: int, end: int, /) -> None:
+        """Keeps these handles from every library, in place of a range with the same start."""
     def describe(self, library: str, /) -> tuple[_Rows, _Rows, _Rows, int, int, bool]:
         """Types, members, functions, the status type, the sentinel, and whether it needs a GPU."""
     def log(self, line: str, /) -> None:

@@ -36,7 +36,7 @@ class CudaError(LibraryError, RuntimeError):
             lines += explain(status, arguments)
         except Exception:  # A reason that cannot be had must not hide the failure.
             pass
-        return "\n".join(filter(None, lines))
+        return "\n".join(dict.fromkeys("\n".join(filter(None, lines)).split("\n")))
 
     def _headline(self, status: int, text: str) -> str:
         name = getattr(status, "name", "status")

@@ -19,16 +19,24 @@ def _inside(prefix: str) -> list[Path]:
     return [Path(prefix, "include"), *sorted(Path(prefix).glob("targets/*/include"))]
 
 
-def _has_toolkit(folders: list[Path]) -> bool:
-    return any((each / "cuda_fp16.h").exists() for each in folders)
+def _with_cccl(folders: list[Path]) -> list[Path]:
+    return [each for folder in folders for each in (folder, folder / "cccl") if each.is_dir()]
+
+
+def _first_with(header: str, installations: list[list[Path]]) -> list[Path]:
+    return next((each for each in installations if any((f / header).exists() for f in each)), [])
 
 
 def folders() -> list[Path]:
-    """Those of one installation, looked for in the order in which NVRTC itself is."""
+    """Those of one installation, looked for in the order in which NVRTC itself is.
+
+    torch installs the runtime's wheel without CCCL's, so CCCL may come from the next one.
+    """
     wheels = [folder for prefix in _search.wheel_prefixes() for folder in _inside(prefix)]
     others = map(_inside, _search.conda_prefixes() + _search.toolkit_prefixes())
-    found = next(filter(_has_toolkit, [wheels, *others]), None) or _of_pathfinder()
-    return [each for folder in found for each in (folder, folder / "cccl") if each.is_dir()]
+    installations = list(map(_with_cccl, [wheels, *others]))
+    found = _first_with("cuda_fp16.h", installations) or _with_cccl(_of_pathfinder())
+    return list(dict.fromkeys(found + _first_with("cuda/std/version", [found, *installations])))
 
 
 def advice(log: str) -> str:
@@ -38,4 +46,6 @@ def advice(log: str) -> str:
     if missed and any((folder / missed[1]).is_file() for folder in known):
         options = [f"-I{folder}" for folder in known]
         return f"\nThe toolkit has {missed[1]}. Add these options: {options}"
+    if missed and missed[1].startswith(("cuda/", "cub/", "thrust/")):
+        return "\nNo CCCL with that header was found. The extra cuda-bindings[all] installs CCCL."
     return ""

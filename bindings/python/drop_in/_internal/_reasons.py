@@ -11,16 +11,16 @@ from .._version import __version__
 from . import driver as loader
 
 _Status = driver.CUresult
-_Device = driver.CUdevice_attribute
-_Function = driver.CUfunction_attribute
 
 # The runtime numbers these as the driver does.
 _STICKY = {700, 702, 710, 714, 715, 716, 717, 718, 719, 721}
 _OLD_DRIVER = {35, 36, 222}
 _BAD_CODE = {200, 209, 218, 222}
 _REFUSED_LAUNCH = {1, 701, 720, 912}
+_NOT_FOUND = 500
 
 _LOG_SIZE = 1 << 14
+_MOST_NAMES = 8
 
 
 def _value(answer: tuple[_Status, Any]) -> Any:
@@ -75,10 +75,11 @@ def _limits(launch: Mapping[str, Any]) -> Iterator[str]:
     function = launch["f"]
 
     def of_device(name: str) -> Any:
-        return _value(driver.cuDeviceGetAttribute(_Device[f"CU_DEVICE_ATTRIBUTE_{name}"], device))
+        attribute = driver.CUdevice_attribute[f"CU_DEVICE_ATTRIBUTE_{name}"]
+        return _value(driver.cuDeviceGetAttribute(attribute, device))
 
     def of_function(name: str) -> Any:
-        attribute = _Function[f"CU_FUNC_ATTRIBUTE_{name}"]
+        attribute = driver.CUfunction_attribute[f"CU_FUNC_ATTRIBUTE_{name}"]
         if isinstance(function, driver.CUkernel):
             return _value(driver.cuKernelGetAttribute(attribute, function, device))
         return _value(driver.cuFuncGetAttribute(attribute, function))
@@ -133,6 +134,27 @@ def _refused_launch(arguments: Mapping[str, Any]) -> Iterator[str]:
     yield f"The launch of {name or 'the kernel'} was refused{because}."
 
 
+def _missing_name(arguments: Mapping[str, Any]) -> Iterator[str]:
+    """The usual cause is that C++ has mangled it."""
+    name = arguments["name"]
+    name = name.decode(errors="replace") if isinstance(name, bytes) else name
+    yield f"The code has nothing named {name!r}."
+    # Named as text, since older toolkits lack them.
+    holder, *functions = (
+        ("hmod", "cuModuleGetFunctionCount", "cuModuleEnumerateFunctions", "cuFuncGetName")
+        if "hmod" in arguments
+        else ("library", "cuLibraryGetKernelCount", "cuLibraryEnumerateKernels", "cuKernelGetName")
+    )
+    count, list_all, name_of = (getattr(driver, each) for each in functions)
+    code = arguments[holder]
+    kernels = _value(list_all(_value(count(code)), code))
+    names = sorted(_value(name_of(each)).decode(errors="replace") for each in kernels)
+    likeliest = sorted(names, key=lambda each: name not in each)[:_MOST_NAMES]
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    if names:
+        yield f"Its kernels are {', '.join(likeliest)}{more}."
+
+
 def explain(status: int, arguments: Mapping[str, Any]) -> Iterator[str]:
     loader._count_as_own(1)
     try:
@@ -144,5 +166,7 @@ def explain(status: int, arguments: Mapping[str, Any]) -> Iterator[str]:
             yield from _versions(status)
         if status in _REFUSED_LAUNCH:
             yield from _refused_launch(arguments)
+        if status == _NOT_FOUND and "name" in arguments and arguments.keys() & {"hmod", "library"}:
+            yield from _missing_name(arguments)
     finally:
         loader._count_as_own(-1)

@@ -1,0 +1,93 @@
+"""Checks a launch as the driver does, and puts its stand-in on the stream."""
+
+import ctypes
+import math
+from typing import Any
+
+from ...driver import CUlaunchAttributeID, CUresult
+from .._c_values import Pointer
+from .._errors import INVALID_VALUE, require
+from .._machine import Machine
+from .._stand_ins import Dimensions, Launch
+from .code import Kernel, require_runnable
+from .registry import models
+
+_BUFFER = 1  # In `extra`, it comes before the address of all arguments.
+
+
+def _check(machine: Machine, kernel: Kernel, ordinal: int, launch: Launch) -> None:
+    """The error of a checked call says which limit it was."""
+    require_runnable(machine, kernel.module.cubin, ordinal)
+    for part, sizes in (("GRID", launch.grid), ("BLOCK", launch.block)):
+        for axis, size in zip("XYZ", sizes, strict=True):
+            require(
+                1 <= size <= machine.limit(ordinal, f"MAX_{part}_DIM_{axis}"),
+                f"The {part.lower()} is {sizes}.",
+            )
+    allowed, threads = kernel.attributes(machine, ordinal), math.prod(launch.block)
+    most = kernel.entry.launch_bound or machine.limit(ordinal, "MAX_THREADS_PER_BLOCK")
+    status = INVALID_VALUE if threads > most else CUresult.CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
+    require(threads <= allowed["MAX_THREADS_PER_BLOCK"], "The block has too many threads.", status)
+    fits = launch.shared <= allowed["MAX_DYNAMIC_SHARED_SIZE_BYTES"]
+    require(fits, "The launch asks for too much shared memory.")
+
+
+def _arguments(kernel: Kernel, pointers: Pointer, extra: Pointer | None) -> tuple[bytes, ...]:
+    parameters = [each for _, each in sorted(kernel.entry.parameters.items())]
+    require(not (pointers and extra), "The arguments are given in two ways.")
+    require(pointers or extra or not parameters, "The kernel has parameters, and got no arguments.")
+    if extra and parameters:
+        start = extra[1 if extra[0] == _BUFFER else 3]
+        return tuple(ctypes.string_at(start + offset, size) for offset, size in parameters)
+    return tuple(ctypes.string_at(pointers[at], size) for at, (_, size) in enumerate(parameters))
+
+
+def _launch(
+    machine: Machine,
+    handle: int,
+    grid: Dimensions,
+    block: Dimensions,
+    shared: int,
+    stream: int,
+    pointers: Pointer,
+    extra: Pointer | None = None,
+) -> None:
+    queue, kernel = machine.stream(stream), machine.find(handle, Kernel)
+    launch = Launch(kernel.name, grid, block, shared, stream, _arguments(kernel, pointers, extra))
+    _check(machine, kernel, queue.context.ordinal, launch)
+    queue.add(machine.stand_ins.launch(launch, kernel.entry.symbol, kernel.parameters))
+
+
+@models("cuLaunchKernel cuLaunchCooperativeKernel")
+def launch(machine: Machine, handle: int, *inputs: Any) -> None:
+    _launch(machine, handle, inputs[:3], inputs[3:6], *inputs[6:])
+
+
+@models("cuLaunchKernelEx")
+def launch_configured(machine: Machine, config: Any, handle: int, *arguments: Pointer) -> None:
+    grid = config.gridDimX, config.gridDimY, config.gridDimZ
+    block = config.blockDimX, config.blockDimY, config.blockDimZ
+    for each in (config.attrs[index] for index in range(config.numAttrs)):
+        if each.id == CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+            cluster = _dimensions(each.value.clusterDim)
+            fits = all(part and size % part == 0 for size, part in zip(grid, cluster, strict=True))
+            reason = "The grid is no multiple of the cluster."
+            require(fits or not any(cluster), reason, CUresult.CUDA_ERROR_INVALID_CLUSTER_SIZE)
+    _launch(machine, handle, grid, block, config.sharedMemBytes, config.hStream, *arguments)
+
+
+@models("cudaLaunchKernel cudaLaunchCooperativeKernel")
+def launch_by_runtime(
+    machine: Machine,
+    handle: int,
+    grid: Any,
+    block: Any,
+    pointers: Pointer,
+    shared: int,
+    stream: int,
+) -> None:
+    _launch(machine, handle, _dimensions(grid), _dimensions(block), shared, stream, pointers)
+
+
+def _dimensions(struct: Any) -> Dimensions:
+    return struct.x, struct.y, struct.z
