@@ -42,11 +42,16 @@ def inputs():
     return (random_input(rng) for _ in range(COUNT))
 
 
+def comparable(data):
+    """Without bit 85. Drivers before 13.2 get it wrong, so cuda.core and `tma` may change it."""
+    return (int.from_bytes(data, "little") & ~(1 << 85)).to_bytes(128, "little")
+
+
 def bytes_of(tensor_map):
-    return ctypes.string_at(tensor_map.getPtr(), 128)
+    return comparable(ctypes.string_at(tensor_map.getPtr(), 128))
 
 
-def raw_encode(case, base, spare_strides=()):
+def raw_encode(case, base):
     """The driver's own answer, through ctypes: the map's bytes, or None."""
 
     def backwards(kind, values):
@@ -68,7 +73,7 @@ def raw_encode(case, base, spare_strides=()):
         len(case.shape),
         ctypes.c_void_p(base + case.offset),
         backwards(ctypes.c_uint64, case.shape),
-        backwards(ctypes.c_uint64, [*spare_strides, *strides]),
+        backwards(ctypes.c_uint64, strides),
         *box,
         backwards(ctypes.c_uint32, chosen["element_strides"]),
         *(chosen[key] for key in OPTIONS if key in chosen),
@@ -103,13 +108,9 @@ def test_accepts_what_the_driver_accepts_and_names_a_rule_for_the_rest(base):
     assert COUNT / 4 < outcomes["accepted"] < COUNT * 3 / 4
 
 
-def known_variants(case, base):
-    """The driver's maps for the two ways in which cuda.core 1.3 changes its arguments."""
+def with_dense_rows(case):
     steps = [*case.options["element_strides"][:-1], 1]
-    dense = dataclasses.replace(case, options=case.options | {"element_strides": steps})
-    yield "1 for the last axis's element stride", raw_encode(dense, base)
-    if len(case.shape) == 1:
-        yield "a stride of 1 beyond a single axis", raw_encode(dense, base, spare_strides=[1])
+    return dataclasses.replace(case, options=case.options | {"element_strides": steps})
 
 
 def test_bytes_equal_those_of_cuda_core(cupy, base):
@@ -151,20 +152,13 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
         config = core.LaunchConfig(grid=1, block=1)
         core.launch(device.default_stream, config, dump, theirs, out.data.ptr)
         device.sync()
-        made = out.get().tobytes()
-        variants = [("equal", bytes_of(case.encode(base))), *known_variants(case, base)]
-        cause = next((name for name, each in variants if each == made), None)
-        outcomes[cause] += 1
-        if cause is None:
-            different.append((case, made.hex(), variants[0][1].hex()))
-        elif cause.startswith("a stride"):
-            print(
-                case.shape,
-                (
-                    int.from_bytes(made, "little") ^ int.from_bytes(variants[1][1], "little")
-                ).bit_length()
-                - 1,
-            )
+        made = comparable(out.get().tobytes())
+        if made == bytes_of(case.encode(base)):
+            outcomes["equal"] += 1
+        elif made == raw_encode(with_dense_rows(case), base):
+            outcomes["cuda.core drops the last axis's element stride"] += 1
+        else:
+            different.append(case)
     print(f"cuda.core {core.__version__}: {dict(outcomes)}, {len(different)} different")
     assert not different, "\n".join(map(str, different[:10]))
     assert outcomes["equal"] > COUNT / 20

@@ -146,3 +146,15 @@ def test_signatures_name_the_real_parameters(function):
     names = inspect.signature(function).parameters
     with pytest.raises((TypeError, NotImplementedError), match=r"argument 'tensor(_map)?': |12\.8"):
         function(**dict.fromkeys(names))
+
+
+@pytest.mark.parametrize(
+    ("rows", "version", "is_kept"), [(511, 13010, False), (512, 13010, True), (511, 13020, True)]
+)
+def test_an_old_driver_s_bit_for_large_tensors_is_cleared(
+    fake_driver, device, rows, version, is_kept
+):
+    fake_driver.on("cuDriverGetVersion", driverVersion=version)
+    fake_driver.on("cuTensorMapEncodeTiled", lambda call: call["tensorMap"].write(b"\xff" * 128))
+    made = tma.tiled(Versioned((rows, 64), dtype="float32"), (1, 4))
+    assert int(made.opaque[1]) == 2**64 - 1 - (0 if is_kept else 1 << 21)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "cuda/driver.hpp"
 #include "python/text.hpp"
 #include "refusals.hpp"
 
@@ -62,11 +63,30 @@ CUresult call_driver(CUtensorMap& map, const Request& request) {
               interleave, swizzle, promotion, fill);
 }
 
+bool is_small(const Layout& layout) {
+  constexpr double kLeastLarge = 128 << 10;
+  double bytes = static_cast<double>(layout.shape[layout.last()]) * layout.type->bits / 8;
+  for (int axis = 0; axis < layout.last(); ++axis)
+    bytes +=
+        static_cast<double>(layout.shape[axis] - 1) * static_cast<double>(layout.strides[axis]);
+  return bytes < kLeastLarge;
+}
+
+// Some drivers before 13.2 set a bit that is only right for large tensors. CCCL clears it too.
+void mend_small_map(CUtensorMap& map, const Layout& layout) {
+  constexpr uint64_t kForLargeTensors = uint64_t{1} << 21;
+  if ((map.opaque[1] & kForLargeTensors) == 0 || !is_small(layout)) return;
+  int version = 0;
+  require_success(call(driver::fn_cuDriverGetVersion, &version));
+  if (version < 13020) map.opaque[1] &= ~kForLargeTensors;
+}
+
 }  // namespace
 
 void encode(CUtensorMap& map, const Request& request) {
   const CUresult status = call_driver(map, request);
   if (status != CUDA_SUCCESS) explain_refusal(status, request);
+  mend_small_map(map, request.layout);
 }
 
 void encode_address(CUtensorMap& map, uintptr_t address, const Layout& layout) {
