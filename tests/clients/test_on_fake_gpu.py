@@ -81,7 +81,8 @@ def test_cuda_core_s_buffers_and_copies(on_fake, resource):
             each.close()
         print(before == 7, after, [call for call in gpu.leaks() if "Alloc" in call.function])
     """
-    assert on_fake(code, CORE) == "False 7 []"
+    # A copy within the host is done when it returns.
+    assert on_fake(code, CORE) == f"{resource.startswith('Pinned')} 7 []"
 
 
 @pytest.mark.parametrize("target", ["cubin", "ptx"])

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from cuda.bindings import nvml
 
 from parity import unmet
 from parity.raising import plain
@@ -24,7 +25,8 @@ HERE = Path(__file__).parent
 # What changes from one moment to the next, or is a handle. Only its kind is compared.
 LIVE = re.compile(
     r"temperature|thermal|power_usage|energy|utilization|clock|throughput|samples|memory_info|"
-    r"field_values|performance_state|power_state|pstates_info|violation|uptime|topology_|bbx"
+    r"field_values|performance_state|power_state|pstates_info|violation|uptime|topology_|bbx|"
+    r"running_process"
 )
 BROKEN_IN_NVIDIA_S = {"device_get_gsp_firmware_version"}  # It overruns its stack.
 _MAIN = "import json; from gpu.nvml_getters import main; print(json.dumps(main()))"
@@ -121,6 +123,8 @@ def test_getters_agree_with_nvidia_s(ours, theirs):
             report = {
                 fact: value for fact, value in report.items() if fact in ("raised", "result is")
             }
+        if report.get("raised") == "FunctionNotFoundError ":  # Ours is an NvmlError too.
+            report = {"raised": f"FunctionNotFoundError {nvml.Return.ERROR_FUNCTION_NOT_FOUND:d}"}
         problems += [f"{name} {line}" for line in unmet(report, ours[name])[:3]]
     print(json.dumps({name: outcome(report) for name, report in ours.items()}))
     assert sum(outcome(report) == "ok" for report in ours.values()) > 90

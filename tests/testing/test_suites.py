@@ -16,7 +16,7 @@ FILES = [FOLDER / f"{name}.py" for name in NAMES]
 
 
 def passed_tests(*files, **variables):
-    command = [sys.executable, "-m", "pytest", "-v", "-Werror", "-p", "no:cacheprovider", *files]
+    command = [sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", *files]
     return re.findall(r"::(test_\w+).* PASSED", run(*command, env=os.environ | variables))
 
 

@@ -17,7 +17,7 @@ def initialise(machine: Machine, flags: int) -> None:
     machine.initialise()
 
 
-@models("cuDriverGetVersion cudaDriverGetVersion cudaRuntimeGetVersion")
+@models("cuDriverGetVersion cudaDriverGetVersion cudaRuntimeGetVersion getLocalRuntimeVersion")
 def version(machine: Machine) -> int:
     return CUDA_VERSION
 

@@ -89,6 +89,11 @@ def is_capturing(machine: Machine, handle: int) -> bool:
     return False
 
 
+@models("cuStreamGetCaptureInfo cudaStreamGetCaptureInfo")
+def capture_info(machine: Machine, handle: int, *_: Pointer) -> tuple[int, ...]:
+    return is_capturing(machine, handle), 0, 0, 0
+
+
 @models("cuThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode")
 def exchange_capture_mode(machine: Machine, mode: Pointer) -> None:
     mode[0], machine.thread.capture_mode = machine.thread.capture_mode, mode[0]
