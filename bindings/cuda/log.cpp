@@ -1,5 +1,6 @@
 #include "cuda/log.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "cuda/driver.hpp"
@@ -21,7 +22,7 @@ void add_line(std::string_view text) {
       text.find(") from cu") != std::string_view::npos)
     return;
   while (!text.empty() && (text.back() == '\n' || text.back() == '\0')) text.remove_suffix(1);
-  std::ranges::rotate(last_lines, last_lines.begin() + 1);
+  std::shift_left(last_lines.begin(), last_lines.end(), 1);
   LogLine& line = last_lines.back();
   line.number = ++library_log->lines;
   line.text[text.copy(line.text.data(), line.text.size() - 1)] = '\0';

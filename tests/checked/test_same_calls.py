@@ -50,7 +50,7 @@ def compare_nvrtc(library):
 
     def note(call):
         seen.append((call.symbol, [shown(value) for value in call.values()]))
-        if call.name.endswith("Size"):
+        if call.name.startswith("nvrtcGet") and call.name.endswith("Size"):
             list(call.values())[-1].write(1)
 
     def sample(name, ctype):

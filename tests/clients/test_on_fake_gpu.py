@@ -116,6 +116,21 @@ def test_cuda_core_s_system(on_fake):
     assert on_fake(code) == "2 HOPPER 1 81 0"
 
 
+def test_numba_s_launch_is_recorded(on_fake):
+    code = """
+        from numba import cuda
+
+        @cuda.jit
+        def clear(array):
+            array[0] = 0
+
+        gpu.record_only("clear")
+        clear[1024, 2](cuda.device_array(1))
+        print([(each.kernel, each.block) for each in gpu.launches])
+    """
+    assert on_fake(code) == "[('__main__::clear', (2, 1, 1))]"
+
+
 def test_numba_s_arrays(on_fake):
     code = """
         import numpy

@@ -107,6 +107,12 @@ _UNVERSIONED = (
 )
 # In the libraries that raise. Each release that has the function must show the difference.
 RAISING_DIFFERENCES = [
+    Difference(
+        "Our message ends with the log",
+        "nvJitLinkAddData nvJitLinkAddFile nvJitLinkComplete nvvmCompileProgram nvvmVerifyProgram",
+        "failure",
+        "^message$",
+    ),
     Difference("NVIDIA leaves the version unset", _UNVERSIONED, facts=r"\.version$"),
     Difference("NVIDIA gives C one byte for the text", "nvmlDeviceGetGspFirmwareVersion"),
     Difference(

@@ -3,6 +3,7 @@
 #include "cuda/driver.hpp"
 #include "cuda/log.hpp"
 #include "cuda/wrappers.hpp"
+#include "hook/routing.hpp"
 #include "os/libraries.hpp"
 #include "python/foreign_thread.hpp"
 
@@ -15,7 +16,7 @@ uint64_t before() {
   if (!has_driver() && PyGILState_GetThisThreadState() != nullptr && !has_looked.exchange(true)) {
     if (const InterpreterVisit visit; visit) look_for_driver();
   }
-  if (!library_log->is_listening) listen_to_loaded_driver();
+  if (!library_log->is_listening && !is_faking()) listen_to_loaded_driver();
   return library_log->lines;
 }
 

@@ -86,7 +86,7 @@ class Trace:
         sync: bool = False,
         file: "str | os.PathLike[str] | IO[Any] | None" = None,
     ) -> None:
-        self._only = [only] if isinstance(only, str) else list(only)
+        self._only = only.replace(",", " ").split() if isinstance(only, str) else list(only)
         if not all(isinstance(each, str) for each in self._only):
             raise TypeError(f'only: expected patterns such as "cuMem*", got {only!r}')
         self._failures, self._sync, self._file = failures, sync, file
@@ -134,7 +134,7 @@ class Trace:
         for thunks, trace in self._started():
             self._calls += [Call(*each) for each in thunks.take_calls(trace, Named)]
         self._calls.sort(key=lambda call: call.start)
-        return self._calls
+        return list(self._calls)
 
     def _resources(self) -> list[tuple[int, Call]]:
         found = (each for thunks, own in self._started() for each in thunks.resources(own, Named))
@@ -189,17 +189,17 @@ class _TraceOfProgram(Trace):
                 "sync and leaks with commas between. Function names go into "
                 "CUDA_BINDINGS_TRACE_ONLY, and a path into CUDA_BINDINGS_TRACE_FILE."
             )
-        only = os.environ.get("CUDA_BINDINGS_TRACE_ONLY", "").replace(",", " ").split()
+        only = os.environ.get("CUDA_BINDINGS_TRACE_ONLY", "")
         path = os.environ.get("CUDA_BINDINGS_TRACE_FILE", "").replace("{pid}", str(os.getpid()))
         super().__init__(
-            only=[""] if words == {"leaks"} else only,
+            only=[""] if words - {"sync"} == {"leaks"} else only,
             failures="failures" in words,
             sync="sync" in words,
             file=path or sys.__stderr__,
         )
         if "leaks" in words:
-            atexit.register(self._report_leaks)
+            atexit.register(self._report_leaks, os.getpid())
 
-    def _report_leaks(self) -> None:
-        for call in self.leaks():
+    def _report_leaks(self, process: int) -> None:
+        for call in self.leaks() if os.getpid() == process else ():  # A fork has its parent's.
             os.write(self._descriptor, f"never destroyed: {call}\n".encode())

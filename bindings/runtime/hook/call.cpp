@@ -85,7 +85,9 @@ class Line {
       code = code << 6 | (at(index) & 0x3fU);
     }
     constexpr std::array<uint32_t, 3> kLowest{0xa0, 0x800, 0x10000};
-    const bool breaks_line = code == 0x2028 || code == 0x2029;
+    // These break the line, or reorder it.
+    const bool breaks_line =
+        (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
     return code >= kLowest[length - 2] && code < 0x110000 && code >> 11 != 0x1b && !breaks_line
                ? length
                : 0;

@@ -178,7 +178,6 @@ void record_search(const Hook& hook, const char* soname, PyObject* places, const
 }  // namespace
 
 void intercept(const Invocation& invocation) {
-  if (refuse_stale(invocation)) return;
   const std::shared_ptr<const Traces> traces = own_calls() == 0 ? running_traces() : nullptr;
   if (!traces) return perform(invocation);
   record(invocation, *traces);

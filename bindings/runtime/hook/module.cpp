@@ -101,9 +101,10 @@ Ref resources(PyObject* arguments) {
 
 Ref fake_with(PyObject* arguments) {
   PyObject* answer = nullptr;
-  parse(PyArg_ParseTuple(arguments, "O", &answer));
+  PyObject* errors = nullptr;
+  parse(PyArg_ParseTuple(arguments, "OO!", &answer, &PyList_Type, &errors));
   connect_observer();
-  set_fake(answer);
+  set_fake(answer, errors);
   refresh_tables();
   return Ref::none();
 }

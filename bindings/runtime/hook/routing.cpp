@@ -12,10 +12,12 @@ namespace {
 
 // It is one function for the life of the process, so threads need no reference of their own.
 std::atomic<PyObject*> fake = nullptr;
+std::atomic<PyObject*> unraised = nullptr;
 // Each range's end, by its start. It has no destructor, since clients clean up at exit.
 std::atomic<std::map<uint64_t, uint64_t>*> stale = nullptr;
 
 bool is_stale(uint64_t bits) {
+  if (bits == 0) return false;
   const auto lock = lock_traces();
   const auto after = stale.load()->upper_bound(bits);
   return after != stale.load()->begin() && bits < std::prev(after)->second;
@@ -29,6 +31,29 @@ void set_status(const Invocation& call, int status) {
 
 // For where no fake is left to ask. Clients destroy what they have cached long after a test.
 void answer_alone(const Invocation& call) { set_status(call, call.function().ended >= 0 ? 0 : 1); }
+
+bool has_stale_argument(const Invocation& call, size_t position) {
+  const Type& type = call.library.types[call.parameters()[position].type];
+  return type.kind == Type::Kind::Handle &&
+         is_stale(load_bits(call.arguments[position], type.size));
+}
+
+// Answers a call whose handle is stale, and tells whether it was one.
+bool refuse_stale(const Invocation& call) {
+  if (!has_faked() || !call.library.needs_gpu) return false;
+  if (const int ended = call.function().ended; ended >= 0 && has_stale_argument(call, ended)) {
+    answer_alone(call);
+    return true;
+  }
+  for (size_t position = 0; position < call.parameters().size(); ++position) {
+    if (!has_stale_argument(call, position)) continue;
+    set_status(call, 1);
+    if (kPackage.observer != nullptr)
+      kPackage.observer->log("The handle or address belongs to a FakeGPU that has ended.");
+    return true;
+  }
+  return false;
+}
 
 bool ask_fake(PyObject* answer, const Invocation& call) {
   const bool can_raise = own_calls() == 0 && PyGILState_GetThisThreadState() != nullptr;
@@ -49,7 +74,8 @@ bool ask_fake(PyObject* answer, const Invocation& call) {
   own_calls() = depth;
   if (answered == nullptr) {
     set_status(call, call.library.sentinel);
-    if (earlier || !can_raise) PyErr_WriteUnraisable(answer);
+    if ((earlier || !can_raise) && PyList_Append(unraised, take_error().get()) != 0)
+      PyErr_WriteUnraisable(answer);
   }
   Py_XDECREF(answered);
   if (earlier) raise_error(earlier);
@@ -58,7 +84,10 @@ bool ask_fake(PyObject* answer, const Invocation& call) {
 
 }  // namespace
 
-void set_fake(PyObject* answer) { fake = answer != Py_None ? Py_NewRef(answer) : nullptr; }
+void set_fake(PyObject* answer, PyObject* errors) {
+  unraised = Py_NewRef(errors);
+  fake = answer != Py_None ? Py_NewRef(answer) : nullptr;
+}
 
 void set_stale(uint64_t first, uint64_t end) {
   const auto lock = lock_traces();
@@ -74,23 +103,8 @@ int& own_calls() {
   return depth;
 }
 
-bool refuse_stale(const Invocation& invocation) {
-  if (!has_faked() || !invocation.library.needs_gpu) return false;
-  void* const* argument = invocation.arguments;
-  for (const Member& each : invocation.parameters()) {
-    const Type& type = invocation.library.types[each.type];
-    const uint64_t bits = type.kind == Type::Kind::Handle ? load_bits(*argument, type.size) : 0;
-    ++argument;
-    if (bits == 0 || !is_stale(bits)) continue;
-    answer_alone(invocation);
-    if (kPackage.observer != nullptr)
-      kPackage.observer->log("The handle or address belongs to a FakeGPU that has ended.");
-    return true;
-  }
-  return false;
-}
-
 void perform(const Invocation& invocation) {
+  if (refuse_stale(invocation)) return;
   if (PyObject* answer = fake; answer != nullptr && ask_fake(answer, invocation)) return;
   const Loader& loader = *invocation.library.loader;
   void* real = loader.reals[invocation.index];

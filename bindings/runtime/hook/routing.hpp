@@ -6,8 +6,9 @@
 namespace bindings::hook {
 
 // `answer(library, index, arguments, result, is_own)` gets the addresses of a call, and tells
-// whether it has answered it. None ends that. It needs the GIL.
-void set_fake(PyObject* answer);
+// whether it has answered it. None ends that. What it raises where no Python code called goes into
+// the list `errors`. It needs the GIL.
+void set_fake(PyObject* answer, PyObject* errors);
 // Handles and addresses that a fake made, and that no longer stand for anything.
 void set_stale(uint64_t first, uint64_t end);
 
@@ -16,8 +17,6 @@ bool is_faking();
 bool has_faked();
 
 int& own_calls();
-// Answers a call whose handle is stale, and tells whether it was one.
-bool refuse_stale(const Invocation& invocation);
 void perform(const Invocation& invocation);
 // The code of a status, which may be the first field of a struct.
 int status_of(const Invocation& invocation);

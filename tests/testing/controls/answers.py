@@ -4,7 +4,7 @@ import pytest
 from cuda.bindings import driver as plain
 from cuda.bindings import nvjitlink, nvml
 from cuda.bindings.checked import CudaError, driver, nvrtc, runtime
-from cuda.bindings.testing import NotModelledError, Refusal
+from cuda.bindings.testing import FakeGPU, NotModelledError, Refusal
 
 OUT_OF_MEMORY = plain.CUresult.CUDA_ERROR_OUT_OF_MEMORY
 
@@ -32,7 +32,7 @@ def test_a_function_fails_at_its_nth_calls(gpu):
 
 
 def test_any_library_fails(gpu):
-    gpu.fail("nvmlInit_v2", nvml.Return.ERROR_NO_PERMISSION)
+    gpu.fail("init_v2", nvml.Return.ERROR_NO_PERMISSION)
     gpu.fail("nvrtcVersion", nvrtc.nvrtcResult.NVRTC_ERROR_INTERNAL_ERROR)
     with pytest.raises(nvml.NoPermissionError):
         nvml.init_v2()
@@ -74,7 +74,7 @@ def test_a_handler_takes_and_gives_structs_lists_and_text(gpu):
     assert [driver.cuDeviceGetName(1), driver.cuDeviceGetName(0)[:6]] == ["Tøy", "NVIDIA"]
 
 
-@pytest.mark.parametrize("returned", [None, "text", (1, 2), 1.5, 1 << 64])
+@pytest.mark.parametrize("returned", [None, OUT_OF_MEMORY, "text", (1, 2), 1.5, 1 << 64])
 def test_a_handler_with_a_wrong_result_is_named(gpu, returned):
     gpu.on("cuGraphCreate", lambda _: returned)
     with pytest.raises((TypeError, OverflowError), match="cuGraphCreate"):
@@ -86,6 +86,27 @@ def test_a_handler_s_error_reaches_the_test(gpu):
     for initialise in (plain.cuInit, driver.cuInit):
         with pytest.raises(ZeroDivisionError):
             initialise(0)
+
+
+def test_a_refusal_is_a_failure_and_a_handler_is_not_async(gpu):
+    def succeed(_):
+        raise Refusal(0)
+
+    async def later(_):
+        pass
+
+    gpu.on("cuInit", succeed)
+    with pytest.raises(ValueError, match="no failure"):
+        plain.cuInit(0)
+    assert "no failure" in gpu.calls[-1].reason
+    with pytest.raises(TypeError, match="async"):
+        gpu.on("cuInit", later)
+
+
+def test_a_failure_that_never_came_is_reported():
+    with pytest.warns(UserWarning, match="cuMemAlloc"), FakeGPU() as gpu:
+        gpu.fail("cuMemAlloc", OUT_OF_MEMORY)
+        runtime.cudaMalloc(1)
 
 
 def test_a_handler_refuses(gpu):

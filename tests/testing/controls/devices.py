@@ -38,11 +38,26 @@ def test_a_machine_with_no_device():
 
 @pytest.mark.parametrize(
     "settings",
-    [{"devices": -1}, {"devices": "2"}, {"memory": 1.5}, {"compute_capability": 90}, {"heat": 1}],
+    [
+        {"devices": -1},
+        {"devices": "2"},
+        {"memory": 1.5},
+        {"compute_capability": 90},
+        {"heat": 1},
+        {"energy": -1},
+        {"processes": [1]},
+    ],
 )
 def test_a_wrong_setting_is_named(settings):
     with pytest.raises((TypeError, ValueError), match=next(iter(settings))):
         FakeGPU(**settings)
+
+
+@pytest.mark.fake_gpu(memory=5)
+class TestMarks:
+    @pytest.mark.fake_gpu(devices=3)
+    def test_they_add_up_and_need_no_argument(self):
+        assert (runtime.cudaGetDeviceCount(), runtime.cudaMemGetInfo()) == (3, (5, 5))
 
 
 def test_one_fake_at_a_time(fake_gpu):
@@ -55,11 +70,14 @@ def test_the_next_fake_is_clean():
     with FakeGPU(memory=100) as gpu:
         address, stream = runtime.cudaMalloc(100), runtime.cudaStreamCreate()
         pinned = host(runtime.cudaMallocHost(1), 1)
-        gpu.fail("cudaFree", 1)
+        gpu.on("cudaFree", lambda _: 1 / 0)
     with FakeGPU(memory=100) as gpu:
         assert runtime.cudaMemGetInfo() == (100, 100)
         with pytest.raises(CudaError, match="FakeGPU that has ended"):
             runtime.cudaMemset(address, 0, 1)
+        with pytest.raises(CudaError, match="FakeGPU that has ended"):
+            runtime.cudaFreeAsync(kept := runtime.cudaMallocAsync(1, 0), stream)
+        runtime.cudaFree(kept)
         runtime.cudaStreamDestroy(stream)
         runtime.cudaFree(0)
         assert (pinned[0], gpu.leaks()) == (0, [])

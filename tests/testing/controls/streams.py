@@ -3,8 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from cuda.bindings import driver as plain
 from cuda.bindings.checked import CudaError, Kernel, driver, nvrtc, runtime
 from cuda.bindings.testing import NotModelledError
+from cuda.bindings.trace import Trace
 
 from testing.scenarios.common import host, read
 
@@ -103,6 +105,35 @@ def test_a_missing_kernel_s_error_lists_the_others(touch):
     library = driver.cuKernelGetLibrary(touch.function)
     with pytest.raises(CudaError, match=r"nothing named 'tou'.\nIts kernels are touch, mixed"):
         driver.cuLibraryGetKernel(library, "tou")
+
+
+def test_a_trace_that_waits_hides_no_error(fake_gpu, touch, memory):
+    fake_gpu.stand_in("touch", lambda grid, block, x: x[4])
+    with Trace(sync=True), pytest.raises(IndexError):
+        touch(1, 1, memory)
+        runtime.cudaDeviceSynchronize()
+
+
+@pytest.mark.parametrize(
+    "allocate", [runtime.cudaMallocHost, lambda n: runtime.cudaMallocManaged(n, 1)]
+)
+def test_freed_memory_of_the_host_is_refused(memory, allocate):
+    allocate(1)
+    address = allocate(1 << 20)
+    (runtime.cudaFreeHost if allocate is runtime.cudaMallocHost else runtime.cudaFree)(address)
+    with pytest.raises(CudaError, match="in no allocation"):
+        driver.cuMemcpyDtoH(address, memory, 16)
+
+
+@pytest.mark.fake_gpu(devices=2)
+@pytest.mark.parametrize("is_peer", [False, True])
+def test_a_kernel_reaches_another_device_only_as_its_peer(fake_gpu, touch, memory, is_peer):
+    fake_gpu.stand_in("touch", lambda *_: None)
+    runtime.cudaSetDevice(1)
+    if is_peer:
+        runtime.cudaDeviceEnablePeerAccess(0, 0)
+    touch(1, 1, memory)
+    assert plain.cuCtxSynchronize() == (0 if is_peer else 700,)
 
 
 def test_threads_share_one_machine(fake_gpu):

@@ -108,6 +108,15 @@ def test_the_runtime_gives_a_thread_the_primary_context(context):
         assert threads.submit(work).result() == context
 
 
+def test_initialising_a_device_makes_nothing_current():
+    def work():
+        runtime.cudaInitDevice(0, 0, 0)
+        return driver.cuCtxGetCurrent()
+
+    with ThreadPoolExecutor() as threads:
+        assert int(threads.submit(work).result()) == 0
+
+
 def test_the_runtime_uses_the_current_context():
     made = new_context()
     assert driver.cuStreamGetCtx(runtime.cudaStreamCreate()) == made

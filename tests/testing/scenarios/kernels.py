@@ -86,6 +86,14 @@ def test_a_kernel_tells_its_name_and_module(module):
     )
 
 
+@pytest.mark.parametrize(
+    ("threads", "shared", "blocks"), [(32, 0, 32), (200, 0, 9), (64, 40_000, 5), (64, 50_000, 0)]
+)
+def test_the_occupancy(threads, shared, blocks):
+    ask = driver.cuOccupancyMaxActiveBlocksPerMultiprocessor
+    assert ask(function("tiled"), threads, shared) == blocks
+
+
 def test_a_kernel_tells_its_parameters():
     found = [driver.cuFuncGetParamInfo(function("scale"), index) for index in range(4)]
     assert found == [(0, 4), (8, 8), (16, 8), (24, 4)]

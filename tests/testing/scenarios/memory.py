@@ -105,6 +105,13 @@ def test_the_host_reads_managed_memory():
     assert of_pointer("IS_MANAGED", address) is True
 
 
+def test_managed_memory_is_attached_to_a_stream(stream):
+    driver.cuStreamAttachMemAsync(stream, address := driver.cuMemAllocManaged(SIZE, 1), 0, 4)
+    driver.cuMemsetD8Async(address, 8, SIZE, stream)
+    driver.cuStreamSynchronize(stream)
+    assert host(address) == b"\x08" * SIZE
+
+
 def test_the_device_sees_pinned_memory_at_the_same_address():
     address = driver.cuMemHostAlloc(SIZE, 2)
     assert int(driver.cuMemHostGetDevicePointer(address, 0)) == address

@@ -1,5 +1,8 @@
 """Copies, fills, streams, events and callbacks."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy
 import pytest
 from cuda.bindings.checked import driver, runtime
@@ -165,6 +168,31 @@ def test_host_functions_run_in_the_stream_s_order(launch, memory, stream):
         launch(stream, lambda data: seen.append((data, host(pinned, 1)[0])), -value)
     driver.cuStreamSynchronize(stream)
     assert seen == [(-1, 1), (-2, 2), (-3, 3)]
+
+
+def test_a_host_function_runs_with_no_wait_for_its_stream(stream):
+    driver.cuLaunchHostFunc(stream, threading.Event.set, called := threading.Event())
+    assert called.wait(30)
+
+
+def test_a_host_function_holds_its_stream_and_no_thread(stream):
+    started, released = threading.Event(), threading.Event()
+    driver.cuLaunchHostFunc(stream, lambda _: (started.set(), released.wait(30)), 0)
+    assert [driver.cuStreamQuery(stream) for _ in range(3)] == [False] * 3
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(driver.cuStreamSynchronize, stream)
+        assert started.wait(30) and not driver.cuStreamQuery(stream) and not waiting.done()
+        released.set()
+    assert driver.cuStreamQuery(stream)
+
+
+def test_a_copy_of_a_box_through_the_runtime():
+    source, extent = numpy.arange(24, dtype="u1"), runtime.make_cudaExtent(4, 3, 2)
+    box = runtime.cudaMalloc3D(extent)
+    on_host = runtime.make_cudaPitchedPtr(source.ctypes.data, 4, 4, 3)
+    sides = {"srcPtr": on_host, "dstPtr": box, "kind": KIND.cudaMemcpyHostToDevice}
+    runtime.cudaMemcpy3D(struct(runtime.cudaMemcpy3DParms, extent=extent, **sides))
+    assert (box.pitch, read(box.ptr + 4 * box.pitch, 4)) == (512, bytes(range(16, 20)))
 
 
 def test_a_callback_gets_its_stream_and_a_status(stream):

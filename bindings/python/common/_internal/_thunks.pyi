@@ -19,8 +19,13 @@ class _Thunks(Protocol):
         """The fields of each call since the last time."""
     def resources(self, trace: object, name_number: _Namer, /) -> list[tuple[int, tuple[Any, ...]]]:
         """Each handle that was made and not destroyed, with the fields of its call."""
-    def fake(self, answer: Callable[[str, int, int, int, bool], bool] | None, /) -> None:
-        """Has `answer` asked before the libraries."""
+    def fake(
+        self,
+        answer: Callable[[str, int, int, int, bool], bool] | None,
+        errors: list[BaseException],
+        /,
+    ) -> None:
+        """Has `answer` asked before the libraries. `errors` gets what no caller can catch."""
     def stale(self, first: int, end: int, /) -> None:
         """Keeps these handles from every library, in place of a range with the same start."""
     def describe(self, library: str, /) -> tuple[_Rows, _Rows, _Rows, int, int, bool]:

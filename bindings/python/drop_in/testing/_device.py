@@ -1,9 +1,35 @@
 """What a test can set of one device."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..driver import CUdevice_attribute
 from . import _h100
+
+
+def _are_counts(*values: object) -> bool:
+    return all(isinstance(each, int) and 0 <= each < 2**64 for each in values)
+
+
+_Kind = tuple[str, Callable[[Any], bool]]
+_READING: _Kind = "a whole number or None", lambda n: n is None or _are_counts(n)
+_KINDS: dict[str, _Kind] = {
+    "name": ("a str", lambda name: isinstance(name, str)),
+    "memory": ("a number of bytes", _are_counts),
+    "compute_capability": (
+        "a pair such as (9, 0)",
+        lambda pair: isinstance(pair, tuple | list) and len(pair) == 2 and _are_counts(*pair),
+    ),
+    "attributes": (
+        "a dict by CUdevice_attribute",
+        lambda given: isinstance(given, dict) and _are_counts(*given),
+    ),
+    "processes": (
+        "a dict of bytes by process ID",
+        lambda given: isinstance(given, dict) and _are_counts(*given, *given.values()),
+    ),
+}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -31,15 +57,11 @@ class Device:
     memory_clock: int | None = 2619
     performance_state: int | None = 0
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.memory, int) or self.memory < 0:
-            raise ValueError(f"memory: expected a number of bytes, got {self.memory!r}")
-        match self.compute_capability:
-            case (int(), int()):
-                pass
-            case other:
-                raise ValueError(f"compute_capability: expected a pair as (9, 0), got {other!r}")
-        self.attributes = {CUdevice_attribute(key): n for key, n in self.attributes.items()}
+    def __setattr__(self, name: str, value: Any) -> None:
+        wanted, is_valid = _KINDS.get(name, _READING)
+        if not is_valid(value):
+            raise ValueError(f"{name}: expected {wanted}, got {value!r}")
+        object.__setattr__(self, name, value)
 
 
 def attribute_of(device: Device, ordinal: int, name: str) -> int | None:

@@ -24,7 +24,7 @@ class Refusal(Exception):
 
     def __init__(self, status: SupportsIndex, reason: str = "") -> None:
         super().__init__(status, reason)
-        self.status, self.reason = operator.index(status), reason
+        self.status, self.reason = operator.index(status), str(reason)
 
 
 class NotModelledError(NotImplementedError):

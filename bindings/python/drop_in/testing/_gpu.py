@@ -3,8 +3,10 @@
 import contextlib
 import copy
 import difflib
+import inspect
 import itertools
 import operator
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, SupportsIndex, SupportsInt
 
@@ -13,10 +15,11 @@ from . import _handles, _numba
 from ._device import Device
 from ._errors import NotModelledError, Refusal
 from ._libraries import Function
-from ._machine import Machine
+from ._machine import Machine, process
 from ._model import MODELS
 from ._stand_ins import Launch
 from ._switch import switch
+from ._work import lock
 
 
 class FakeGPU:
@@ -29,17 +32,22 @@ class FakeGPU:
     __module__ = "cuda.bindings.testing"
 
     def __init__(self, devices: int | Sequence[Device] = 1, **settings: Any) -> None:
-        if isinstance(devices, int) and 0 <= devices <= _handles.MOST_DEVICES:
+        most = _handles.MOST_DEVICES
+        if isinstance(devices, int) and 0 <= devices <= most:
             devices = [Device(**copy.deepcopy(settings)) for _ in range(devices)]
         elif settings and isinstance(devices, Sequence):
             raise TypeError(f"with a list of devices, give {min(settings)}= to each Device")
-        if not isinstance(devices, Sequence) or not all(isinstance(d, Device) for d in devices):
-            most = _handles.MOST_DEVICES
+        if (
+            not isinstance(devices, list | tuple)
+            or len(devices) > most
+            or any(not isinstance(each, Device) for each in devices)
+        ):
             raise ValueError(f"devices: expected 0 to {most}, or a list of Device, got {devices!r}")
         self.devices = tuple(devices)
         self._machine = Machine(self.devices)
         self._handlers: dict[str, Callable[..., Any]] = {}
         self._failures: dict[str, list[tuple[Iterator[int], int | None, int, str]]] = {}
+        self._never_failed: set[str] = set()
         self._trace = Trace()
         self._cleanup: contextlib.ExitStack | None = None
 
@@ -57,9 +65,12 @@ class FakeGPU:
             self._cleanup = cleanup.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
         if self._cleanup is not None:
             self._cleanup.close()
+        if self._never_failed and error is None:
+            names = ", ".join(sorted(self._never_failed))
+            warnings.warn(f"no call failed as it was told to: {names}", stacklevel=2)
 
     @property
     def calls(self) -> list[Call]:
@@ -72,8 +83,8 @@ class FakeGPU:
         return list(self._machine.stand_ins.launches)
 
     def leaks(self) -> list[Call]:
-        """The calls that created or allocated something which is still there."""
-        gone = self._machine.ended_with_context
+        """The calls that created or allocated something which is still there. Loaded code aside."""
+        gone = self._machine.ended_with_context | process.code.keys()
         return [call for handle, call in self._trace._resources() if handle not in gone]
 
     def fail(
@@ -83,14 +94,11 @@ class FakeGPU:
         found = _function_named(function)
         if not found.has_status:
             raise ValueError(f"{function} returns no status. Use {found.example()}")
-        code, names = operator.index(status), found.library.statuses
-        if code == 0 or not -(2**31) <= code < 2**31:
-            raise ValueError(f"status: {status!r} is no failure")
-        if names and not (code in names and names[code].endswith(getattr(status, "name", ""))):
-            raise ValueError(f"status: {status!r} is none that {function} returns")
+        code = found.check_failure(status)
         if at is not None and operator.index(at) < 1:
             raise ValueError(f"at: the next call is number 1, got {at}")
-        self._failures.setdefault(function, []).append((itertools.count(1), at, code, reason))
+        self._failures.setdefault(found.name, []).append((itertools.count(1), at, code, reason))
+        self._never_failed.add(found.name)
 
     def on(self, function: str, handler: Callable[..., Any]) -> None:
         """Has `handler` answer a C function of any library.
@@ -99,15 +107,14 @@ class FakeGPU:
         It raises a `Refusal` to fail, and returns NotImplemented for the usual answer.
         """
         found = _function_named(function)
-        if not callable(handler):
-            raise TypeError(f"expected a callable, as in {found.example()}")
-        self._handlers[function] = handler
+        _require_function(handler)
+        self._handlers[found.name] = handler
 
     def restore(self, function: str) -> None:
         """Undoes `fail` and `on`."""
-        _function_named(function)
-        self._handlers.pop(function, None)
-        self._failures.pop(function, None)
+        name = _function_named(function).name
+        self._handlers.pop(name, None)
+        self._failures.pop(name, None)
 
     def stand_in(
         self, kernel: str, function: Callable[..., object], *, signature: str | None = None
@@ -117,8 +124,7 @@ class FakeGPU:
         A pointer arrives as a memoryview to the end of its allocation. A prebuilt extern "C"
         kernel needs its `signature`, such as "float a, const float* x".
         """
-        if not callable(function):
-            raise TypeError(f"expected a callable as the stand-in, got {type(function).__name__}")
+        _require_function(function)
         self._machine.stand_ins.add(kernel, function, signature)
 
     def record_only(self, kernel: str = "*", *, signature: str | None = None) -> None:
@@ -127,7 +133,7 @@ class FakeGPU:
 
     def view(self, address: SupportsInt, size: int | None = None) -> memoryview:
         """The bytes of an allocation as they are now. It does not wait for any stream."""
-        with self._machine.lock:
+        with lock:
             rest = self._machine.memory.rest_of(int(address))
         if rest is None or not 0 <= (size or 0) <= len(rest):
             raise ValueError(f"no allocation has {size or 'any'} bytes at {int(address):#x}")
@@ -146,6 +152,9 @@ class FakeGPU:
         except Refusal as refusal:
             function.refuse(result, refusal.status)
             self._machine.note_failure(function.library, refusal)
+        except Exception as error:
+            function.library.log(f"{type(error).__name__}: {error}")
+            raise
         return True
 
     def _outputs(self, function: Function, arguments: int, is_own: bool) -> Any:
@@ -153,9 +162,14 @@ class FakeGPU:
         # What the bindings ask of their own accord is not the program's, so no test counts it.
         failures = () if is_own else self._failures.get(function.name, ())
         for status, reason in [each[2:] for each in failures if each[1] in (next(each[0]), None)]:
+            self._never_failed.discard(function.name)
             raise Refusal(status, reason)
         if handler is not None and not (is_own and model):
-            outputs = handler(*function.inputs(arguments))
+            try:
+                outputs = handler(*function.inputs(arguments))
+            except Refusal as refusal:
+                function.check_failure(refusal.status)
+                raise
             if outputs is not NotImplemented:
                 return outputs
         if not function.library.needs_gpu:
@@ -173,12 +187,23 @@ class FakeGPU:
         )
 
 
+def _require_function(given: object) -> None:
+    if not callable(given) or inspect.iscoroutinefunction(given):
+        raise TypeError(f"expected a function that is not async, got {given!r}")
+
+
 def _function_named(name: str) -> Function:
-    known: list[str] = []
+    """By its name in C, or in a module that writes it as NVML's does: `device_get_name`."""
+    if not isinstance(name, str):
+        raise TypeError(f"expected the name of a function, got {name!r}")
+    known: dict[str, Function] = {}
     for library in switch.libraries():
         if name in library.by_name:
             return library.by_name[name]
-        known += library.by_name
-    close = difflib.get_close_matches(str(name), known, 1)
+        known |= library.by_name
+    for each, function in known.items():
+        if each.lower().replace("_", "") == f"{function.library.name}{name}".replace("_", ""):
+            return function
+    close = difflib.get_close_matches(name, known, 1)
     advice = f"Did you mean {close[0]}?" if close else "Import its package first."
     raise ValueError(f"no library has the C function {name!r}. {advice}")

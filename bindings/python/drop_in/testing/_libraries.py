@@ -1,9 +1,11 @@
 """A library's functions as handlers see them: inputs are arguments, and outputs are returned."""
 
 import ctypes
+import enum
 import functools
+import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from ._c_values import Kind, Member, Pointer, Type, Types, encoded, load, store
 from ._errors import NotModelledError, Refusal
@@ -20,6 +22,14 @@ class Library:
         self.by_name = {each.name: each for each in reversed(self.functions)}
         codes = self.types.members(self.types[status].first, self.types[status].length)
         self.statuses = {each.value: each.name for each in reversed(codes)}
+
+    def is_status(self, value: object) -> bool:
+        """Whether it is a member of a module's enum of these, whose name may lack the prefix."""
+        return isinstance(value, enum.IntEnum) and self.statuses.get(value, "").endswith(value.name)
+
+    def log(self, reason: str) -> None:
+        if reason and self.name in ("driver", "runtime"):
+            self.thunks.log(reason.replace("\0", " ").encode(errors="replace").decode())
 
 
 class Function:
@@ -109,6 +119,8 @@ class Function:
 
     def finish(self, arguments: int, result: int, returned: Any) -> None:
         """Writes what a handler has returned."""
+        if self.has_status and self.library.is_status(returned):
+            raise TypeError(f"the handler of {self.name} returned a status. Raise Refusal(status)")
         names = self._output_names()
         outputs = [returned] if len(names) == 1 or not isinstance(returned, tuple) else [*returned]
         if not names and returned is None:
@@ -140,6 +152,15 @@ class Function:
                 raise Refusal(status)
         if address:
             self._types.write_items(item, address, room, output)
+
+    def check_failure(self, status: SupportsIndex) -> int:
+        code, names = operator.index(status), self.library.statuses
+        if code == 0 or not -(2**31) <= code < 2**31:
+            raise ValueError(f"status: {status!r} is no failure")
+        is_foreign = isinstance(status, enum.Enum) and not self.library.is_status(status)
+        if names and (code not in names or is_foreign):
+            raise ValueError(f"status: {status!r} is none that {self.name} returns")
+        return code
 
     def refuse(self, result: int, status: int) -> None:
         if self.has_status:

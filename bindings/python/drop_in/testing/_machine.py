@@ -17,7 +17,7 @@ from ._libraries import Library
 from ._memory import Allocation, Memory, Pages, Place
 from ._stand_ins import StandIns
 from ._switch import switch
-from ._work import Context, Stream
+from ._work import Context, Stream, lock
 
 _Thing = TypeVar("_Thing")
 _LEGACY_STREAM, _STREAM_OF_THREAD = 1, 2
@@ -32,8 +32,8 @@ class _Process:
     retains: collections.Counter[int] = field(default_factory=collections.Counter)
     retained_by_runtime: set[int] = field(default_factory=set)
     code: dict[int, object] = field(default_factory=dict)
-    # Arrays may still view this memory of the host.
-    outlived: list[Pages] = field(default_factory=list)
+    # The host's memory stays mapped, since arrays may view it and programs may use it too late.
+    host_pages: list[Pages] = field(default_factory=list)
 
 
 process = _Process()
@@ -54,7 +54,7 @@ class _Thread(threading.local):
 class Machine:
     def __init__(self, devices: Sequence[Device]) -> None:
         self.devices = devices
-        self.lock = threading.RLock()
+        self.has_stopped = False
         self.thread = _Thread()
         self.memory = Memory()
         self.stand_ins = StandIns(self.memory)
@@ -70,10 +70,10 @@ class Machine:
 
     def stop(self) -> None:
         """Work that nothing has waited for is dropped."""
-        with self.lock:
+        with lock:
+            self.has_stopped = True
             for each in self.memory.allocations.values():
                 if each.pages is not None and each.address < _handles.FIRST:
-                    process.outlived.append(each.pages)
                     switch.mark_stale(each.address, each.address + len(each.data))
 
     @contextlib.contextmanager
@@ -82,14 +82,13 @@ class Machine:
         outer = getattr(thread, "library", library), thread.is_own
         thread.library, thread.is_own = library, is_own
         try:
-            with self.lock:
+            with lock:
                 yield
         finally:
             thread.library, thread.is_own = outer
 
     def note_failure(self, library: Library, refusal: Refusal) -> None:
-        if refusal.reason and library.name in ("driver", "runtime"):
-            library.thunks.log(refusal.reason.replace("\0", " "))
+        library.log(refusal.reason)
         if library.name == "runtime" and refusal.status != NOT_READY:
             self.thread.last_error = refusal.status
 
@@ -208,7 +207,7 @@ class Machine:
             address = _handles.new(size)
         else:
             address = ctypes.addressof(ctypes.c_char.from_buffer(pages.data))
-        self.ended_with_context.discard(address)
+            process.host_pages.append(pages)
         return self.memory.add(
             Allocation(address, pages.data, place, ordinal, pages=pages, **details)
         )

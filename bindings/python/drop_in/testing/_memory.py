@@ -6,7 +6,7 @@ import ctypes
 import mmap
 import sys
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from . import _handles
 from ._errors import ILLEGAL_ADDRESS, INVALID_VALUE, OUT_OF_MEMORY, Refusal, require
@@ -88,6 +88,7 @@ class Memory:
         self.allocations: dict[int, Allocation] = {}
         self.reservations: dict[int, int] = {}
         self._starts: list[int] = []
+        self._freed_on_host: list[tuple[int, int]] = []  # Each start and end, in order.
 
     def take_pages(self, size: int, ordinal: int | None, free: int = _MOST_ON_HOST) -> Pages:
         require(size <= free, f"{size} bytes were asked for, and {free} are free.", OUT_OF_MEMORY)
@@ -114,10 +115,19 @@ class Memory:
         del self._starts[bisect.bisect_left(self._starts, allocation.address)]
         if allocation.pages is not None:
             self.drop_pages(allocation.pages)
+            if (start := allocation.address) < _handles.FIRST:
+                bisect.insort(self._freed_on_host, (start, start + len(allocation.data)))
 
     def release(self, allocation: Allocation) -> None:
         self.remove(allocation)
         allocation.is_released = True
+        if allocation.pages and allocation.address < _handles.FIRST and sys.platform != "win32":
+            cast(mmap.mmap, allocation.data.obj).madvise(mmap.MADV_DONTNEED)
+
+    def _is_pageable(self, address: int) -> bool:
+        at = bisect.bisect_left(self._freed_on_host, (address + 1,))
+        was_freed = at and address < self._freed_on_host[at - 1][1]
+        return 0 < address < _handles.FIRST and not was_freed and self.find(address) is None
 
     def find(self, address: int) -> Allocation | None:
         at = bisect.bisect_right(self._starts, address)
@@ -141,7 +151,7 @@ class Memory:
         return found.data[address - found.address :] if found else None
 
     def span(self, address: int, size: int, may_be_pageable: bool, is_written: bool) -> Span:
-        if may_be_pageable and 0 < address < _handles.FIRST and self.find(address) is None:
+        if may_be_pageable and self._is_pageable(address):
             return Span([host_bytes(address, size)], [])
         span, left, each = Span([], []), size, self.holder(address)
         while True:

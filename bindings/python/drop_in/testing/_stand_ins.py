@@ -8,8 +8,9 @@ from typing import Any
 
 from .._internal import _signature
 from .._internal._signature import _BFLOAT, _BOOL, _COMPLEX, _FLOAT, _INT, _UINT, Parsed
-from ._errors import ILLEGAL_ADDRESS, NotModelledError, Refusal
+from ._errors import ILLEGAL_ADDRESS, NotModelledError, Refusal, require
 from ._memory import Memory
+from ._work import Context, unlocked
 
 Dimensions = tuple[int, int, int]
 
@@ -72,11 +73,12 @@ class StandIns:
         self._rules.insert(0, (pattern, run, parameters))
 
     def launch(
-        self, untyped: Launch, symbol: str, known: list[Parsed] | None
+        self, untyped: Launch, symbol: str, known: list[Parsed] | None, context: Context
     ) -> Callable[[], object] | None:
         """Records it, and gives the work for its stream. `untyped` has each argument's bytes."""
         name, values = untyped.kernel, untyped.arguments
-        names = (symbol, name, name.partition("<")[0])
+        template = name.partition("<")[0]
+        names = (symbol, name, template, template.rpartition("::")[2])
         for pattern, run, given in self._rules:  # noqa: B007
             if any(each == pattern or fnmatch.fnmatchcase(each, pattern) for each in names):
                 break
@@ -93,17 +95,25 @@ class StandIns:
         parameters = next((each for each in (given, known) if _fits(each, values)), None)
         if parameters is None and values and run is not None:
             raise NotModelledError(
-                f"the types of {name} are not known, since it is prebuilt. Add them, as in "
+                f"the types of {name} are not known from its code. Add them, as in "
                 f'gpu.stand_in({name!r}, function, signature="float a, const float* x")'
             )
         arguments = tuple(map(_value, values, parameters) if parameters else values)
         self.launches.append(replace(untyped, arguments=arguments))
         if run is None:
             return None
-        later = [self._argument(*each) for each in zip(arguments, parameters or [], strict=True)]
-        return lambda: run(untyped.grid, untyped.block, *(each() for each in later))
+        later = [
+            self._argument(*each, context) for each in zip(arguments, parameters or [], strict=True)
+        ]
 
-    def _argument(self, value: Any, parameter: Parsed) -> Callable[[], Any]:
+        def work() -> None:
+            given = [each() for each in later]
+            with unlocked():
+                run(untyped.grid, untyped.block, *given)
+
+        return work
+
+    def _argument(self, value: Any, parameter: Parsed, context: Context) -> Callable[[], Any]:
         """Memory is looked up at the launch, and must still be there when the kernel runs."""
         kind, _, _, is_const, (code, bits, _, _) = parameter
         if kind != _signature._POINTER or value == 0:
@@ -116,6 +126,10 @@ class StandIns:
                 raise Refusal(ILLEGAL_ADDRESS, reason)
             if allocation is not None:
                 allocation.check()
+                is_private = (allocation.place, allocation.origin) == ("device", "plain")
+                is_near = not is_private or allocation.ordinal in {context.ordinal, *context.peers}
+                reason = f"A kernel got memory of device {allocation.ordinal}, which is no peer."
+                require(is_near, reason, ILLEGAL_ADDRESS)
             format: Any = _FORMATS.get((code, bits), "H" if bits == 16 else "B")
             view: memoryview = rest[: len(rest) - len(rest) % struct.calcsize(format)].cast(format)
             return view.toreadonly() if is_const else view

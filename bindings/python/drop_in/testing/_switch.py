@@ -23,17 +23,22 @@ def _library(thunks: "Thunks", name: str) -> Library:
 class _Switch:
     def __init__(self) -> None:
         self._answer: Answer | None = None
+        # What was raised where the program could not catch it. Its next call raises that.
+        self.errors: list[BaseException] = []
         # Threads call these with no reference of their own, so they are never dropped.
         self._routes: dict[Thunks, Callable[[str, int, int, int, bool], bool]] = {}
 
     def _route(
         self, thunks: "Thunks", library: str, index: int, arguments: int, result: int, is_own: bool
     ) -> bool:
+        if self.errors and not is_own:
+            raise self.errors.pop(0)
         answer, function = self._answer, _library(thunks, library).functions[index]
         return answer is not None and answer(function, arguments, result, is_own)
 
     def _join(self, thunks: "Thunks") -> None:
-        thunks.fake(self._routes.setdefault(thunks, functools.partial(self._route, thunks)))
+        route = self._routes.setdefault(thunks, functools.partial(self._route, thunks))
+        thunks.fake(route, self.errors)
 
     def start(self, answer: Answer) -> None:
         if self._answer is not None:
@@ -44,8 +49,11 @@ class _Switch:
     def stop(self) -> None:
         _hooks.remove(self)
         for thunks in self._routes:
-            thunks.fake(None)
+            thunks.fake(None, self.errors)
         self._answer = None
+        errors, self.errors = self.errors, []
+        if errors:
+            raise errors[0]
 
     def mark_stale(self, first: int, end: int) -> None:
         for thunks in process["thunks"].values():

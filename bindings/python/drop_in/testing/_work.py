@@ -1,17 +1,32 @@
 """Streams and events. Work is done only when something waits for it, and then in order."""
 
+import contextlib
 import itertools
+import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ._errors import Refusal
 
 _numbers = itertools.count(1 << 40)  # Above the driver's own IDs.
 
+# It guards all of the fake's state, and tells that some work is done.
+lock = threading.Condition()
+
 
 def new_id() -> int:
     return next(_numbers)
+
+
+@contextlib.contextmanager
+def unlocked() -> Iterator[None]:
+    """For the program's own code, which may wait for another thread that calls CUDA."""
+    lock.release()
+    try:
+        yield
+    finally:
+        lock.acquire()
 
 
 @dataclass(eq=False)
@@ -19,12 +34,26 @@ class Work:
     context: "Context"
     after: "list[Work]"
     run: Callable[[], object] | None
+    is_callback: bool = False
     number: int = field(default_factory=new_id)
+    thread: int | None = None  # The one that has begun it.
     done_at: float | None = None
     was_polled: bool = False
 
+    def perform(self) -> None:
+        self.thread = threading.get_ident()
+        try:
+            if self.run is not None and self.context.fault is None:
+                self.run()
+        except Refusal as fault:
+            self.context.fault = fault.status, fault.reason
+        finally:
+            self.run, self.after, self.done_at = None, [], time.perf_counter()
+            self.context.pending.discard(self)
+            lock.notify_all()
 
-def finish(wanted: Iterable[Work | None]) -> None:
+
+def finish(wanted: Iterable[Work | None], *, may_block: bool = True) -> None:
     due: set[Work] = set()
     stack = [each for each in wanted if each is not None]
     while stack:
@@ -32,15 +61,12 @@ def finish(wanted: Iterable[Work | None]) -> None:
             due.add(work)
             stack += work.after
     for work in sorted(due, key=lambda each: each.number):
-        if work.done_at is not None:
-            continue
-        run, work.run, work.after, work.done_at = work.run, None, [], time.perf_counter()
-        work.context.pending.discard(work)
-        try:
-            if run is not None and work.context.fault is None:
-                run()
-        except Refusal as fault:
-            work.context.fault = fault.status, fault.reason
+        if work.done_at is None and not may_block and (work.is_callback or work.thread):
+            return
+        if work.thread is None:
+            work.perform()
+        while work.done_at is None and work.thread != threading.get_ident():
+            lock.wait()
 
 
 @dataclass(eq=False)
@@ -76,6 +102,7 @@ class Stream:
     priority: int = 0
     id: int = field(default_factory=new_id)
     last: Work | None = None
+    callback: Work | None = None  # The newest, while a timer is to run it.
 
     def add(self, run: Callable[[], object] | None = None, after: Work | None = None) -> Work:
         context, earlier = self.context, [self.last, after]

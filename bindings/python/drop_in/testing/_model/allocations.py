@@ -33,6 +33,12 @@ def allocate_rows(machine: Machine, width: int, height: int, element: int = 4) -
     return allocate(machine, pitch * height), pitch
 
 
+@models("cudaMalloc3D")
+def allocate_box(machine: Machine, box: Any) -> dict[str, int]:
+    address, pitch = allocate_rows(machine, box.width, box.height * box.depth)
+    return {"ptr": address, "pitch": pitch, "xsize": box.width, "ysize": box.height}
+
+
 @models("cuMemAllocManaged cudaMallocManaged")
 def allocate_managed(machine: Machine, size: int, flags: int) -> int:
     require(flags in (1, 2), "Managed memory is attached globally or to the host.")
@@ -191,6 +197,11 @@ def advise(machine: Machine, address: int, size: int, *_: Any) -> None:
     machine.context()
     span = machine.memory.span(address, size, may_be_pageable=False, is_written=False)
     require(size and span.place == "managed", "The memory is not managed.")
+
+
+@models("cuStreamAttachMemAsync cudaStreamAttachMemAsync")
+def attach(machine: Machine, stream: int, address: int, size: int, _: int) -> None:
+    prefetch(machine, address, size or 1, stream)
 
 
 @models("cuMemPrefetchAsync cuMemPrefetchAsync_v2 cudaMemPrefetchAsync cudaMemPrefetchAsync_v2")

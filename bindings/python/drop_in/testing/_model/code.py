@@ -1,6 +1,7 @@
 """Modules, libraries and their kernels. One handle serves as both a CUkernel and a CUfunction."""
 
 import ctypes
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,11 +37,13 @@ class Kernel:
     parameters: list[_signature.Parsed] | None
     settings: dict[str, int] = field(default_factory=dict)
 
+    def most_warps(self, registers: int) -> int:
+        """Registers go to warps in blocks of 256, and warps to the device in fours."""
+        return registers // (-(-max(self.entry.registers, 1) * 32 // 256) * 256) // 4 * 4
+
     def attributes(self, machine: Machine, ordinal: int) -> dict[str, int]:
         entry, cubin = self.entry, self.module.cubin
-        # Registers go to warps in blocks of 256, and warps to the device in fours.
-        of_warp = -(-max(entry.registers, 1) * 32 // 256) * 256
-        by_registers = machine.limit(ordinal, "MAX_REGISTERS_PER_BLOCK") // of_warp // 4 * 128
+        by_registers = 32 * self.most_warps(machine.limit(ordinal, "MAX_REGISTERS_PER_BLOCK"))
         most = machine.limit(ordinal, "MAX_THREADS_PER_BLOCK")
         unasked = machine.limit(ordinal, "MAX_SHARED_MEMORY_PER_BLOCK") - entry.shared
         return _SETTINGS | {
@@ -76,7 +79,7 @@ def _load(machine: Machine, image: bytes) -> int:
     probes = [demangle(name) for name in module.cubin.variables if _PROBE in name]
     probed = _signature.in_probe(probes[0]) if probes else None
     for symbol, entry in module.cubin.kernels.items():
-        spelled = demangle(symbol)
+        spelled = re.sub(r"\[abi:[^]]*]", "", demangle(symbol))  # numba adds such tags.
         name, types = _signature.parse_function(spelled) if "(" in spelled else (symbol, None)
         types = types if probed is None else _signature.parse(probed)
         module.kernels[symbol] = _handles.new_lasting()

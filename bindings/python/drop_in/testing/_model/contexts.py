@@ -123,6 +123,13 @@ def set_device(machine: Machine, ordinal: int) -> None:
     machine.enter_primary(ordinal)
 
 
+@models("cudaInitDevice")
+def initialise_device(machine: Machine, ordinal: int, *_: int) -> None:
+    current = list(machine.thread.contexts)
+    machine.enter_primary(ordinal)
+    machine.thread.contexts = current
+
+
 @models("cuCtxGetFlags cudaGetDeviceFlags")
 def flags(machine: Machine) -> int:
     maps_host = 8

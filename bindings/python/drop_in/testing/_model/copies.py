@@ -136,6 +136,22 @@ def copy_box(machine: Machine, box: Any, stream: int | None = None) -> Any:
     return _copy(machine, sides[0], sides[1], size, stream)
 
 
+@models("cudaMemcpy3D cudaMemcpy3DAsync")
+def copy_box_by_runtime(machine: Machine, box: Any, stream: int | None = None) -> Any:
+    if box.dstArray or box.srcArray:
+        return NotImplemented
+    ends = zip(
+        (box.dstPtr, box.srcPtr), (box.dstPos, box.srcPos), _direction_of(box.kind), strict=True
+    )
+    to, of = (
+        Side(
+            end.ptr + (at.z * end.ysize + at.y) * end.pitch + at.x, on_device, end.pitch, end.ysize
+        )
+        for end, at, on_device in ends
+    )
+    return _copy(machine, to, of, (box.extent.width, box.extent.height, box.extent.depth), stream)
+
+
 def _fill_rows(item: int) -> Callable[..., None]:
     def fill(
         machine: Machine,

@@ -1,6 +1,7 @@
 """Checks a launch as the driver does, and puts its stand-in on the stream."""
 
 import ctypes
+import functools
 import math
 from typing import Any
 
@@ -32,6 +33,16 @@ def _check(machine: Machine, kernel: Kernel, ordinal: int, launch: Launch) -> No
     require(fits, "The launch asks for too much shared memory.")
 
 
+def _check_cluster(config: Any, grid: Dimensions) -> None:
+    for each in (config.attrs[index] for index in range(config.numAttrs)):
+        if each.id == CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+            value = each.value if hasattr(each, "value") else each.val  # The runtime's.
+            cluster = _dimensions(value.clusterDim)
+            fits = all(part and size % part == 0 for size, part in zip(grid, cluster, strict=True))
+            reason = "The grid is no multiple of the cluster."
+            require(fits or not any(cluster), reason, CUresult.CUDA_ERROR_INVALID_CLUSTER_SIZE)
+
+
 def _arguments(kernel: Kernel, pointers: Pointer, extra: Pointer | None) -> tuple[bytes, ...]:
     parameters = [each for _, each in sorted(kernel.entry.parameters.items())]
     require(not (pointers and extra), "The arguments are given in two ways.")
@@ -55,7 +66,9 @@ def _launch(
     queue, kernel = machine.stream(stream), machine.find(handle, Kernel)
     launch = Launch(kernel.name, grid, block, shared, stream, _arguments(kernel, pointers, extra))
     _check(machine, kernel, queue.context.ordinal, launch)
-    queue.add(machine.stand_ins.launch(launch, kernel.entry.symbol, kernel.parameters))
+    queue.add(
+        machine.stand_ins.launch(launch, kernel.entry.symbol, kernel.parameters, queue.context)
+    )
 
 
 @models("cuLaunchKernel cuLaunchCooperativeKernel")
@@ -67,12 +80,7 @@ def launch(machine: Machine, handle: int, *inputs: Any) -> None:
 def launch_configured(machine: Machine, config: Any, handle: int, *arguments: Pointer) -> None:
     grid = config.gridDimX, config.gridDimY, config.gridDimZ
     block = config.blockDimX, config.blockDimY, config.blockDimZ
-    for each in (config.attrs[index] for index in range(config.numAttrs)):
-        if each.id == CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-            cluster = _dimensions(each.value.clusterDim)
-            fits = all(part and size % part == 0 for size, part in zip(grid, cluster, strict=True))
-            reason = "The grid is no multiple of the cluster."
-            require(fits or not any(cluster), reason, CUresult.CUDA_ERROR_INVALID_CLUSTER_SIZE)
+    _check_cluster(config, grid)
     _launch(machine, handle, grid, block, config.sharedMemBytes, config.hStream, *arguments)
 
 
@@ -87,6 +95,38 @@ def launch_by_runtime(
     stream: int,
 ) -> None:
     _launch(machine, handle, _dimensions(grid), _dimensions(block), shared, stream, pointers)
+
+
+@models("cudaLaunchKernelExC")
+def launch_configured_by_runtime(
+    machine: Machine, config: Any, handle: int, pointers: Pointer
+) -> None:
+    grid, block = _dimensions(config.gridDim), _dimensions(config.blockDim)
+    _check_cluster(config, grid)
+    _launch(machine, handle, grid, block, config.dynamicSmemBytes, config.stream, pointers)
+
+
+@models("cuOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxActiveBlocksPerMultiprocessor")
+@models("cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
+@models("cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
+def occupancy(machine: Machine, handle: int, threads: int, shared: int, _: int = 0) -> int:
+    kernel, ordinal = machine.find(handle, Kernel), machine.context().ordinal
+    limit = functools.partial(machine.limit, ordinal)
+    require(threads > 0, "The block has no threads.")
+    allowed = kernel.attributes(machine, ordinal)
+    if (
+        threads > limit("MAX_THREADS_PER_BLOCK")
+        or shared > allowed["MAX_DYNAMIC_SHARED_SIZE_BYTES"]
+    ):
+        return 0
+    warps = kernel.most_warps(limit("MAX_REGISTERS_PER_MULTIPROCESSOR"))
+    warps = min(warps, limit("MAX_THREADS_PER_MULTIPROCESSOR") // 32)
+    shared += kernel.entry.shared + limit("RESERVED_SHARED_MEMORY_PER_BLOCK")
+    return min(
+        limit("MAX_BLOCKS_PER_MULTIPROCESSOR"),
+        warps // math.ceil(threads / 32),
+        limit("MAX_SHARED_MEMORY_PER_MULTIPROCESSOR") // max(math.ceil(shared / 128) * 128, 1),
+    )
 
 
 def _dimensions(struct: Any) -> Dimensions:

@@ -91,6 +91,13 @@ def choose_for_device(machine: Machine, ordinal: int, handle: int) -> None:
     machine.chosen_pools[default] = handle
 
 
+@models("cuMemSetMemPool cudaMemSetMemPool")
+def choose(machine: Machine, location: Any, kind: int, handle: int) -> None:
+    pool = _pool(machine, handle)
+    require((pool.place, pool.ordinal) == where(machine, location, kind), "The pool is elsewhere.")
+    machine.chosen_pools[default_of(machine, location, kind)] = handle
+
+
 @models("cuMemPoolCreate cudaMemPoolCreate")
 def create(machine: Machine, properties: Any) -> int:
     place, ordinal = where(machine, properties.location, properties.allocType)
@@ -138,7 +145,7 @@ def free(machine: Machine, address: int, stream: int) -> None:
         allocation = machine.memory.start(address, "pool", "plain")
         machine.memory.remove(allocation)
         free_from_pool(machine, allocation)
-        queue.add(lambda: setattr(allocation, "is_released", True))
+        queue.add(lambda: machine.memory.release(allocation))
 
 
 @models("cuMemPoolTrimTo cudaMemPoolTrimTo")

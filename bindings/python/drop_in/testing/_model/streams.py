@@ -1,15 +1,18 @@
 """Streams, events and host callbacks."""
 
 import ctypes
+import threading
 from collections.abc import Callable
 
 from .._c_values import Pointer
 from .._errors import INVALID_HANDLE, NOT_READY, require
 from .._machine import Machine
-from .._work import Event, Stream, Work, finish
+from .._switch import switch
+from .._work import Event, Stream, Work, finish, lock, unlocked
 from .contexts import HIGHEST_PRIORITY, LOWEST_PRIORITY
 from .registry import models
 
+_PATIENCE = 0.1  # Seconds.
 _NON_BLOCKING = 1
 _UNTIMED, _INTERPROCESS = 2, 4
 _HostFunction = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
@@ -21,7 +24,7 @@ def _poll(machine: Machine, work: Work | None) -> None:
     if work is None:
         return
     if not machine.thread.is_own:
-        finish([work] if work.was_polled else [])
+        finish([work] if work.was_polled else [], may_block=False)
         work.was_polled = True
     work.context.check()
     require(work.done_at is not None, "", NOT_READY)
@@ -150,17 +153,34 @@ def elapsed(machine: Machine, *handles: int) -> float:
     return 1000 * (times[1] - times[0])
 
 
+def _finish_callbacks(machine: Machine, stream: Stream) -> None:
+    """A program may wait for nothing but its callback, as with asyncio."""
+    with lock:
+        newest, stream.callback = stream.callback, None
+        while newest is not None and newest.done_at is None and not machine.has_stopped:
+            try:
+                finish([newest])
+            except BaseException as error:
+                switch.errors.append(error)
+
+
 def _call_back(machine: Machine, stream: int, function: int, call: Callable[[], object]) -> None:
     def run() -> None:
         machine.thread.is_in_callback = True
         try:
-            call()
+            with unlocked():
+                call()
         finally:
             machine.thread.is_in_callback = False
 
     queue = machine.stream(stream)
     require(function, "The function is null.")
-    queue.add(run)
+    is_first, queue.callback = queue.callback is None, queue.add(run)
+    queue.callback.is_callback = True
+    if is_first:
+        timer = threading.Timer(_PATIENCE, _finish_callbacks, [machine, queue])
+        timer.daemon = True
+        timer.start()
 
 
 @models("cuLaunchHostFunc cuLaunchHostFunc_v2 cudaLaunchHostFunc cudaLaunchHostFunc_v2")
