@@ -63,6 +63,7 @@ struct Function {
   int16_t ended;     // and the one that names a resource to destroy.
   int16_t log_size;  // The functions that give the log of its first parameter.
   int16_t log;
+  bool is_inline;  // The header defines it.
 };
 
 struct Library {

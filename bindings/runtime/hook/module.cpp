@@ -134,12 +134,13 @@ Ref describe(PyObject* arguments) {
   });
   const Ref functions = make_list(library.functions.size(), [&](size_t index) {
     const Function& each = library.functions[index];
-    return Ref::own(Py_BuildValue("sIIIiO", library.text(each.name), each.result, each.first,
+    return Ref::own(Py_BuildValue("sIIIiOi", library.text(each.name), each.result, each.first,
                                   each.count, each.returns == Function::Returns::Status,
-                                  make_int(library.thunks[index]).get()));
+                                  make_int(library.thunks[index]).get(),
+                                  library.needs_gpu && !each.is_inline));
   });
-  return Ref::own(Py_BuildValue("OOOIii", types.get(), members.get(), functions.get(),
-                                library.status, library.sentinel, library.needs_gpu));
+  return Ref::own(Py_BuildValue("OOOIi", types.get(), members.get(), functions.get(),
+                                library.status, library.sentinel));
 }
 
 Ref libraries(PyObject* /*arguments*/) {

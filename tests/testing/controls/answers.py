@@ -62,6 +62,12 @@ def test_a_function_with_no_model_tells_its_handler(gpu):
     assert 'gpu.on("cuGraphCreate", lambda flags: phGraph)' in str(caught.value)
 
 
+def test_a_function_with_no_status_raises_too(gpu):
+    gpu.on("make_cudaPos", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        runtime.make_cudaPos(1, 2, 3)
+
+
 def test_a_handler_takes_and_gives_structs_lists_and_text(gpu):
     gpu.on("cuArrayCreate", lambda described: described.Width)
     gpu.on("cuArrayGetDescriptor", lambda array: {"Height": array})

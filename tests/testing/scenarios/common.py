@@ -75,7 +75,7 @@ def host(address, size=SIZE):
     return memoryview((ctypes.c_char * size).from_address(int(address))).cast("B")
 
 
-def struct(kind, **fields):
+def struct(kind, /, **fields):
     made = kind()
     for name, value in fields.items():
         setattr(made, name, value)

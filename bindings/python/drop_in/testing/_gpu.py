@@ -172,7 +172,7 @@ class FakeGPU:
                 raise
             if outputs is not NotImplemented:
                 return outputs
-        if not function.library.needs_gpu:
+        if not function.needs_gpu:
             return NotImplemented
         if model is not None:
             with self._machine.serving(function.library, is_own):
@@ -187,7 +187,7 @@ class FakeGPU:
         )
 
 
-def _require_function(given: object) -> None:
+def _require_function(given: Any) -> None:
     if not callable(given) or inspect.iscoroutinefunction(given):
         raise TypeError(f"expected a function that is not async, got {given!r}")
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class Library:
     def __init__(self, thunks: "Thunks", name: str) -> None:
-        types, members, functions, status, self.sentinel, self.needs_gpu = thunks.describe(name)
+        types, members, functions, status, self.sentinel = thunks.describe(name)
         self.name, self.thunks, self.types = name, thunks, Types(types, members)
         self.functions = [Function(self, *each) for each in functions]
         self.by_name = {each.name: each for each in reversed(self.functions)}
@@ -42,7 +42,9 @@ class Function:
         count: int,
         has_status: bool,
         thunk: int,
+        needs_gpu: bool,
     ) -> None:
+        self.needs_gpu = needs_gpu
         self.library, self.name, self.has_status, self.thunk = library, name, has_status, thunk
         self._types, self._result, self._members = library.types, result, (first, count)
 

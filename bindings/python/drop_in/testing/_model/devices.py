@@ -47,6 +47,11 @@ def take_last_error(machine: Machine) -> int:
     return status
 
 
+@models("cudaCreateChannelDesc")
+def channel(machine: Machine, *fields: int) -> dict[str, int]:
+    return dict(zip("xyzwf", fields, strict=True))
+
+
 @models("cuGetProcAddress cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion")
 def function_address(machine: Machine, symbol: str, *_: int) -> tuple[int, int]:
     """It is the version of the function that these bindings have."""
