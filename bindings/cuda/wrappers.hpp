@@ -3,6 +3,7 @@
 
 #include "cuda/holding/graphs.hpp"
 #include "cuda/holding/streams.hpp"
+#include "cuda/operands.hpp"
 #include "roles/checks.hpp"
 
 namespace bindings {

@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from cuda_bindgen import __version__, build, generate, migrate
+from cuda_bindgen import __version__, build, generate, init, migrate
 from cuda_bindgen.diff import command as diff
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.messages import notice
@@ -15,6 +15,7 @@ from cuda_bindgen.messages import notice
 _COMMANDS = (
     ("generate", "write the source tree of cuda.bindings", generate),
     ("build", "generate, and build the wheel", build),
+    ("init", "write a first rule file for a header", init),
     ("diff", "show what changed between two releases, or which uses that breaks", diff),
     ("migrate", "rewrite legacy imports, and what a later release breaks", migrate),
 )

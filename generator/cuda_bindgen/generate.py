@@ -139,6 +139,11 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
         legacy_stage=stage,
         own=own,
         own_headers=planned.own_headers,
+        extras={
+            each.name.lower(): each.requirement_for(toolkit.major, toolkit.minor)
+            for each in present
+            if each.requirement
+        },
     )
 
 
@@ -160,7 +165,7 @@ def _refuse_undecided(plans: Sequence[Plan]) -> None:
 
 def generate(arguments: argparse.Namespace) -> Generated:
     planned = libraries.plan_toolkit(
-        arguments.toolkit, arguments.rules, arguments.header, arguments.target
+        arguments.toolkit, arguments.rules, arguments.header, arguments.target, arguments.add
     )
     toolkit, plans = planned.toolkit, planned.plans
     if arguments.strict:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST, triple
+from cuda_bindgen.machines import HOST, compiler_for, triple
 
 _OLDEST = (3, 10)
 _QUESTION = "import sysconfig as s; print(s.get_config_var('SOABI'), s.get_path('include'))"
@@ -53,7 +53,7 @@ def _native(name: str) -> Interpreter:
 
 
 def _cross_compiler(machine: str) -> str:
-    compiler = os.environ.get("CXX") or f"{triple(machine)}-g++"
+    compiler = compiler_for(machine)
     try:
         built_for = subprocess.check_output([*shlex.split(compiler), "-dumpmachine"], text=True)
     except (OSError, ValueError, subprocess.CalledProcessError):

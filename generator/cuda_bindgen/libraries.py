@@ -14,9 +14,17 @@ from packaging.utils import canonicalize_name
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.machines import HOST
 from cuda_bindgen.messages import notice
-from cuda_bindgen.planner import Library, Plan, make_plan, read_library, shipped_libraries
+from cuda_bindgen.planner import (
+    Library,
+    Plan,
+    make_plan,
+    optional_libraries,
+    read_library,
+    shipped_libraries,
+)
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
 from cuda_bindgen.toolkit.newest import TOOLKIT, Header, find_header
+from cuda_bindgen.toolkit.wheels import fetch_headers
 
 _RESERVED_NAMES = ("tma", "utils")
 # NVIDIA's namespaces, and the source tree's own folders.
@@ -48,6 +56,14 @@ def _rule_file(text: str) -> Path:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options that choose the rules and the headers."""
     parser.add_argument(
+        "--add",
+        choices=optional_libraries(),
+        action="append",
+        default=[],
+        metavar="LIBRARY",
+        help="bind one of these too; may be repeated: %(choices)s",
+    )
+    parser.add_argument(
         "--rules",
         type=_rule_file,
         action="append",
@@ -73,9 +89,17 @@ def _unknown_library(file: Path, name: str, known: Sequence[str]) -> BindgenErro
     return BindgenError(f"{file}:{line}: there is no library '{name}'; did you mean '{nearest}'?")
 
 
-def _with_user_rules(shipped: Sequence[Library], files: Sequence[Path]) -> list[Library]:
+def _with_user_rules(
+    shipped: Sequence[Library], added: Sequence[str], files: Sequence[Path]
+) -> list[Library]:
     by_name = {library.name: library for library in shipped}
     own = [read_library(file) for file in dict.fromkeys(files)]
+    # To extend an optional library adds it, unless the user has a library of that name.
+    extended = {each.name for each in own} - {each.name for each in own if each.headers}
+    package = next((each.package for each in own if each.package), None)
+    for name, file in optional_libraries().items():
+        if name in added or name in extended:
+            by_name[name] = dataclasses.replace(read_library(file), package=package)
     # A file that only extends a library names no headers. It may extend one that comes after it.
     for library in sorted(own, key=lambda each: not each.headers):
         (file,), known = library.rule_files, by_name.get(library.name)
@@ -88,10 +112,12 @@ def _with_user_rules(shipped: Sequence[Library], files: Sequence[Path]) -> list[
             )
         if library.headers:
             by_name[library.name] = library
+        elif known and library.package and library.package != known.package:
+            raise BindgenError(f"{file}: {known.name} cannot go into {library.package.name}")
         elif known:
             by_name[known.name] = dataclasses.replace(known, rule_files=(*known.rule_files, file))
         else:
-            raise _unknown_library(file, library.name, list(by_name))
+            raise _unknown_library(file, library.name, [*by_name, *optional_libraries()])
     return list(by_name.values())
 
 
@@ -138,6 +164,15 @@ def _own_headers(
     return {name: header for name, header in found.items() if header is not None}
 
 
+def _with_their_headers(toolkit: Toolkit, libraries: Sequence[Library]) -> Toolkit:
+    for library in libraries:
+        toolkit = toolkit.with_headers(library.folders)
+        if library.requirement and toolkit.header(library.headers[0]) is None:
+            requirement = library.requirement_for(toolkit.major, toolkit.minor)
+            toolkit = toolkit.with_headers(fetch_headers(requirement, toolkit.machine))
+    return toolkit
+
+
 def _present(
     libraries: Sequence[Library], toolkit: Toolkit, own: Container[str], user_files: Sequence[Path]
 ) -> list[Library]:
@@ -172,10 +207,12 @@ def _plan(
     return make_plan(library, toolkit.version, folders, [*absent, *lacking], toolkit.machine)
 
 
-def _plan_unless_unfit(library: Library, toolkit: Toolkit, own: Header | None) -> Plan | None:
+def _plan_unless_unfit(
+    library: Library, toolkit: Toolkit, own: Header | None, lacking: Sequence[str]
+) -> Plan | None:
     """A header that was fetched only to complete the toolkit must not stop the other libraries."""
     try:
-        return _plan(library, toolkit, own)
+        return _plan(library, toolkit, own, lacking)
     except BindgenError as error:
         if own is None or not own.completes_toolkit or len(library.rule_files) > 1:
             raise
@@ -227,17 +264,21 @@ def plan_toolkit(
     rules: Sequence[Path] = (),
     headers: Sequence[tuple[str, str]] = (),
     machine: str = HOST,
+    added: Sequence[str] = (),
 ) -> Planned:
-    """The arguments are the values of --toolkit, --rules, --header and --target."""
+    """The arguments are the values of --toolkit, --rules, --header, --target and --add."""
     shipped = shipped_libraries()
-    libraries = _with_user_rules(shipped, rules)
+    libraries = _with_user_rules(shipped, added, rules)
     toolkit = find_toolkit(wanted, libraries, machine)
     libraries = _of_one_wheel(libraries, rules)
+    toolkit = _with_their_headers(toolkit, libraries)
     own = _own_headers(libraries, toolkit, dict(headers))
     libraries = _present(libraries, toolkit, own, rules)
+    imported = {module for each in libraries for module in each.cython_imports}
+    absent = sorted(imported - {f"cy{each.name}" for each in libraries})
     with ThreadPoolExecutor() as pool:
         tried = pool.map(
-            lambda each: _plan_unless_unfit(each, toolkit, own.get(each.name)), libraries
+            lambda each: _plan_unless_unfit(each, toolkit, own.get(each.name), absent), libraries
         )
         plans = [plan for plan in tried if plan is not None]
     names = {plan["library"]["name"] for plan in plans}
@@ -245,7 +286,7 @@ def plan_toolkit(
     own = {name: header for name, header in own.items() if name in names}
     for index, library in enumerate(libraries):
         if lacking := _lacking_bases(plans[index], plans):
-            plans[index] = _plan(library, toolkit, own.get(library.name), lacking)
+            plans[index] = _plan(library, toolkit, own.get(library.name), [*absent, *lacking])
             notice(f"in {library.name}, no class derives from the absent {', '.join(lacking)}")
     _refuse_shared_modules(plans)
     uses_driver = any(each["uses_driver"] for plan in plans for each in plan["surfaces"])

@@ -28,6 +28,9 @@ def ask(goal: str, machine: str, *arguments: str | Path) -> str:
     return done.stdout
 
 
-def install(goal: str, machine: str, folder: Path, arguments: Sequence[str | Path]) -> None:
-    options = ["--no-deps", "--no-compile", f"--target={folder}", "--prefix=", "--root=/"]
+def install(
+    goal: str, machine: str, folder: Path, arguments: Sequence[str | Path], alone: bool = True
+) -> None:
+    options = ["--no-compile", f"--target={folder}", "--prefix=", "--root=/"]
+    options += ["--no-deps"] if alone else []
     ask(goal, machine, "install", *options, *arguments)

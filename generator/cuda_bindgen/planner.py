@@ -10,7 +10,7 @@ from typing import Any
 
 from cuda_bindgen import resources
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST, triple
+from cuda_bindgen.machines import HOST, system_folders, triple
 
 Plan = dict[str, Any]
 
@@ -50,6 +50,14 @@ class Library:
     machine: str
     has_soname: bool
     package: OwnPackage | None
+    requirement: str
+    folders: tuple[Path, ...]
+    cython_imports: tuple[str, ...]
+
+    def requirement_for(self, major: int, minor: int) -> str:
+        return self.requirement.replace("{release}", f"{major}.{minor}").replace(
+            "{major}", str(major)
+        )
 
     def wheels_of(self, major: int, minor: int) -> list[str]:
         is_published = minor >= self.first_minors.get(str(major), 0)
@@ -58,6 +66,7 @@ class Library:
 
 def _run(rule_files: Sequence[Path], *arguments: str | Path) -> Plan:
     command = [resources.PLANNER, *(part for file in rule_files for part in ("--rules", file))]
+    command += ["--shipped", resources.LIBRARIES]
     for file in (resources.WORDING, *sorted(resources.STYLES.glob("*.toml"))):
         command += ["--defaults", file]
     if not resources.PLANNER.is_file():
@@ -92,11 +101,19 @@ def read_library(*rule_files: Path) -> Library:
         machine=table["machine"],
         has_soname=bool(table["soname"]),
         package=OwnPackage(**table["package"]) if table["package"] else None,
+        folders=tuple((rule_files[0].parent / each).resolve() for each in table["folders"]),
+        requirement=table["requirement"],
+        cython_imports=tuple(table["cython_imports"].values()),
     )
 
 
 def shipped_libraries() -> list[Library]:
     return [read_library(file) for file in sorted(resources.LIBRARIES.glob("*.toml"))]
+
+
+def optional_libraries() -> dict[str, Path]:
+    """The rule files that --add chooses among, by their library's name."""
+    return {file.stem: file for file in sorted(resources.OPTIONAL_LIBRARIES.glob("*.toml"))}
 
 
 def make_plan(
@@ -106,9 +123,10 @@ def make_plan(
     absent: Sequence[str] = (),
     machine: str = HOST,
 ) -> Plan:
-    """Plans a library for a toolkit release, less the optional headers and bases in `absent`."""
-    arguments: list[str | Path] = ["--libc", resources.STAND_INS / "libc", "--release", release]
-    arguments += ["--target", triple(machine)]
+    """Plans a library for a toolkit release, less the headers, modules and bases in `absent`."""
+    arguments: list[str | Path] = ["--release", release, "--target", triple(machine)]
+    for folder in system_folders(machine):
+        arguments += ["--system", folder]
     for folder in (resources.STAND_INS / "graphics", *include_folders):
         arguments += ["--include", folder]
     for header in absent:

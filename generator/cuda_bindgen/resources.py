@@ -8,6 +8,7 @@ _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 PLANNER = _ROOT / "cuda-bindgen-plan"
 LIBRARIES = _ROOT / "generator" / "rules" / "libraries"
+OPTIONAL_LIBRARIES = LIBRARIES / "optional"
 STYLES = _ROOT / "generator" / "rules" / "styles"
 WORDING = _ROOT / "generator" / "rules" / "wording.toml"
 STAND_INS = _ROOT / "generator" / "stand_ins"

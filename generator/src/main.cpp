@@ -7,6 +7,7 @@
 
 #include "api/unused_rules.hpp"
 #include "base/limits.hpp"
+#include "base/text.hpp"
 #include "output/json.hpp"
 #include "parse/parse.hpp"
 #include "rules/rules.hpp"
@@ -17,9 +18,9 @@ namespace {
 struct Options {
   RuleRequest rules;
   std::vector<std::string> include_folders;
-  std::vector<std::string> absent;  // Optional headers, and the classes of other modules.
-  std::string libc_folder;          // Without it, only the rules' [library] table is printed.
-  std::string target;
+  std::vector<std::string> absent;  // Optional headers, other modules, and their classes.
+  std::vector<std::string> system_folders;
+  std::string target;  // Without it, only the rules' [library] table is printed.
 };
 
 Options read_options(std::span<char*> arguments) {
@@ -38,8 +39,10 @@ Options read_options(std::span<char*> arguments) {
       options.absent.emplace_back(arguments[index + 1]);
     } else if (flag == "--target") {
       options.target = arguments[index + 1];
-    } else if (flag == "--libc") {
-      options.libc_folder = arguments[index + 1];
+    } else if (flag == "--shipped") {
+      options.rules.shipped = arguments[index + 1];
+    } else if (flag == "--system") {
+      options.system_folders.emplace_back(arguments[index + 1]);
     } else {
       options.rules.files.clear();
       break;
@@ -47,8 +50,8 @@ Options read_options(std::span<char*> arguments) {
   }
   if (options.rules.files.empty()) {
     throw Error(
-        "usage: cuda-bindgen-plan --rules FILE... [--defaults FILE... --release X.Y --libc DIR "
-        "--target TRIPLE --include DIR... --without HEADER_OR_CLASS...]");
+        "usage: cuda-bindgen-plan --rules FILE... [--defaults FILE... --shipped DIR --release X.Y "
+        "--target TRIPLE --system DIR... --include DIR... --without NAME...]");
   }
   return options;
 }
@@ -61,6 +64,9 @@ std::string plan(Model model, const Rules& rules) {
   plan.cython = plan_cython(context, plan.api);
   plan.surfaces = surface::plan_surfaces(context, plan.api);
   plan.unbound = model.unbound;
+  plan.passed_over = model.passed_over;
+  plan.cpp_spellings = model.cpp_spellings;
+  plan.likely_status = api::guess_status(context);
   plan.rule_files = rules.files;
   plan.unused_rules = find_unused_rules(context);
   plan.undecided = std::move(context.undecided);
@@ -71,6 +77,8 @@ void leave_out(const std::vector<std::string>& absent, Rules& rules) {
   std::erase_if(rules.library.headers, [&](const Header& header) {
     return header.optional && std::ranges::count(absent, header.file) != 0;
   });
+  std::erase_if(rules.library.cython_imports,
+                [&](const auto& import) { return std::ranges::count(absent, import.second) != 0; });
   for (ClassRule& rule : rules.classes) {
     if (std::ranges::count(absent, rule.base) == 0) continue;
     if (rule.must_match || !rule.borrowed_type.empty()) {
@@ -80,18 +88,26 @@ void leave_out(const std::vector<std::string>& absent, Rules& rules) {
   }
 }
 
-std::string run(const Options& options) {
-  Rules rules = read_rules(options.rules);
-  if (options.libc_folder.empty()) return to_json_text(rules.library);
-
-  leave_out(options.absent, rules);
+ParseRequest request_for(const Options& options, const Rules& rules) {
   ParseRequest request{.preamble = rules.library.preamble,
                        .include_folders = options.include_folders,
-                       .libc_folder = options.libc_folder,
+                       .system_folders = options.system_folders,
+                       .compiles_inline = rules.library.fallback_symbol.empty(),
                        .target = options.target,
                        .per_thread_macro = rules.library.per_thread_macro,
                        .by_symbol = rules.library.by_symbol};
-  for (const Header& header : rules.library.headers) request.headers.push_back(header.file);
+  for (const auto& [name, value] : rules.library.defines)
+    request.defines.push_back(name + " " + value);
+  for (const Header& header : rules.library.headers)
+    request.headers.push_back({header.file, header.binds});
+  for (const ValueRule& rule : rules.values) {
+    std::string_view type = rule.type;
+    request.wanted_types.emplace(take_word(type));
+  }
+  for (const ClassRule& rule : rules.classes) {
+    if (!rule.initializer.empty())
+      request.initializers.push_back({rule.location, rule.name.choices[0], rule.initializer});
+  }
   for (const FunctionRule& rule : rules.functions) {
     HiddenFunctions hidden{rule.location, rule.name.choices};
     if (!rule.declared_with.empty()) {
@@ -103,7 +119,14 @@ std::string run(const Options& options) {
     }
     request.hidden_functions.push_back(std::move(hidden));
   }
-  return plan(parse(request), rules);
+  return request;
+}
+
+std::string run(const Options& options) {
+  Rules rules = read_rules(options.rules);
+  if (options.target.empty()) return to_json_text(rules.library);
+  leave_out(options.absent, rules);
+  return plan(parse(request_for(options, rules)), rules);
 }
 
 }  // namespace

@@ -15,6 +15,13 @@ constexpr size_t kCallsBetweenLooks = 16;
 constexpr size_t kBytesBetweenLooks = size_t{64} << 20;
 constexpr size_t kMostIdleQueues = 8;
 
+struct Group {
+  size_t depth = 0;
+  std::vector<std::pair<uintptr_t, Loans>> calls;  // Each with its stream.
+};
+// A pointer, since a thread may end inside a group, and then without the GIL.
+thread_local Group* open_group = nullptr;
+
 CUstream as_stream(uintptr_t handle) { return reinterpret_cast<CUstream>(handle); }
 
 // Stream 0 is the legacy stream, or else is ordered with it.
@@ -193,6 +200,11 @@ void QueuedWork::wait_for_other_streams() {
 void QueuedWork::finish(bool succeeded) {
   Loans& loans = borrower_.loans;
   if (!succeeded || !borrower_.has_lasting_loans()) return return_to_python();
+  if (open_group != nullptr) {
+    return_to_python();
+    open_group->calls.emplace_back(borrower_.stream, std::move(loans));
+    return;
+  }
   CUstream stream = as_stream(borrower_.stream);
   for (const uintptr_t other : others_) order(stream, as_stream(other));
   if (is_capturing(stream)) {
@@ -216,6 +228,22 @@ void QueuedWork::finish(bool succeeded) {
   if (needs_hold && !enqueue(stream, loans)) wait_here(stream);
   const std::vector<Loans> passed = take_passed_if_due(bytes);
   return_to_python();
+}
+
+void begin_group() {
+  if (open_group == nullptr) open_group = new Group;
+  ++open_group->depth;
+}
+
+void end_group() {
+  if (open_group == nullptr || --open_group->depth != 0) return;
+  const std::unique_ptr<Group> group(std::exchange(open_group, nullptr));
+  for (auto& [stream, loans] : group->calls) {
+    Borrower borrower(nullptr);
+    borrower.expect(Work::GivenStream, stream);
+    for (Loan& loan : loans) borrower.add(std::move(loan));
+    QueuedWork(borrower).finish(true);
+  }
 }
 
 void release_all_passed() {

@@ -44,6 +44,10 @@ template <typename Function, typename... Values>
   return status;
 }
 
+// Between these two, a library only collects this thread's calls. Their work starts at the end.
+void begin_group();
+void end_group();
+
 // How much is held for streams, or waits to be dropped.
 extern const std::atomic<size_t>* pending_loans;
 void release_all_passed();

@@ -1,7 +1,7 @@
 #include "arguments.hpp"
 
 #include "cuda/tensors/borrowing.hpp"
-#include "numbers.hpp"
+#include "cuda/tensors/numbers.hpp"
 #include "python/text.hpp"
 #include "structs/struct.hpp"
 
@@ -13,6 +13,10 @@ using Kind = Parameter::Kind;
 using Target = std::span<std::byte>;
 
 size_t padded(size_t size) { return (size + sizeof(void*) - 1) & ~(sizeof(void*) - 1); }
+
+NumberType number_type(const Parameter& parameter) {
+  return {parameter.element.value_or(Element{}), parameter.has_sign, parameter.type};
+}
 
 bool is_instance(PyObject* value) {
   return is_cell(value) || (find_struct(value) != nullptr && !as_struct(value).info->is_record());
@@ -92,8 +96,8 @@ void pack_vector(PyObject* value, const Parameter& parameter, const Element& ele
   const size_t lane_size = element.lane_bits / 8;
   if (!has_length(value) && is_complex(value) && element.lanes == 2 &&
       element.code == TypeCode::Float) {
-    pack_number(attribute(value, "real").get(), parameter, target.data());
-    return pack_number(attribute(value, "imag").get(), parameter, &target[lane_size]);
+    pack_number(attribute(value, "real").get(), number_type(parameter), target.data());
+    return pack_number(attribute(value, "imag").get(), number_type(parameter), &target[lane_size]);
   }
   if (!PyTuple_Check(value) &&
       (find_struct(value) != nullptr || is_ctypes_struct(value) || is_structured(value))) {
@@ -105,17 +109,8 @@ void pack_vector(PyObject* value, const Parameter& parameter, const Element& ele
   if (std::cmp_not_equal(items.size(), element.lanes))
     refuse("expected ", element.lanes, " numbers, got ", items.size());
   items.for_each([&](size_t index, PyObject* item) {
-    pack_number(item, parameter, &target[index * lane_size]);
+    pack_number(item, number_type(parameter), &target[index * lane_size]);
   });
-}
-
-// A vector takes a tensor of its lanes, and a pair of floats is a complex number.
-bool suits(const Element& given, const Element& wanted, bool has_sign) {
-  if (given.code == TypeCode::Complex && wanted.code == TypeCode::Float)
-    return wanted.lanes % 2 == 0 && given.lane_bits == 2 * wanted.lane_bits;
-  const bool are_integers = given.code <= TypeCode::UInt && wanted.code <= TypeCode::UInt;
-  return given.lane_bits == wanted.lane_bits &&
-         (given.code == wanted.code || (are_integers && !has_sign));
 }
 
 // Nothing where the tensor's library must first be told the stream.
@@ -128,10 +123,7 @@ std::optional<uintptr_t> tensor_address(PyObject* value, const Parameter& parame
   if (!tensor && !knows_stream) return std::nullopt;
   if (!tensor) fail_type("a tensor, an address or None", value);
   const std::optional<Element>& wanted = parameter.element;
-  if (wanted && !suits(tensor->element, *wanted, parameter.has_sign)) {
-    fail(PyExc_TypeError, text("expected a tensor of ", describe({wanted->code, wanted->lane_bits}),
-                               ", got one of ", describe(tensor->element)));
-  }
+  if (wanted) require_element(*tensor, *wanted, parameter.has_sign);
   if (!parameter.is_strided && !tensor->is_row_major()) {
     refuse(
         "the tensor is not contiguous in row-major order. Pass a contiguous copy, or "
@@ -139,13 +131,8 @@ std::optional<uintptr_t> tensor_address(PyObject* value, const Parameter& parame
   }
   const Memory memory = borrow(value, *tensor, use, borrower);
   refuse_lazy_view(value, tensor->element);
-  const auto address = reinterpret_cast<uintptr_t>(memory.address);
-  // The GPU would fault, and that costs the context.
-  const size_t size = wanted ? wanted->bits() / 8 : 1;
-  const size_t alignment = std::min<size_t>(size & -size, 16);
-  if (memory.room != 0 && address % alignment != 0)
-    refuse("the tensor's address is no multiple of ", alignment, ", which its type needs");
-  return address;
+  if (wanted) require_alignment(memory, *wanted);
+  return reinterpret_cast<uintptr_t>(memory.address);
 }
 
 bool pack_pointer(PyObject* value, const Parameter& parameter, Target target, Borrower& borrower,
@@ -177,7 +164,7 @@ bool pack(PyObject* value, const Parameter& parameter, Target target, Borrower& 
     if (Struct* given = find_struct(value))
       return borrow_from_struct(*given, borrower, knows_stream);
   } else if (parameter.element->lanes == 1) {
-    pack_number(value, parameter, target.data());
+    pack_number(value, number_type(parameter), target.data());
   } else {
     pack_vector(value, parameter, *parameter.element, target);
   }

@@ -6,6 +6,17 @@
 namespace bindings {
 namespace {
 
+using dlpack::TypeCode;
+
+// A vector takes a tensor of its lanes, and a pair of floats is a complex number.
+bool suits(const Element& given, const Element& wanted, bool has_sign) {
+  if (given.code == TypeCode::Complex && wanted.code == TypeCode::Float)
+    return wanted.lanes % 2 == 0 && given.lane_bits == 2 * wanted.lane_bits;
+  const bool are_integers = given.code <= TypeCode::UInt && wanted.code <= TypeCode::UInt;
+  return given.lane_bits == wanted.lane_bits &&
+         (given.code == wanted.code || (are_integers && !has_sign));
+}
+
 Ref capsule_for(Export exported) {
   auto owned = std::make_unique<Export>(std::move(exported));
   Ref capsule = Ref::own(PyCapsule_New(owned.get(), nullptr, [](PyObject* self) {
@@ -21,6 +32,20 @@ TensorRequest request_for(MemoryUse use, const Borrower& borrower) {
   TensorRequest request{.needs_flags = use.is_written, .is_for_device = use.place == Place::Device};
   if (borrower.work >= Work::DefaultStream) request.stream = borrower.stream;
   return request;
+}
+
+void require_element(const ForeignTensor& tensor, const Element& wanted, bool has_sign) {
+  if (suits(tensor.element, wanted, has_sign)) return;
+  fail(PyExc_TypeError, text("expected a tensor of ", describe({wanted.code, wanted.lane_bits}),
+                             ", got one of ", describe(tensor.element)));
+}
+
+// The GPU would fault, and that costs the context.
+void require_alignment(const Memory& memory, const Element& element) {
+  const size_t size = element.bits() / 8;
+  const size_t alignment = std::min<size_t>(size & -size, 16);
+  if (memory.room != 0 && reinterpret_cast<uintptr_t>(memory.address) % alignment != 0)
+    refuse("the tensor's address is no multiple of ", alignment, ", which its type needs");
 }
 
 Memory borrow(PyObject* object, ForeignTensor& tensor, MemoryUse use, Borrower& borrower) {

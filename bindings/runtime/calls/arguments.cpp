@@ -19,7 +19,7 @@ Ref tuple_after(Ref first, std::span<Ref> rest) {
 }
 
 Ref status_tuple(int status, std::span<Ref> results) {
-  return tuple_after(enum_member(*kModule.status, status), results);
+  return tuple_after(enum_member(*kModule.status, kModule.swap_success(status)), results);
 }
 
 // Such as a tensor map.
@@ -104,13 +104,13 @@ Ref Arguments::raise(int status, Ref log, Ref results) const {
     }
   }
   return surface_.errors->raise(
-      {status, detail_, function_.name, std::move(log), std::move(results), by_name});
+      {kModule.swap_success(status), detail_, function_.name, std::move(log), std::move(results), by_name});
 }
 
 Ref Arguments::check_status(PyObject* status, int excused) const {
   const auto number = static_cast<int>(to_integer(status, {sizeof(int), Sign::Either}));
-  return number == 0 || number == excused ? make_int(uint64_t{0})
-                                          : surface_.errors->raise({number});
+  const int seen = kModule.swap_success(number);
+  return seen == 0 || seen == excused ? make_int(uint64_t{0}) : surface_.errors->raise({number});
 }
 
 }  // namespace bindings

@@ -37,8 +37,9 @@ struct MissingFunction : PythonError {};
 
 enum class Gil : bool { Release, Keep };
 
-// A function of the library: its place in the module's function table, and its C type.
-template <auto& Table, typename Signature>
+// A function of the library: its place in the module's function table, and its C type. Wrappers
+// take zero for success, so a function with other `Successes` has its status changed to suit.
+template <auto& Table, typename Signature, int... Successes>
 struct Entry {
   size_t index;
 
@@ -47,16 +48,29 @@ struct Entry {
 
   [[nodiscard]] static OwnCalls own_calls() { return Table.own_calls(); }
 
-  [[nodiscard]] [[gnu::always_inline]] Signature* resolve() const {
+  [[nodiscard]] [[gnu::always_inline]] Signature* find() const {
     void* address = Table.find_with_gil(index);
     if (address == nullptr) throw MissingFunction{};
     return reinterpret_cast<Signature*>(address);
+  }
+
+  [[nodiscard]] [[gnu::always_inline]] auto resolve() const { return with_zero_success(find()); }
+
+  [[nodiscard]] [[gnu::always_inline]] static auto with_zero_success(Signature* function) {
+    if constexpr (sizeof...(Successes) == 0) {
+      return function;
+    } else {
+      return [function](auto... values) {
+        const int status = function(values...);
+        return ((status == Successes) || ...) ? 0 : kModule.swap_success(status);
+      };
+    }
   }
 };
 
 template <Gil Policy = Gil::Release, typename Function, typename... Values>
 [[gnu::always_inline]] inline auto call(Function entry, Values... values) {
-  auto* function = entry.resolve();
+  const auto function = entry.resolve();
   if constexpr (Policy == Gil::Keep) {
     return function(values...);
   } else {
@@ -78,7 +92,7 @@ struct CountOrError {
 // Taking the GIL back may change errno.
 template <Gil Policy = Gil::Release, typename Function, typename... Values>
 CountOrError call_for_count(Function entry, Values... values) {
-  auto* function = entry.resolve();
+  const auto function = entry.resolve();
   std::optional<ReleasedGil> released;
   if constexpr (Policy == Gil::Release) released.emplace();
   errno = 0;
@@ -89,8 +103,9 @@ CountOrError call_for_count(Function entry, Values... values) {
 // Asks the library for a size, through a function that takes some arguments and then a pointer.
 class SizeQuery {
  public:
-  template <auto& Table, typename Status, typename... Parameters, typename... Values>
-  explicit SizeQuery(Entry<Table, Status(Parameters...)> entry, Values... values) {
+  template <auto& Table, typename Status, typename... Parameters, int... Successes,
+            typename... Values>
+  explicit SizeQuery(Entry<Table, Status(Parameters...), Successes...> entry, Values... values) {
     std::remove_pointer_t<std::tuple_element_t<sizeof...(Values), std::tuple<Parameters...>>>
         size{};
     status_ = call(entry, values..., &size);
@@ -124,6 +139,12 @@ Ref fetch_log(Size size_of_log, Copy copy_log, Handle handle) {
   }
 }
 
+// For a function whose status is its value.
+inline Ref status_as(const Codec& codec, int status) {
+  const int64_t own = kModule.swap_success(status);
+  return decode_scalar(codec, &own);
+}
+
 // Asks the library for a status's text.
 template <auto& Table, typename Status>
 const char* status_text(Entry<Table, const char*(Status)> entry, int status) {
@@ -131,8 +152,9 @@ const char* status_text(Entry<Table, const char*(Status)> entry, int status) {
   return call<Gil::Keep>(entry, static_cast<Status>(status));
 }
 
-template <auto& Table, typename Status>
-const char* status_text(Entry<Table, Status(Status, const char**)> entry, int status) {
+template <auto& Table, typename Status, int... Successes>
+const char* status_text(Entry<Table, Status(Status, const char**), Successes...> entry,
+                        int status) {
   const OwnCalls own = entry.own_calls();
   const char* text = nullptr;
   call<Gil::Keep>(entry, static_cast<Status>(status), &text);

@@ -35,11 +35,20 @@ Ref constant_value(const char* literal) {
   return Ref::own(PyFloat_FromString(make_str(literal).get()));
 }
 
-PyObject* make_dtype(PyObject* /*self*/, PyObject* index) {
+Ref read_variable(const Variable& variable) {
+  const Ref address =
+      call_object(package_attribute(variable.finder).get(), {make_str(variable.symbol).get()});
+  return decode_scalar(variable.codec,
+                       reinterpret_cast<void*>(to_integer(address.get(), kWidthOf<uintptr_t>)));
+}
+
+// The dtypes come first, and then the variables.
+PyObject* make_late(PyObject* /*self*/, PyObject* number) {
   return guarded([&] {
-    const Attribute& dtype =
-        kModule.dtypes[to_integer(index, kWidthOf<size_t>) % kModule.dtypes.size()];
-    return dtype.make(dtype.descriptor);
+    const size_t dtypes = kModule.dtypes.size();
+    const size_t index = to_integer(number, kWidthOf<size_t>) % (dtypes + kModule.variables.size());
+    if (index >= dtypes) return read_variable(kModule.variables[index - dtypes]);
+    return kModule.dtypes[index].make(kModule.dtypes[index].descriptor);
   });
 }
 
@@ -63,13 +72,14 @@ void fill(PyObject* module, Surface& surface) {
   check(PyModule_SetDocString(module, surface.doc));
   check(PyDict_Update(PyModule_GetDict(module), attributes.get()));
   check(PyModule_AddObjectRef(module, "__all__", Ref::own(PyDict_Keys(attributes.get())).get()));
-  if (kModule.dtypes.empty()) return;
-  static PyMethodDef maker{"make_dtype", make_dtype, METH_O, nullptr};
-  const Ref names = make_list(kModule.dtypes.size(),
-                              [](size_t index) { return make_str(kModule.dtypes[index].name); });
+  if (kModule.dtypes.empty() && kModule.variables.empty()) return;
+  static PyMethodDef maker{"make_late", make_late, METH_O, nullptr};
+  const auto names = [](const auto& all) {
+    return make_list(all.size(), [&](size_t index) { return make_str(all[index].name); });
+  };
   call_object(package_attribute("_internal._late.add").get(),
-              {PyModule_GetDict(module), make_str("numpy").get(), names.get(),
-               Ref::own(PyCFunction_New(&maker, nullptr)).get()});
+              {PyModule_GetDict(module), make_str("numpy").get(), names(kModule.dtypes).get(),
+               names(kModule.variables).get(), Ref::own(PyCFunction_New(&maker, nullptr)).get()});
 }
 
 PyObject* fill_guest(PyObject* /*host*/, PyObject* module) {

@@ -50,6 +50,14 @@ struct Constant {
   const char* literal;
 };
 
+// A constant that only the library has, so it is read at its first use.
+struct Variable {
+  const char* name;
+  const char* finder;  // The loader's function that gives a symbol's address.
+  const char* symbol;
+  Codec codec;
+};
+
 struct ModuleInfo {
   std::span<Surface* const> surfaces;  // The first is the extension module itself.
   int (*connect)();                    // To the loaders that it needs.
@@ -59,8 +67,15 @@ struct ModuleInfo {
   std::span<const Attribute> dtypes;  // They need NumPy, so they are made at their first use.
   std::span<Class* const> borrowed;   // Another module's classes, which are no attributes here.
   std::span<const Constant> constants;
+  std::span<const Variable> variables;
   std::span<const char* const> imports;
   bool needs_gpu;
+  int success;
+
+  // From the library's status to the one that wrappers see, and back.
+  [[nodiscard]] int swap_success(int status) const {
+    return status == success ? 0 : status == 0 ? success : status;
+  }
 };
 
 // Generated code defines it, once in each extension module.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calls/call.hpp"
+#include "calls/questions.hpp"
 #include "loader/table.hpp"
 #include "roles/arrays.hpp"
 #include "roles/callbacks.hpp"

@@ -57,10 +57,14 @@ std::string text_of_status(const Library& library, int status) {
   return text != nullptr ? text : "";
 }
 
+bool has_success_status(const Invocation& call) {
+  return std::ranges::count(call.library.successes, status_of(call)) != 0;
+}
+
 bool has_failed(const Invocation& call, const Value& returned) {
   switch (call.function().returns) {
     case Function::Returns::Status:
-      return status_of(call) != 0 && status_of(call) != call.function().denial;
+      return !has_success_status(call) && status_of(call) != call.function().denial;
     case Function::Returns::Count: return static_cast<int64_t>(returned.bits) < 0;
     default: return false;
   }
@@ -120,7 +124,7 @@ void record(const Invocation& invocation, const Traces& traces) {
         read_value(library, has_status ? library.status : function.result, invocation.result);
     call->has_failed = has_failed(invocation, *call->returned);
   }
-  const bool has_succeeded = has_status ? status_of(invocation) == 0 : !call->has_failed;
+  const bool has_succeeded = has_status ? has_success_status(invocation) : !call->has_failed;
   if (has_succeeded) {
     call->results = read_results(invocation);
     if (std::ranges::count(call->arguments, Value::Kind::Text, &Value::kind) != 0)

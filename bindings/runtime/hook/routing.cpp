@@ -1,5 +1,6 @@
 #include "hook/routing.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "hook/module.hpp"
@@ -24,13 +25,17 @@ bool is_stale(uint64_t bits) {
 }
 
 void set_status(const Invocation& call, int status) {
-  if (call.function().returns == Function::Returns::Status ||
-      call.function().result == call.library.status)
-    std::memcpy(call.result, &status, sizeof status);
+  const size_t size = std::min<size_t>(call.library.types[call.library.status].size, sizeof status);
+  if (size != 0 && (call.function().returns == Function::Returns::Status ||
+      call.function().result == call.library.status))
+    std::memcpy(call.result, &status, size);
 }
 
 // For where no fake is left to ask. Clients destroy what they have cached long after a test.
-void answer_alone(const Invocation& call) { set_status(call, call.function().ended >= 0 ? 0 : 1); }
+void answer_alone(const Invocation& call) {
+  const int success = call.library.successes[0];
+  set_status(call, call.function().ended >= 0 ? success : success == 0 ? 1 : call.library.sentinel);
+}
 
 bool has_stale_argument(const Invocation& call, size_t position) {
   const Type& type = call.library.types[call.parameters()[position].type];

@@ -109,6 +109,11 @@ void* find_function(const Symbol& symbol) {
   return os::find_symbol(library(), symbol.fallback_name);
 }
 
+void* address_of_variable(const std::string& symbol) {
+  if (void* address = os::find_symbol(library(), symbol.c_str())) return address;
+  fail(PyExc_AttributeError, text("The ", kLibrary.title, " library in use has no ", symbol));
+}
+
 void refuse_missing(const Symbol& symbol) {
   fail(not_found_error.get(),
        text("The ", kLibrary.title, " library in use", version_in_use(), " has no function ",

@@ -110,6 +110,10 @@ PyObject* inspect_one(PyObject* /*module*/, PyObject* name) {
   return guarded([&] { return Ref::own(PyObject_GetItem(function_pointers().get(), name)); });
 }
 
+PyObject* find_variable(PyObject* /*module*/, PyObject* name) {
+  return guarded([&] { return make_int(address_of_variable(utf8(name))); });
+}
+
 int execute(PyObject* module) {
   return guarded(-1, [&] {
     Helper::load_all();
@@ -137,6 +141,8 @@ std::array methods{
     PyMethodDef{"_count_as_own", count_as_own, METH_O,
                 "_count_as_own($module, step, /)\n--\n\n"
                 "With 1, a trace leaves this thread's calls out. With -1, that ends."},
+    PyMethodDef{"_find_variable", find_variable, METH_O,
+                "_find_variable($module, name, /)\n--\n\nIts address. Loads the library."},
     PyMethodDef{}};
 
 }  // namespace

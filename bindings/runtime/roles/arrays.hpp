@@ -85,6 +85,7 @@ class Output {
     if (blank == Blank::Spaces) std::memset(items_, ' ', length);
   }
   [[nodiscard]] AnyPointer get() const { return {items_}; }
+  void shorten(Extent filled) { length_ = std::min(length_, filled.value); }
   [[nodiscard]] Ref python() const { return pack_(codec_, items_, length_); }
 
  private:

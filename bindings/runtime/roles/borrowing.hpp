@@ -84,7 +84,8 @@ enum class Work : uint8_t {
   Lasting,         // Until some later call.
   DefaultStream,   // In that stream's order. Host memory is free again after the call.
   GivenStream,     // In the order of `stream`,
-  InferredStream,  // which the tensors choose.
+  InferredStream,  // which the tensors choose,
+  OwnStream,       // or which the library was given earlier, with no word on these tensors.
 };
 
 class Borrower : Pinned {

@@ -79,8 +79,9 @@ class Ticket : public Keepsake, Pinned {
   ~Ticket() override { targets.take(number_, true); }
 
   [[nodiscard]] uintptr_t number() const { return number_; }
+  void leave() { number_ = 0; }
   void leave_if_it_runs_once() {
-    if (target_->runs_once) number_ = 0;
+    if (target_->runs_once) leave();
   }
 
  private:
@@ -139,9 +140,13 @@ bool raise_later() {
 
 }  // namespace
 
-UntypedCallback::UntypedCallback(const CallbackType& type, void* trampoline, PyObject* callback,
-                                 uint64_t stream)
-    : type_(type), trampoline_(trampoline), stream_(stream), outer_ticket_(ticket_of_current_call) {
+UntypedCallback::UntypedCallback(const CallbackType& type, void* trampoline, Installed& installed,
+                                 PyObject* callback, uint64_t stream)
+    : type_(type),
+      trampoline_(trampoline),
+      installed_(installed),
+      stream_(stream),
+      outer_ticket_(ticket_of_current_call) {
   if (PyCallable_Check(callback) != 0) {
     callable_ = callback;
   } else if (callback == Py_None || is_int_like(callback)) {
@@ -172,23 +177,37 @@ void* UntypedCallback::prepare(PyObject* user_data) {
                       (type_.lifetime == Lifetime::stream &&
                        !type_.graph_keeps(stream_, capsule_of(ticket_, nullptr)));
   function_ = trampoline_;
-  ticket_of_current_call = ticket_->number();
+  if (type_.lifetime == Lifetime::replaced) {
+    replaced_ = installed_.exchange(ticket_->number());
+  } else {
+    ticket_of_current_call = ticket_->number();
+  }
   return reinterpret_cast<void*>(ticket_->number());
 }
 
-UntypedCallback::~UntypedCallback() { ticket_of_current_call = outer_ticket_; }
+UntypedCallback::~UntypedCallback() {
+  ticket_of_current_call = outer_ticket_;
+  if (replaced_) installed_ = *replaced_;
+}
 
 void UntypedCallback::finish(bool succeeded) {
-  if (succeeded && ticket_) ticket_->leave_if_it_runs_once();
+  if (!succeeded) return;
+  if (type_.lifetime != Lifetime::replaced)
+    return ticket_ ? ticket_->leave_if_it_runs_once() : void();
+  targets.take(ticket_ ? std::exchange(replaced_, {}).value_or(0) : installed_.exchange(0), true);
+  if (ticket_) ticket_->leave();
 }
 
 std::shared_ptr<Keepsake> UntypedCallback::keepsake() const { return ticket_; }
 
-Arrival::Arrival(const CallbackType& type, void** arguments) : type_(type), arguments_(arguments) {
+Arrival::Arrival(const CallbackType& type, void** arguments, const Installed& installed)
+    : type_(type), arguments_(arguments) {
   if (!visit_) return;
   void** slot = user_data_slot(type, arguments);
-  target_ = targets.take(
-      slot != nullptr ? reinterpret_cast<uintptr_t>(*slot) : ticket_of_current_call, false);
+  target_ = targets.take(slot != nullptr                       ? reinterpret_cast<uintptr_t>(*slot)
+                         : type.lifetime == Lifetime::replaced ? installed.load()
+                                                               : ticket_of_current_call,
+                         false);
   if (target_ && slot != nullptr) *slot = target_->raw_data;
 }
 

@@ -22,10 +22,11 @@ struct CallbackArgument {
 
 struct CallbackType {
   enum class Lifetime : uint8_t {
-    call,    // Until the function that takes it returns.
-    once,    // Until it has run.
-    stream,  // Likewise, unless a graph captures it, which may run it many times.
-    until    // Until its owner is destroyed.
+    call,     // Until the function that takes it returns.
+    once,     // Until it has run.
+    stream,   // Likewise, unless a graph captures it, which may run it many times.
+    until,    // Until its owner is destroyed.
+    replaced  // Until the same function gets another. It has no user data.
   };
 
   Lifetime lifetime;
@@ -39,10 +40,13 @@ struct CallbackType {
 class Ticket;
 struct CallbackTarget;
 
+// The ticket of the callback that a function was given last.
+using Installed = std::atomic<uintptr_t>;
+
 // One arrival at a trampoline. `arguments` holds the address of each C argument.
 class Arrival : Pinned {
  public:
-  Arrival(const CallbackType& type, void** arguments);
+  Arrival(const CallbackType& type, void** arguments, const Installed& installed);
   ~Arrival();
 
   // The C function to run, if it is one. Its own user data is then back among the arguments.
@@ -58,7 +62,8 @@ class Arrival : Pinned {
 
 class UntypedCallback : Pinned {
  public:
-  UntypedCallback(const CallbackType& type, void* trampoline, PyObject* callback, uint64_t stream);
+  UntypedCallback(const CallbackType& type, void* trampoline, Installed& installed,
+                  PyObject* callback, uint64_t stream);
   ~UntypedCallback();
 
   // Called once, before get(). It returns what C is to have as the user data.
@@ -72,6 +77,8 @@ class UntypedCallback : Pinned {
  private:
   const CallbackType& type_;
   void* trampoline_;
+  Installed& installed_;
+  std::optional<uintptr_t> replaced_;  // The ticket to put back, unless the call succeeds.
   uint64_t stream_;
   PyObject* callable_ = nullptr;
   Ref buffer_;
@@ -88,14 +95,16 @@ class Callback<Value (*)(Parameters...), Type> : public UntypedCallback {
 
  public:
   explicit Callback(PyObject* callback, uint64_t stream = 0)
-      : UntypedCallback(Type, trampoline_address(), callback, stream) {}
+      : UntypedCallback(Type, trampoline_address(), installed, callback, stream) {}
   [[nodiscard]] Pointer get() const { return reinterpret_cast<Pointer>(function_); }
   static void* trampoline_address() { return reinterpret_cast<void*>(trampoline); }
 
  private:
+  static inline constinit Installed installed;
+
   static Value trampoline(Parameters... arguments) {
     std::array<void*, sizeof...(Parameters)> addresses{&arguments...};
-    const Arrival arrival(Type, addresses.data());
+    const Arrival arrival(Type, addresses.data(), installed);
     if (void* address = arrival.address()) return reinterpret_cast<Pointer>(address)(arguments...);
     std::conditional_t<std::is_void_v<Value>, int, Value> result{};
     arrival.run_callable(&result);

@@ -1,11 +1,12 @@
-// Arguments that the library goes on using after the call, until some handle is destroyed.
+// What a handle keeps until it is destroyed: arguments that the library goes on using, and notes.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <unordered_map>
 
-#include "python/python.hpp"
+#include "roles/borrowing.hpp"
 
 namespace bindings {
 
@@ -14,19 +15,28 @@ class Keepsake {
   virtual ~Keepsake() = default;
   // Tells Python what the library has written since the last time.
   virtual void refresh() {}
+  // For a call whose work uses it.
+  virtual void lend(Borrower& /*borrower*/) {}
 };
 
-// What each handle of one kind keeps alive.
+// By slot. It is replaced as a whole, so a call can go on with the one that it found.
+using Keepsakes = std::shared_ptr<const std::map<uint64_t, std::shared_ptr<Keepsake>>>;
+
+// What each handle of one kind keeps.
 class Keeper {
  public:
-  // Replaces what the handle kept before.
-  void keep(uint64_t handle, std::shared_ptr<Keepsake> keepsake);
-  [[nodiscard]] std::shared_ptr<Keepsake> find(uint64_t handle);
+  // Replaces what the handle kept in that slot.
+  void keep(uint64_t handle, uint64_t slot, std::shared_ptr<Keepsake> keepsake);
+  [[nodiscard]] Keepsakes find(uint64_t handle);
   // Does nothing where another thread has meanwhile got the same handle for a new object.
-  void release(uint64_t handle, const std::shared_ptr<Keepsake>& keepsake);
+  void release(uint64_t handle, const Keepsakes& keepsakes);
+
+  void note(uint64_t handle, uint64_t slot, Extent value);
+  // Without a note, this is a zero that equals no other. It needs no GIL.
+  [[nodiscard]] Extent noted(uint64_t slot, Extent handle);
 
  private:
-  using Map = std::unordered_map<uint64_t, std::shared_ptr<Keepsake>>;
+  using Map = std::unordered_map<uint64_t, Keepsakes>;
 
   // Never freed: at exit there is no interpreter left to take the references back.
   Map& kept() { return *(kept_ != nullptr ? kept_ : kept_ = new Map); }
@@ -38,20 +48,19 @@ class Keeper {
 // Accompanies a later call that takes such a handle.
 class Kept {
  public:
-  Kept(Keeper& keeper, uint64_t handle)
-      : keeper_(keeper), handle_(handle), keepsake_(keeper.find(handle)) {}
+  Kept(Keeper& keeper, uint64_t handle);
+  ~Kept();
 
-  void refresh() const {
-    if (keepsake_) keepsake_->refresh();
-  }
+  void refresh() const;
+  void lend(Borrower& borrower) const;
   void release_if(bool destroyed) const {
-    if (destroyed && keepsake_) keeper_.release(handle_, keepsake_);
+    if (destroyed && keepsakes_) keeper_.release(handle_, keepsakes_);
   }
 
  private:
   Keeper& keeper_;
   uint64_t handle_;
-  std::shared_ptr<Keepsake> keepsake_;
+  Keepsakes keepsakes_;
 };
 
 }  // namespace bindings

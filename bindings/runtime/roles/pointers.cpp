@@ -78,6 +78,13 @@ Text::Text(PyObject* object, TextOptions options) {
   }
 }
 
+WideText::WideText(PyObject* object, bool is_optional) {
+  if (is_optional && object == Py_None) return;
+  if (!PyUnicode_Check(object)) fail_type("a str", object);
+  text_.reset(PyUnicode_AsWideCharString(object, nullptr));
+  if (!text_) throw PythonError{};
+}
+
 Reference::Reference(PyObject* object, const Class& info, Checks checks)
     : bits_(to_handle(object, info, checks)), copy_(bits_) {
   if (is_cell_like(object, info)) address_ = as_cell(object).data;

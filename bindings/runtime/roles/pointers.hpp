@@ -56,6 +56,15 @@ class Text {
   const char* text_ = nullptr;
 };
 
+class WideText {
+ public:
+  WideText(PyObject* object, bool is_optional);
+  [[nodiscard]] const wchar_t* get() const { return text_.get(); }
+
+ private:
+  std::unique_ptr<wchar_t, void (*)(void*)> text_{nullptr, PyMem_Free};
+};
+
 // A pointer to one handle, for which an instance gives its own storage.
 class Reference : Pinned {
  public:

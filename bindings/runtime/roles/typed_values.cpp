@@ -69,6 +69,18 @@ TypedResult::TypedResult(const ValueTable& table, uint64_t key, const Count& siz
       size_(size.allocatable()),
       value_(storage_.allocate(std::max(size_, natural_size(type_)) + kSpare)) {}
 
+TypedResult::TypedResult(const ValueTable& table, uint64_t key, AsksForSize /*tag*/)
+    : type_(attribute_type(table, key)),
+      size_(type_.shape == Shape::List ? 0 : natural_size(type_)),
+      value_(size_ != 0 ? storage_.allocate(size_ + kSpare) : nullptr) {}
+
+bool TypedResult::wants_more(int status, Extent size) {
+  if (status != 0 || value_ != nullptr) return false;
+  size_ = Count(size, "the library's size").allocatable();
+  value_ = storage_.allocate(size_ + kSpare);
+  return size_ != 0;
+}
+
 Ref TypedResult::python() const {
   if (type_.shape == Shape::List) return decode_list(type_.codec, value_, size_ / type_.codec.size);
   if (type_.shape == Shape::Scalar) return decode(type_.codec, value_);

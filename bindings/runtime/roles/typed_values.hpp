@@ -45,6 +45,10 @@ class TypedResult {
   TypedResult(const ValueTable& table, uint64_t key);
   // Where the caller says how many bytes the library may write.
   TypedResult(const ValueTable& table, uint64_t key, const Count& size);
+  // A list then starts with no room, and gets as many bytes as the library asks for.
+  struct AsksForSize {};
+  TypedResult(const ValueTable& table, uint64_t key, AsksForSize);
+  bool wants_more(int status, Extent size);
   [[nodiscard]] void* get() const { return value_; }
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] Ref python() const;

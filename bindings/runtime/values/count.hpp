@@ -21,6 +21,23 @@ struct Extent {
     return {static_cast<uint64_t>(number)};
   }
 
+  // For formulas, in which a stride may be negative and a handle is a number.
+  template <typename Value>
+  static Extent with_sign(Value given) {
+    if constexpr (std::is_pointer_v<Value>) {
+      return {reinterpret_cast<uintptr_t>(given)};
+    } else {
+      const auto bits = static_cast<uint64_t>(given);
+      const bool is_negative = !std::is_unsigned_v<Value> && static_cast<int64_t>(bits) < 0;
+      return {is_negative ? -bits : bits, is_negative};
+    }
+  }
+  [[nodiscard]] uint64_t bits() const { return from_negative ? -value : value; }
+
+  explicit constexpr operator bool() const { return value != 0; }
+  friend constexpr Extent operator==(Extent left, Extent right) {
+    return {left.value == right.value && left.from_negative == right.from_negative ? 1U : 0U};
+  }
   friend constexpr Extent operator+(Extent left, Extent right) {
     uint64_t sum = 0;
     return {__builtin_add_overflow(left.value, right.value, &sum) ? UINT64_MAX : sum,
@@ -45,6 +62,11 @@ struct Extent {
             left.from_negative || right.from_negative};
   }
 };
+
+// From the first item to the last of so many runs, which start `stride` apart in either direction.
+constexpr Extent span(Extent length, Extent runs, Extent stride) {
+  return length && runs ? (runs - Extent{1}) * Extent{stride.value} + length : Extent{};
+}
 
 static_assert((Extent{7} / Extent{2}).value == 4 && (Extent{7} / Extent{0}).value == 0);
 

@@ -9,7 +9,8 @@ namespace {
 constexpr uint64_t kSmallValues = 1024;
 
 Helper any_member("_internal._enums.any_member");
-std::vector<const Enumeration*>& enums_of_module = *new std::vector<const Enumeration*>;
+// By class, for the enums of all modules: one library's headers include another's.
+PyObject* identities = nullptr;
 
 void make_enum(Enumeration& info) {
   std::vector<Ref> members;
@@ -23,7 +24,8 @@ void make_enum(Enumeration& info) {
   }
   info.by_small_value = small;
   info.type = as_type(type.release());
-  enums_of_module.push_back(&info);
+  if (identities == nullptr) identities = shared_value("enums", Ref::own(PyDict_New()));
+  check(PyDict_SetItem(identities, as_object(info.type), make_int(uint64_t{info.identity}).get()));
 }
 
 }  // namespace
@@ -43,10 +45,9 @@ Ref enum_member(const Enumeration& info, int64_t value) {
 }
 
 bool is_member_of(PyObject* object, const Enumeration& info) {
-  return info.type == Py_TYPE(object) ||
-         std::ranges::any_of(enums_of_module, [&](const Enumeration* other) {
-           return other->identity == info.identity && other->type == Py_TYPE(object);
-         });
+  if (info.type == Py_TYPE(object)) return true;
+  PyObject* identity = PyDict_GetItem(identities, as_object(Py_TYPE(object)));
+  return identity != nullptr && to_integer(identity, kWidthOf<uint32_t>) == info.identity;
 }
 
 }  // namespace bindings

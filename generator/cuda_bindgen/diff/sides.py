@@ -31,7 +31,9 @@ def _read_side(side: str, arguments: argparse.Namespace) -> snapshot.Snapshot:
     if side and (path / snapshot.FILE_NAME).is_file():
         path /= snapshot.FILE_NAME
     if path.is_dir() or not (path.exists() or path.suffix in (".json", ".whl")):
-        planned = libraries.plan_toolkit(side, arguments.rules, arguments.header)
+        planned = libraries.plan_toolkit(
+            side, arguments.rules, arguments.header, added=arguments.add
+        )
         return describe(planned.toolkit.version, planned.plans)
     content = _from_wheel(path) if path.suffix == ".whl" else path.read_bytes()
     try:

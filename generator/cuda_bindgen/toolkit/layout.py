@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
@@ -30,6 +30,11 @@ class Toolkit:
 
     def header(self, name: str) -> Path | None:
         return _find(name, self.include_folders)
+
+    def with_headers(self, folders: Sequence[Path]) -> "Toolkit":
+        return replace(
+            self, include_folders=tuple(dict.fromkeys([*self.include_folders, *folders]))
+        )
 
     def library(self, name: str) -> Path | None:
         return _find(name, self.library_folders)
@@ -75,13 +80,20 @@ def _refuse_mixture(header: Path, includes: Sequence[Path]) -> None:
             )
 
 
-def _same_major(header: Path, folders: Sequence[Path]) -> tuple[Path, ...]:
+def _same_major(header: Path, folders: Sequence[Path], roots: Sequence[Path]) -> tuple[Path, ...]:
     """Less the wheels of other major versions: nvidia/cu13 from 13 on, and nvidia/* before."""
+    named = {header.parents[1], *(root.resolve() for root in roots)}
     major, _ = _release(header)
 
     def belongs(folder: Path) -> bool:
-        found = re.search(r"/nvidia/(cu(\d+)|\w+)(/nvvm)?/(include|lib)$", str(folder))
-        return found is None or header.parents[1] in folder.parents or int(found[2] or 12) == major
+        found = re.search(
+            r"(.*)/nvidia/(cu(\d+)|\w+)(?=(/nvvm)?/(include|lib|lib64)$)", str(folder)
+        )
+        if found is None or Path(found[0]) in named:
+            return True
+        # A library that is no part of the toolkit has the version in its wheel's name alone.
+        is_marked = any(Path(found[1]).glob(f"nvidia_{found[2]}_cu{major}-*.dist-info"))
+        return is_marked or int(found[3] or 12) == major
 
     return tuple(filter(belongs, folders))
 
@@ -101,8 +113,8 @@ def open_toolkit(roots: Sequence[Path], machine: str) -> Toolkit:
     libraries = _folders(roots, machine, "lib64", "lib", f"lib/{triple(machine)}")
     return Toolkit(
         tuple(roots),
-        _same_major(header, includes),
-        _same_major(header, libraries),
+        _same_major(header, includes, roots),
+        _same_major(header, libraries, roots),
         *_release(header),
         machine,
     )

@@ -87,6 +87,23 @@ def fetch(version: str, libraries: Sequence[Library], machine: str = HOST) -> Pa
     return folder
 
 
+def fetch_headers(requirement: str, machine: str) -> list[Path]:
+    """The `include` folders of what a requirement installs. The rest of that is not kept."""
+    folder = cache(machine) / f"headers-{hashlib.sha256(requirement.encode()).hexdigest()[:16]}"
+    with staging_for(folder) as staging:
+        if not folder.is_dir():
+            notice(f"fetching the headers of {requirement} into {folder}")
+            pip.install(
+                f"fetch {requirement}", machine, staging / "all", [requirement], alone=False
+            )
+            (staging / "kept").mkdir()
+            found = [*staging.glob("all/*/include"), *sorted(staging.glob("all/*/*/include"))]
+            for index, headers in enumerate(found):
+                headers.rename(staging / "kept" / str(index))
+            (staging / "kept").rename(folder)
+    return sorted(folder.iterdir())
+
+
 def unpack_folder(place: Path, machine: str) -> Path | None:
     """The folder into which the .whl files of `place` are unpacked, if it has NVIDIA's."""
     if not (found := sorted(place.absolute().glob("nvidia_*.whl"))):

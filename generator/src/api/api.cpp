@@ -5,62 +5,13 @@
 
 #include "api/fields.hpp"
 #include "api/functions.hpp"
+#include "api/operands.hpp"
+#include "api/status.hpp"
 #include "api/values.hpp"
 #include "base/text.hpp"
 
 namespace bindgen::api {
 namespace {
-
-Type enum_field(const Context& context, const Type& status, const std::string& name) {
-  const Library& library = context.rules.library;
-  for (const auto& field : context.model.records.at(context.model.resolve(status).name).fields) {
-    if (field.name == name && context.category(field.type) == Category::Enum) return field.type;
-  }
-  throw Error(library.location, library.status + " has no field '" + name + "' that is an enum");
-}
-
-void plan_status(const Context& context, Api& api) {
-  const Library& library = context.rules.library;
-  const std::optional<StatusParts>& parts = library.status_parts;
-  const std::optional<Type> status = context.find_type(library.status);
-  if (!status || context.category(*status) != (parts ? Category::Struct : Category::Enum)) {
-    throw Error(library.location,
-                library.headers[0].file + " declares no " + (parts ? "struct '" : "enum '") +
-                    library.status +
-                    "', which the rules give as its status. If it is in a header " +
-                    "that this one includes, add that to `headers`");
-  }
-  api.returned = *status;
-  api.status = parts ? enum_field(context, *status, parts->code) : *status;
-  const auto& members = context.model.enums.at(context.model.resolve(api.status).name).enumerators;
-  const auto value_of = [&](const std::string& name) {
-    const auto found = std::ranges::find(members, name, &Enumerator::name);
-    if (found != members.end()) return found->value;
-    throw Error(library.location, library.status + " has no member '" + name + "'");
-  };
-  if (is_identifier(library.sentinel)) value_of(library.sentinel);
-  if (parts) api.detail = {enum_field(context, *status, parts->detail), value_of(parts->when)};
-  if (!library.too_small.empty()) api.too_small = value_of(library.too_small);
-}
-
-void check_describer(const Context& context, const Api& api) {
-  const Library& library = context.rules.library;
-  if (library.describe.empty()) return;
-  const bindgen::Function* function = context.model.find_function(library.describe);
-  if (function == nullptr && !library.must_match) return;
-  const auto gives_text = [&] {
-    const std::vector<bindgen::Parameter>& parameters = function->parameters;
-    if (parameters.size() == 1) return context.category(function->result) == Category::Text;
-    return parameters.size() == 2 && parameters[1].type.is(Type::Kind::Pointer) &&
-           context.category(parameters[1].type.target()) == Category::Text;
-  };
-  if (function == nullptr || !gives_text() ||
-      context.model.resolve(function->parameters[0].type).name !=
-          context.model.resolve(api.status).name) {
-    throw Error(library.location,
-                "'" + library.describe + "' is no function from a status to its text");
-  }
-}
 
 Layout plan_layout(const Model& model, const Type& type) {
   const Record& record = model.records.at(type.name);
@@ -120,6 +71,9 @@ void plan_constants(Context& context, Api& api) {
   for (const Type& type : context.model.type_order) {
     if (!type.is(Type::Kind::Enum) || context.category(type) != Category::Number) continue;
     for (const Enumerator& member : context.model.enums.at(type.name).enumerators) {
+      // A macro of the same name hides it.
+      if (std::ranges::count(context.model.constants, member.name, &Declaration::name) != 0)
+        continue;
       api.constants.push_back(
           {static_cast<const Declaration&>(member), std::to_string(member.value)});
     }
@@ -147,10 +101,10 @@ void add_shared_twins(const Library& library, Model& model) {
 Api plan_api(Context& context) {
   Api api;
   plan_status(context, api);
-  check_describer(context, api);
   plan_records(context, api);
   plan_constants(context, api);
   api.value_tables = plan_value_tables(context);
+  api.element_tables = plan_element_tables(context);
   plan_functions(context, api);
   return api;
 }

@@ -18,12 +18,13 @@ namespace bindgen::api {
 // Why something has its role: a rule, or else the evidence for a guess.
 struct Source {
   std::optional<Location> rule;
-  std::string evidence;  // Given where the guess lets the library write.
+  std::string evidence;  // Given where the guess lets the library write, or takes a count.
 };
 
-// One token of arithmetic over parameters.
+// One token of a formula over parameters. A Call or a Note opens a bracket, and the last two stand
+// for what a Call writes.
 struct Term {
-  enum class Kind { Parameter, Integer, Operator } kind;
+  enum class Kind { Parameter, Integer, Operator, Call, Note, Answer, Unused } kind;
   std::string text;
 };
 using Count = std::vector<Term>;
@@ -42,12 +43,13 @@ struct Selector {
 
 // For an argument that the library uses after the call.
 struct Lifetime {
-  enum class Kind { Call, Once, Stream, Until } kind = Kind::Call;
+  enum class Kind { Call, Once, Stream, Until, Replaced } kind = Kind::Call;
   std::string owner;  // The handle that keeps it,
   std::string until;  // until this function destroys that.
   // It is kept only where this array has this option.
   std::string options;
   int64_t option = 0;
+  std::string slot;  // What a later argument for it replaces.
 };
 
 struct CallbackArgument {
@@ -62,6 +64,35 @@ struct Callback {
   std::string user_data;  // The parameter or field that reaches it, if any.
 
   [[nodiscard]] bool takes_user_data() const;
+};
+
+// A type of number, as DLPack describes it. By default it is a byte of any type.
+struct Element {
+  enum Code { kInt, kUnsigned, kFloat, kOpaque, kBFloat, kComplex, kBool };
+  int code = kOpaque;
+  size_t bits = 8;
+};
+
+struct ElementTable {
+  std::string name;  // Of its enum.
+  std::vector<std::pair<int64_t, Element>> elements;
+};
+
+// A formula whose value is a member of an enum with an ElementTable.
+struct ElementChoice {
+  Count formula;
+  std::string table;
+};
+
+// The numbers behind a tensor or a scalar. Its parameter's count is in such numbers.
+struct Operand {
+  Element element;
+  std::optional<ElementChoice> typed_by;
+  std::optional<ElementChoice> complex_with;  // Where that is complex, so is this.
+  Count stride;
+  Count on_device;
+  std::string count_text;
+  bool is_table = false;  // Of addresses.
 };
 
 struct Parameter {
@@ -79,6 +110,8 @@ struct Parameter {
   std::optional<Selector> selector;
   std::optional<Lifetime> lifetime;
   std::optional<Callback> callback;
+  std::optional<Operand> operand;
+  std::string filled;  // The result that tells how much of its room the library has used.
   // What it is read together with: a user_data's callback, the value that a value_size measures,
   // a lent_array's length, or the sizes of typed_results.
   std::string depends_on;
@@ -102,6 +135,13 @@ struct Parameter {
   bool terminated = false;  // If it is text, the library reads on to its NUL.
   bool is_text = false;     // Of what the library writes.
 
+  [[nodiscard]] Direction direction() const {
+    return role == Role::Scalar && is_written ? Direction::InOut : info_of(role).direction;
+  }
+  [[nodiscard]] Shape shape() const { return info_of(role).shape; }
+  [[nodiscard]] bool is_given() const { return info_of(role).is_given(); }
+  // A number, an enum or a handle that stands on no other parameter.
+  [[nodiscard]] bool is_plain() const { return shape() == Shape::Value && count.empty(); }
   [[nodiscard]] bool is_counted_by(const std::string& other) const {
     return count.size() == 1 && count[0].kind == Term::Kind::Parameter && count[0].text == other;
   }
@@ -112,17 +152,28 @@ struct Kept {
   std::string until;
   std::string parameter;
   bool releases = false;
+  bool refreshes = false;  // The library may have written to what it keeps.
+  bool lends = false;      // The call's work uses what it keeps.
+};
+
+struct Note {
+  std::string name;
+  std::string owner;
+  std::string until;
+  Count value;
 };
 
 struct Memory {
   MemoryRule::Use use;
   std::vector<std::string> owners;  // In the order of the parameters.
+  Count stream;                     // Where no parameter is the stream.
 };
 
 struct Function {
   const bindgen::Function* declaration = nullptr;
   std::string name;
-  std::string symbol;
+  std::string symbol;         // In the library,
+  std::string declared_name;  // and in the header, after its macros.
   std::string per_thread_symbol;
   std::string c_type;
   size_t result_size = 0;
@@ -140,6 +191,7 @@ struct Function {
   std::vector<Parameter> parameters;
   std::vector<size_t> order;  // Parameters, each after those that it depends on.
   std::vector<Kept> kept;
+  std::vector<Note> notes;
   std::optional<Memory> memory;
   std::vector<std::string> const_in_cython;
 
@@ -230,16 +282,23 @@ struct StatusDetail {
 };
 
 struct Api {
-  Type status;    // An enum,
+  Type status;    // An enum, an integer or void,
   Type returned;  // and what functions return it in: itself, or a struct.
+  std::vector<int64_t> successes{0};
   std::optional<StatusDetail> detail;
   std::optional<int64_t> too_small;
   std::map<std::string, std::vector<Field>> fields;  // By record.
   std::vector<Layout> layouts;
   std::vector<Constant> constants;
   std::vector<ValueTable> value_tables;
+  std::vector<ElementTable> element_tables;
   std::vector<Function> functions;
   std::vector<std::string> keepers;  // Each `until` that occurs.
+
+  // A wrapper sees success as zero, so the two change places.
+  [[nodiscard]] int64_t as_seen(int64_t status) const {
+    return status == successes[0] ? 0 : status == 0 ? successes[0] : status;
+  }
 };
 
 // Adds the functions that only the rules declare. Call it before making a Context of the model.

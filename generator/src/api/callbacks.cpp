@@ -30,14 +30,14 @@ bool Callback::takes_user_data() const {
          0;
 }
 
-Callback describe_callback(const Context& context, const Type& type) {
+Callback describe_callback(const Context& context, const Type& type, bool has_user_data) {
   if (!context.is_function_pointer(type)) throw Misfit{"it is no function pointer"};
   const Type signature = context.model.resolve(context.model.resolve(type).target());
   Callback callback{.result = signature.target()};
   for (size_t index = 1; index < signature.parts.size(); ++index) {
     const Type& part = signature.parts[index];
     const bool is_user_data =
-        !callback.takes_user_data() && context.category(part) == Category::Address;
+        has_user_data && !callback.takes_user_data() && context.category(part) == Category::Address;
     callback.arguments.push_back(is_user_data
                                      ? CallbackArgument{CallbackArgument::Form::UserData, part}
                                      : callback_argument(context, signature.parts, index));

@@ -81,6 +81,16 @@ bool Context::is_char(const Type& type) const {
   return type.is(Kind::Integer) && is_any_of(type.name, {"char", "unsigned char"});
 }
 
+bool Context::is_wide_text(const Type& type) const {
+  return type.is(Kind::Pointer) && type.target().is_const && type.target().name == "wchar_t";
+}
+
+std::string Context::referent(const Type& handle) const {
+  const Type resolved = model.resolve(handle);
+  const Type target = resolved.is(Kind::Pointer) ? model.resolve(resolved.target()) : Type{};
+  return target.is(Kind::Record) ? target.name : handle.name;
+}
+
 bool Context::is_function_pointer(const Type& type) const {
   const Type resolved = model.resolve(type);
   return resolved.is(Kind::Pointer) && model.resolve(resolved.target()).is(Kind::Function);
@@ -88,7 +98,9 @@ bool Context::is_function_pointer(const Type& type) const {
 
 std::string Context::usual_name(const Type& type) const {
   if (type.is(Kind::Pointer)) return handle_typedefs_.at(type.target().name);
-  const auto alias = type.is(Kind::Enum) ? enum_typedefs_.find(type.name) : enum_typedefs_.end();
+  // A typedef that repeats an enum's tag is one more way to write that.
+  const bool is_tag = model.resolve(type).is(Kind::Enum) && model.resolve(type).name == type.name;
+  const auto alias = is_tag ? enum_typedefs_.find(type.name) : enum_typedefs_.end();
   return alias != enum_typedefs_.end() ? alias->second : type.name;
 }
 
@@ -136,6 +148,14 @@ std::optional<Type> Context::find_type(std::string_view spelling) const {
                                            builtin<long long>("long long"),
                                            builtin<unsigned long long>("unsigned long long"),
                                            builtin<size_t>("size_t"),
+                                           builtin<int8_t>("int8_t"),
+                                           builtin<int16_t>("int16_t"),
+                                           builtin<int32_t>("int32_t"),
+                                           builtin<int64_t>("int64_t"),
+                                           builtin<uint8_t>("uint8_t"),
+                                           builtin<uint16_t>("uint16_t"),
+                                           builtin<uint32_t>("uint32_t"),
+                                           builtin<uint64_t>("uint64_t"),
                                            builtin<float>("float"),
                                            builtin<double>("double")};
   if (const auto found = types_by_name_.find(spelling); found != types_by_name_.end()) {

@@ -33,6 +33,9 @@ class Context : public RuleUse {
   [[nodiscard]] bool is_value(const Type& type) const;  // Whether it can be passed and stored.
   [[nodiscard]] bool is_integer(const Type& type) const;
   [[nodiscard]] bool is_char(const Type& type) const;
+  [[nodiscard]] bool is_wide_text(const Type& type) const;
+  // What a handle stands for: the struct that it points at, or else its own name.
+  [[nodiscard]] std::string referent(const Type& handle) const;
   [[nodiscard]] bool is_function_pointer(const Type& type) const;
   // An enum's typedef, the handle that points at an opaque struct, or else the type's own name.
   [[nodiscard]] std::string usual_name(const Type& type) const;

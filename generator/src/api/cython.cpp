@@ -4,6 +4,7 @@
 #include <climits>
 #include <utility>
 
+#include "api/status.hpp"
 #include "base/identifiers.hpp"
 #include "base/text.hpp"
 
@@ -44,17 +45,16 @@ Type with_c_bool(Type type, bool by_value_too) {
 
 class CythonPlanner {
  public:
-  explicit CythonPlanner(const Context& context)
-      : context_(context), model_(context.model), library_(context.rules.library) {}
+  CythonPlanner(const Context& context, const api::Api& api)
+      : context_(context), api_(api), model_(context.model), library_(context.rules.library) {}
 
   std::vector<CythonType> unions;  // Those that the last struct needs before it.
 
   [[nodiscard]] std::optional<CythonType> declare(const Type& type) {
     std::optional<CythonType> declared = declare_here(type);
-    const auto import =
-        library_.cython_imports.find(file_name(model_.declaration(type).location.file));
-    if (declared && import != library_.cython_imports.end()) {
-      declared->imported_from = import->second;
+    for (const auto& [header, module] : library_.cython_imports) {
+      if (declared && is_path_of(model_.declaration(type).location.file, header))
+        declared->imported_from = module;
     }
     return declared;
   }
@@ -93,31 +93,31 @@ class CythonPlanner {
     const Type result = model_.resolve(function.result);
     if (plan.compiled_in) return declared;
     if (result.is(Kind::Pointer)) declared.sentinel = "NULL";
-    if (result.name != status_enum()) return declared;
+    if (!is_status(context_, api_, function.result)) return declared;
     if (library_.status_parts) {
       declared.failure = spell(function.result);
-    } else {
+    } else if (!library_.sentinel.empty()) {
       declared.sentinel = sentinel_name();
     }
     return declared;
   }
 
  private:
-  [[nodiscard]] std::string status_enum() const {
-    return model_.resolve(*context_.find_type(library_.status)).name;
-  }
+  [[nodiscard]] std::string status_enum() const { return model_.resolve(api_.returned).name; }
 
   // A sentinel that is no member of the status enum is added to it, under this name.
   [[nodiscard]] std::string sentinel_name() const {
+    if (context_.is_integer(api_.status)) return library_.sentinel;
     if (is_identifier(library_.sentinel)) return cython_identifier(library_.sentinel);
     return upper_case("_" + library_.status + "_INTERNAL_LOADING_ERROR");
   }
 
   // The header that a declaration is extern from, or nothing where Cython holds its own copy.
   [[nodiscard]] std::string extern_header(const Declaration& declaration) const {
-    const std::string file = file_name(declaration.location.file);
-    const auto header = std::ranges::find(library_.headers, file, &Header::file);
-    return header != library_.headers.end() && header->cython == "include" ? file : "";
+    const auto bound = model_.bound_files.find(declaration.location.file);
+    if (bound == model_.bound_files.end()) return "";
+    const Header& header = *std::ranges::find(library_.headers, bound->second, &Header::file);
+    return header.cython == "include" ? header.file : "";
   }
 
   [[nodiscard]] bool is_standalone() const { return library_.headers[0].cython == "standalone"; }
@@ -181,7 +181,7 @@ class CythonPlanner {
     for (const Enumerator& member : enumeration.enumerators) {
       declared.body.push_back(renamed(member.name) + " = " + std::to_string(member.value));
     }
-    if (enumeration.name == status_enum() && !is_identifier(library_.sentinel)) {
+    if (enumeration.name == status_enum() && parse_integer(library_.sentinel)) {
       if (!declared.header.empty()) {
         throw Error(library_.location, "a numeric 'sentinel' needs cython = \"standalone\"");
       }
@@ -236,9 +236,21 @@ class CythonPlanner {
 
   std::map<std::string, std::string> keywords_;  // Of the types that have only a tag.
   const Context& context_;
+  const api::Api& api_;
   const Model& model_;
   const Library& library_;
 };
+
+// A mirror spares its users what the preamble is for.
+std::vector<std::string> includes_of(const Library& library) {
+  if (library.headers[0].cython != "include") return {};
+  std::vector<std::string> includes;
+  if (std::ranges::count(library.headers, "include", &Header::cython) ==
+      std::ssize(library.headers))
+    includes = library.preamble;
+  includes.push_back(library.headers[0].file);
+  return includes;
+}
 
 // Cython takes the members of a nameless enum for ints.
 CythonConstant declare_constant(const api::Constant& constant) {
@@ -257,17 +269,23 @@ CythonConstant declare_constant(const api::Constant& constant) {
 }  // namespace
 
 CythonPlan plan_cython(const Context& context, const api::Api& api) {
-  CythonPlanner planner(context);
-  const Header& main = context.rules.library.headers.front();
-  CythonPlan plan{main.cython == "include" ? main.file : ""};
+  CythonPlanner planner(context, api);
+  CythonPlan plan{includes_of(context.rules.library)};
   for (const Type& type : context.model.type_order) {
     std::optional<CythonType> declared = planner.declare(type);
     for (CythonType& inner : std::exchange(planner.unions, {}))
       plan.types.push_back(std::move(inner));
     if (declared) plan.types.push_back(std::move(*declared));
   }
+  std::set<std::string> members;  // Cython has one scope for these and the constants.
+  for (const auto& [name, enumeration] : context.model.enums) {
+    for (const Enumerator& member : enumeration.enumerators) {
+      if (!enumeration.has_made_up_name) members.insert(member.name);
+    }
+  }
   for (const api::Constant& constant : api.constants) {
-    if (constant.is_integer) plan.constants.push_back(declare_constant(constant));
+    if (constant.is_integer && !members.contains(constant.declaration.name))
+      plan.constants.push_back(declare_constant(constant));
   }
   for (const api::Function& function : api.functions)
     plan.functions.push_back(planner.declare(function));

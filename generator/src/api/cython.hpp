@@ -35,7 +35,7 @@ struct CythonFunction {
 };
 
 struct CythonPlan {
-  std::string main_header;
+  std::vector<std::string> includes;
   std::vector<CythonType> types;
   std::vector<CythonConstant> constants;
   std::vector<CythonFunction> functions;

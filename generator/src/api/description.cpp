@@ -256,7 +256,7 @@ class Describer {
                                           ? "Status"
                                       : function.returns == Function::Returns::Count ? "Count"
                                                                                      : "Value",
-                           .denial = function.denial.value_or(0)};
+                           .denial = api_.as_seen(function.denial.value_or(0))};
     if (function.state != Function::State::Skipped) find_resource(function, members, plan);
     if (const int log = position_of(function.explained_by); log >= 0) {
       const std::vector<Parameter>& parameters = api_.functions[log].parameters;

@@ -52,6 +52,7 @@ class FieldPlanner {
     Field plan{&field_, decide()};
     if (plan.role == FieldRole::List && (rule_ == nullptr || !rule_->role))
       plan.count = only_count();
+    plan.initial = field_.initial;
     if (rule_ == nullptr) return plan;
     if (!rule_->count.empty()) plan.count = integer_field(rule_->count);
     if (!rule_->room.empty()) plan.room = integer_field(rule_->room);
@@ -62,7 +63,7 @@ class FieldPlanner {
     refuse_idle_keys(plan.role);
     plan.setter = rule_->setter;
     plan.sets_count = rule_->sets_count;
-    plan.initial = integer_value("initial", rule_->initial);
+    if (!rule_->initial.empty()) plan.initial = integer_value("initial", rule_->initial);
     plan.preset = integer_value("preset", rule_->preset);
     try {
       if (!rule_->when.empty()) plan.when = condition();

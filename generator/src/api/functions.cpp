@@ -4,9 +4,11 @@
 
 #include "api/counts.hpp"
 #include "api/inference/shapes.hpp"
+#include "api/keeping.hpp"
 #include "api/memory.hpp"
 #include "api/parameters.hpp"
 #include "api/relations.hpp"
+#include "api/status.hpp"
 #include "api/suggestions.hpp"
 #include "base/text.hpp"
 
@@ -28,7 +30,8 @@ class FunctionPlanner {
         [&](const FunctionRule& rule) { return rule.name.match(function_.name); });
     plan_ = {.declaration = &function_,
              .name = function_.name,
-             .symbol = function_.symbol,
+             .symbol = function_.label.empty() ? function_.symbol : function_.label,
+             .declared_name = function_.symbol,
              .per_thread_symbol = function_.per_thread_symbol,
              .c_type = context_.model.spell(function_type(function_)),
              .result_size = function_.result.size,
@@ -38,18 +41,22 @@ class FunctionPlanner {
              .deprecated = function_.deprecated,
              .returns = what_it_returns(rule != nullptr && rule->bare)};
     if (rule != nullptr) apply(*rule);
+    if (!plan_.compiled_in && library.soname.empty() && library.static_archive.empty())
+      throw Error(library.location,
+                  "the key 'soname' is missing, and " + plan_.name + " is not inline");
     if (plan_.state == State::Skipped) return std::move(plan_);
     for (size_t index = 0; index < function_.parameters.size(); ++index) add_parameter(index);
+    withdraw_split_results();
     relate();
-    plan_memory(context_, plan_);
     return std::move(plan_);
   }
 
  private:
   [[nodiscard]] Function::Returns what_it_returns(bool bare) const {
     using enum Function::Returns;
-    const Model& model = context_.model;
-    if (model.resolve(function_.result).name == model.resolve(api_.returned).name) return Status;
+    // An integer may be a value, though others of its type are statuses.
+    if (is_status(context_, api_, function_.result) && !(bare && context_.is_integer(api_.status)))
+      return Status;
     if (function_.result.is(Kind::Void)) return Nothing;
     return bare ? Bare : Value;
   }
@@ -86,8 +93,9 @@ class FunctionPlanner {
     plan_.explained_by = rule.explained_by;
     plan_.status_is_value = rule.answer == "*";
     if (rule.answer.empty() || plan_.status_is_value) return;
-    plan_.denial = context_.find_integer(rule.answer);
-    require(plan_.denial.has_value(), "cannot answer '" + rule.answer + "', which is no status");
+    const std::optional<int64_t> denial = context_.find_integer(rule.answer);
+    require(denial.has_value(), "cannot answer '" + rule.answer + "', which is no status");
+    plan_.denial = api_.as_seen(denial.value_or(0));
   }
 
   void add_parameter(size_t index) {
@@ -139,6 +147,19 @@ class FunctionPlanner {
          parameter});
   }
 
+  // Where only names tell like pointers apart, a result for some of them would be a surprise.
+  void withdraw_split_results() {
+    std::vector<Parameter>& all = plan_.parameters;
+    for (size_t index = 0; index < all.size(); ++index) {
+      const auto is_open_twin = [&](const Parameter& other) {
+        return other.role == Role::Undecided && other.c_type == all[index].c_type;
+      };
+      if (all[index].role == Role::Result && rules_[index] == nullptr && all[index].doc.empty() &&
+          std::ranges::any_of(all, is_open_twin))
+        give_up(index, Role::Result, "another pointer of its type is undecided");
+    }
+  }
+
   // Giving one parameter up can leave another without its partner, so this goes on until calm.
   void relate() {
     while (const std::optional<Conflict> conflict = relate_parameters(plan_)) {
@@ -155,31 +176,6 @@ class FunctionPlanner {
   Function plan_;
 };
 
-std::string handle_type(const Type& type) {
-  return type.is(Kind::Pointer) ? type.target().name : type.name;
-}
-
-// Whatever a handle keeps alive is released by one function. Where the library writes to it, all
-// others that take the handle refresh it too.
-void plan_keeping(const Function& keeper, const Parameter& kept, Api& api) {
-  const std::string& until = kept.lifetime->until;
-  if (std::ranges::find(api.keepers, until) != api.keepers.end()) return;
-  api.keepers.push_back(until);
-  const std::string owner = handle_type(keeper.parameter(kept.lifetime->owner).type);
-  for (Function& function : api.functions) {
-    const bool releases = function.name == until;
-    if (!releases && kept.role != Role::OptionValues) continue;
-    for (const Parameter& parameter : function.parameters) {
-      const bool takes_handle = parameter.role == Role::Handle ||
-                                parameter.role == Role::Reference ||
-                                parameter.role == Role::ByValue;
-      if (takes_handle && handle_type(parameter.type) == owner) {
-        function.kept.push_back({until, parameter.name, releases});
-      }
-    }
-  }
-}
-
 }  // namespace
 
 void plan_functions(Context& context, Api& api) {
@@ -187,13 +183,8 @@ void plan_functions(Context& context, Api& api) {
     api.functions.push_back(FunctionPlanner(context, api, function).run());
   }
   merge_suggestions(context, api);
-  for (const Function& function : api.functions) {
-    for (const Parameter& parameter : function.parameters) {
-      if (parameter.lifetime && !parameter.lifetime->until.empty()) {
-        plan_keeping(function, parameter, api);
-      }
-    }
-  }
+  plan_keeping(context, api);
+  for (Function& function : api.functions) plan_memory(context, function);
 }
 
 }  // namespace bindgen::api

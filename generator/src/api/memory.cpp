@@ -1,21 +1,44 @@
 #include "api/memory.hpp"
 
+#include <algorithm>
+
 #include "api/context.hpp"
+#include "api/counts.hpp"
+#include "api/parameters.hpp"
 
 namespace bindgen::api {
 
-void plan_memory(Context& context, Function& function) {
-  using enum MemoryRule::Use;
-  const MemoryRule* rule = context.last_match(context.rules.memory, [&](const MemoryRule& each) {
-    return each.function.match(function.name);
-  });
-  if (rule == nullptr) return;
-  const auto require = [&](bool condition, const std::string& problem) {
-    if (!condition) throw Error(rule->location, function.name + " " + problem);
+namespace {
+
+// Such a rule is for a whole library, and passes over the functions that put no work on a stream.
+void plan_stream(const Context& context, const MemoryRule& rule, Function& function) {
+  const bool has_operand = std::ranges::any_of(
+      function.parameters, [](const Parameter& each) { return each.operand && !each.lifetime; });
+  if (function.returns != Function::Returns::Status) return;
+  Count stream;
+  try {
+    stream = parse_formula(context, *function.declaration, rule.stream).terms;
+  } catch (const Misfit& misfit) {
+    if (!rule.must_match || !has_operand) return;
+    throw Error(rule.location, "the stream does not fit " + function.name + ": " + misfit.reason);
+  }
+  const auto lends_for_work = [&](const Kept& kept) {
+    return kept.lends && std::ranges::count(stream, kept.parameter, &Term::text) == 0;
   };
-  Memory memory{rule->use};
+  if (!has_operand && std::ranges::none_of(function.kept, lends_for_work)) return;
+  function.memory = stream.size() == 1 && stream[0].kind == Term::Kind::Parameter
+                        ? Memory{rule.use, {stream[0].text}}
+                        : Memory{rule.use, {}, stream};
+}
+
+void plan_owners(const Context& context, const MemoryRule& rule, Function& function) {
+  using enum MemoryRule::Use;
+  const auto require = [&](bool condition, const std::string& problem) {
+    if (!condition) throw Error(rule.location, function.name + " " + problem);
+  };
+  Memory memory{rule.use};
   for (const Parameter& each : function.parameters) {
-    if (!rule->owners.is_given() || !rule->owners.match(each.name)) continue;
+    if (!rule.owners.is_given() || !rule.owners.match(each.name)) continue;
     const bool is_result =
         each.role == Role::Result && memory.use != Queued && memory.use != Launch;
     const bool is_struct = each.element && context.category(*each.element) == Category::Struct;
@@ -27,7 +50,7 @@ void plan_memory(Context& context, Function& function) {
   }
   const size_t wanted =
       memory.use == NewNode || memory.use == ExecutableNode || memory.use == Launch ? 2
-      : memory.use == Wait                                                          ? 0
+      : memory.use == Wait || memory.use >= BeginGroup                              ? 0
                                                                                     : 1;
   require(memory.owners.size() == wanted ||
               ((memory.use == Queued || memory.use == Result) && memory.owners.empty()),
@@ -43,6 +66,21 @@ void plan_memory(Context& context, Function& function) {
             "must return a status and release the GIL, to have this 'use'");
   }
   function.memory = std::move(memory);
+}
+
+}  // namespace
+
+void plan_memory(Context& context, Function& function) {
+  if (function.state == Function::State::Skipped) return;
+  const MemoryRule* rule = context.last_match(context.rules.memory, [&](const MemoryRule& each) {
+    return each.function.match(function.name);
+  });
+  if (rule != nullptr)
+    (rule->stream.is_given() ? plan_stream : plan_owners)(context, *rule, function);
+  const bool is_queued = function.memory && function.memory->use == MemoryRule::Use::Queued;
+  for (Kept& kept : function.kept) kept.lends &= is_queued;
+  std::erase_if(function.kept,
+                [](const Kept& kept) { return !kept.releases && !kept.refreshes && !kept.lends; });
 }
 
 }  // namespace bindgen::api

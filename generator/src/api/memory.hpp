@@ -5,7 +5,7 @@
 
 namespace bindgen::api {
 
-// Call it once the function's parameters have their roles.
+// Call it once it is known what the function's handles keep.
 void plan_memory(Context& context, Function& function);
 
 }  // namespace bindgen::api

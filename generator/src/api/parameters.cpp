@@ -6,6 +6,7 @@
 #include "api/callbacks.hpp"
 #include "api/counts.hpp"
 #include "api/inference/shapes.hpp"
+#include "api/operands.hpp"
 #include "base/text.hpp"
 
 namespace bindgen::api {
@@ -42,6 +43,7 @@ class ParameterPlanner {
     plan_.terminated = rule_.terminated;
     plan_.pitched = rule_.pitched;
     plan_.item_sizes = rule_.item_sizes;
+    plan_.filled = rule_.filled;
     plan_.is_text = rule_.holds.empty() ? rule_.role == Role::TextResult : rule_.holds == "text";
     if (const auto doc = function_.doc.parameters.find(plan_.name);
         doc != function_.doc.parameters.end()) {
@@ -75,12 +77,16 @@ class ParameterPlanner {
         return require(rule_.pointer.empty() ||
                            type_of_field(context_, type_, rule_.pointer).is(Kind::Pointer),
                        "its '" + rule_.pointer + "' is no pointer");
-      case Role::Text: return by_value(Category::Text);
+      case Role::Text:
+        if (!context_.is_wide_text(type_)) by_value(Category::Text);
+        return;
       case Role::Callback: return callback();
       case Role::Address:
       case Role::Undecided:
       case Role::KernelArguments:
       case Role::UserData: return untyped();
+      case Role::Tensor:
+      case Role::Scalar: return plan_operand(context_, api_, function_, rule_, plan_);
       case Role::StructPointer: return one_struct();
       case Role::Reference:
         return require(element() == Category::Cell, "it does not point at a handle");
@@ -109,7 +115,8 @@ class ParameterPlanner {
       case Role::ArrayResult: result(); return need_count();
       case Role::LentArray: return lent_array();
       case Role::ValueSize:
-        return require(element() == Category::Number, "it does not point at an integer");
+        if (type_.is(Kind::Pointer)) element();
+        return require(context_.is_integer(plan_.element.value_or(type_)), "it is no integer");
       case Role::Constant: return constant();
     }
   }
@@ -238,10 +245,10 @@ class ParameterPlanner {
   }
 
   void callback() {
-    Callback callback = describe_callback(context_, type_);
+    Callback callback = describe_callback(context_, type_, rule_.lifetime != "replaced");
     require(!rule_.lifetime.empty(), "it needs a 'lifetime'");
-    require(callback.takes_user_data() || rule_.lifetime == "call",
-            "a callback with no user data can only last for the call");
+    require(callback.takes_user_data() || is_any_of(rule_.lifetime, {"call", "replaced"}),
+            "a callback with no user data lasts for the call, or until it is replaced");
     callback.holds_gil = rule_.holds_gil;
     plan_.callback = std::move(callback);
   }
@@ -282,11 +289,16 @@ class ParameterPlanner {
     if (rule_.lifetime.empty() && rule_.owner.empty()) return;
     using enum Lifetime::Kind;
     static const std::map<std::string, Lifetime::Kind> kKinds{
-        {"", Call}, {"call", Call}, {"once", Once}, {"stream", Stream}, {"until", Until}};
-    plan_.lifetime = {kKinds.at(rule_.lifetime), rule_.owner};
+        {"", Call},         {"call", Call},   {"once", Once},
+        {"stream", Stream}, {"until", Until}, {"replaced", Replaced}};
+    plan_.lifetime = {
+        rule_.until.empty() || !rule_.lifetime.empty() ? kKinds.at(rule_.lifetime) : Until,
+        rule_.owner};
+    plan_.lifetime->slot = rule_.slot.empty() ? plan_.name : rule_.slot;
     if (rule_.owner.empty()) return;
     const Type& owner = find_parameter(function_, rule_.owner).type;
-    require(context_.category(owner.is(Kind::Pointer) ? owner.target() : owner) == Category::Cell,
+    const Category category = context_.category(owner.is(Kind::Pointer) ? owner.target() : owner);
+    require(category == Category::Cell || category == Category::Enum,
             "its owner '" + rule_.owner + "' is no handle");
     if (!rule_.until.empty()) plan_.lifetime->until = function_named(rule_.until).name;
     if (!rule_.if_option.empty()) find_option();

@@ -9,6 +9,19 @@ using Roles = std::initializer_list<Role>;
 
 bool is_one_of(Role role, Roles roles) { return std::ranges::find(roles, role) != roles.end(); }
 
+std::vector<std::string> named_in_formulas(const Parameter& parameter) {
+  const Operand operand = parameter.operand.value_or(Operand{});
+  std::vector<std::string> names;
+  for (const Count& formula : {parameter.count, operand.stride, operand.on_device,
+                               operand.typed_by.value_or(ElementChoice{}).formula,
+                               operand.complex_with.value_or(ElementChoice{}).formula}) {
+    for (const Term& term : formula) {
+      if (term.kind == Term::Kind::Parameter) names.push_back(term.text);
+    }
+  }
+  return names;
+}
+
 class Relations {
  public:
   explicit Relations(Function& function) : function_(function), all_(function.parameters) {}
@@ -42,6 +55,7 @@ class Relations {
 
   // A struct's count is checked when all is converted, so it may name the fields of any struct.
   [[nodiscard]] bool can_count(const std::string& name, const Parameter& counted) const {
+    if (counted.operand) return all_[index_of(name)].is_plain();
     if (const size_t dot = name.find('.'); dot != std::string::npos)
       return counted.role == Role::Struct && has_role(name.substr(0, dot), {Role::Struct});
     if (has_role(name, {Role::Address})) {
@@ -54,10 +68,11 @@ class Relations {
 
   // What the parameter lacks, or nothing.
   std::string check(Parameter& parameter) {
-    for (const Term& term : parameter.count) {
-      if (term.kind == Term::Kind::Parameter && !can_count(term.text, parameter)) {
-        return "its count '" + term.text + "' is not an argument";
-      }
+    for (const std::string& name : named_in_formulas(parameter)) {
+      if (!can_count(name, parameter)) return "its count '" + name + "' is not an argument";
+    }
+    if (!parameter.filled.empty() && !has_role(parameter.filled, {Role::Result})) {
+      return "its 'filled' must name a result";
     }
     for (const std::string& name : size_arguments(parameter)) {
       if (!name.empty() && !has_role(name, {Role::Number, Role::Enum, Role::Handle})) {
@@ -97,8 +112,7 @@ class Relations {
                                                                        : "it needs one typed value";
       case Role::InOut: {
         const auto is_its_result = [&](const Parameter& each) {
-          return info_of(each.role).supplier == Supplier::Binding &&
-                 each.is_counted_by(parameter.name);
+          return !each.is_given() && each.is_counted_by(parameter.name);
         };
         return parameter.initial == 0 || std::ranges::any_of(all_, is_its_result)
                    ? ""
@@ -128,10 +142,8 @@ class Relations {
     if (std::ranges::find(function_.order, index) != function_.order.end()) return;
     const Parameter& parameter = all_[index];
     std::vector<std::string> needs = size_arguments(parameter);
-    for (const Term& term : parameter.count) {
-      if (term.kind == Term::Kind::Parameter && parameter.role != Role::Struct)
-        needs.push_back(term.text);
-    }
+    if (parameter.role != Role::Struct)
+      std::ranges::copy(named_in_formulas(parameter), std::back_inserter(needs));
     if (parameter.selector) needs.push_back(parameter.selector->key);
     needs.push_back(parameter.depends_on);
     if (parameter.lifetime && parameter.lifetime->until.empty()) {

@@ -36,10 +36,10 @@ std::string suggest_rule(const Context& context, const Api& api, const bindgen::
                          size_t index) {
   std::vector<std::string> others;
   for (const Role role : {Role::Result, Role::InOut, Role::StructPointer, Role::ByValue,
-                          Role::TextResult, Role::ArrayResult, Role::Array}) {
+                          Role::TextResult, Role::ArrayResult, Role::Array, Role::Tensor}) {
     const bool needs_count =
-        role == Role::TextResult || role == Role::ArrayResult || role == Role::Array;
-    const bool writes = role == Role::InOut || info_of(role).supplier == Supplier::Binding;
+        info_of(role).shape == Shape::Text || info_of(role).shape == Shape::Many;
+    const bool writes = info_of(role).direction != Direction::In;
     const Type& type = function.parameters[index].type;
     if (!type.is(Type::Kind::Pointer) || (writes && type.target().is_const)) continue;
     try {

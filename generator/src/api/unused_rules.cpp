@@ -88,6 +88,8 @@ std::vector<Location> find_unused_rules(const Context& context) {
   review(rules.arguments,
          [&](const auto& rule) { return functions.check(rule.function, rule.name); });
   review(rules.memory, [&](const auto& rule) { return functions.check(rule.function); });
+  review(rules.notes, [&](const auto& rule) { return functions.check(rule.function, rule.owner); });
+  review(rules.elements, [](const auto& /*rule*/) { return std::string(); });
   review(rules.fields, [&](const auto& rule) { return records.check(rule.record, rule.name); });
   review(rules.values, [&](const auto& rule) { return enums.check(rule.enumeration, rule.name); });
   review(rules.classes, [&](const auto& rule) { return typedefs.check(rule.name); });

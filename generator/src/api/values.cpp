@@ -8,18 +8,12 @@
 namespace bindgen::api {
 namespace {
 
-using Shape = Value::Shape;
-
-// The type that a comment states, as in "(value type = int) Allows ...". Pointers need a rule.
-std::optional<Type> documented_type(const Context& context, const std::string& doc,
-                                    const std::string& marker) {
-  const size_t start = doc.find(marker);
-  if (start == std::string::npos) return std::nullopt;
-  const std::string_view rest = trim(std::string_view(doc).substr(start + marker.size()));
+// The type that the text starts with. Pointers need a rule.
+std::optional<Type> leading_type(const Context& context, std::string_view text) {
   constexpr size_t kLongestName = 64;
-  for (size_t end = std::min(rest.size(), kLongestName); end > 0; --end) {
-    if (end < rest.size() && is_word_character(rest[end])) continue;
-    const std::optional<Type> type = context.find_type(rest.substr(0, end));
+  for (size_t end = std::min(text.size(), kLongestName); end > 0; --end) {
+    if (end < text.size() && is_word_character(text[end])) continue;
+    const std::optional<Type> type = context.find_type(text.substr(0, end));
     if (!type) continue;
     const Category category = context.category(*type);
     const bool is_plain = category >= Category::Number && category <= Category::Struct;
@@ -28,25 +22,36 @@ std::optional<Type> documented_type(const Context& context, const std::string& d
   return std::nullopt;
 }
 
+// The first type that a comment states after the marker, as in "(value type = int) Allows ...".
+std::optional<Type> documented_type(const Context& context, std::string_view doc,
+                                    const std::string& marker) {
+  for (size_t at = doc.find(marker); at != kNowhere; at = doc.find(marker, at + 1)) {
+    if (auto type = leading_type(context, trim(doc.substr(at + marker.size())))) return type;
+  }
+  return std::nullopt;
+}
+
 void read_type(const Context& context, const ValueRule& rule, Value& plan) {
   std::string_view spelling = trim(rule.type);
-  plan.shape = Shape::Scalar;
+  plan.shape = Value::Shape::Scalar;
   if (const size_t open = spelling.rfind('[');
       open != std::string::npos && spelling.ends_with(']')) {
     std::from_chars(&spelling[open + 1], &spelling.back(), plan.capacity);
-    plan.shape = plan.capacity == 0 ? Shape::List : Shape::Text;
+    plan.shape = plan.capacity == 0 ? Value::Shape::List : Value::Shape::Text;
     spelling = spelling.substr(0, open);
   }
   const std::optional<Type> type = context.find_type(spelling);
   const Category category = type ? context.category(*type) : Category::Void;
-  if (plan.shape == Shape::Scalar && category == Category::Text) plan.shape = Shape::Buffer;
-  if (plan.shape == Shape::Scalar && category == Category::Pointer &&
+  if (plan.shape == Value::Shape::Scalar && category == Category::Text)
+    plan.shape = Value::Shape::Buffer;
+  if (plan.shape == Value::Shape::Scalar && category == Category::Pointer &&
       context.category(type->target()) == Category::Struct) {
-    plan.shape = Shape::Pointer;
+    plan.shape = Value::Shape::Pointer;
     plan.type = type->target();
     return;
   }
-  if (!type || !context.is_value(*type) || (plan.shape == Shape::Text && !context.is_char(*type))) {
+  if (!type || !context.is_value(*type) ||
+      (plan.shape == Value::Shape::Text && !context.is_char(*type))) {
     throw Error(rule.location, "'" + rule.type + "' is not a type that a value can have");
   }
   plan.type = *type;
@@ -58,7 +63,7 @@ std::optional<Value> plan_value(const Context& context, const Enum& enumeration,
   if (rule.type_after.empty()) {
     read_type(context, rule, plan);
   } else if (const auto type = documented_type(context, whole_text(member.doc), rule.type_after)) {
-    plan.shape = Shape::Scalar;
+    plan.shape = Value::Shape::Scalar;
     plan.type = *type;
   } else {
     return std::nullopt;

@@ -115,6 +115,10 @@ bool has_phrase(std::string_view text, const std::vector<std::string>& choices) 
       choices, [&](const std::string& choice) { return contains(spaced, " " + choice + " "); });
 }
 
+bool is_path_of(std::string_view path, const std::string& header) {
+  return path.ends_with("/" + header);
+}
+
 std::optional<int64_t> parse_integer(std::string_view text) {
   const bool is_negative = text.starts_with('-');
   uint64_t value = 0;

@@ -22,6 +22,8 @@ void skip_spaces(std::string_view& text);
 // Removes the letters, digits and underscores that `text` starts with, and returns them.
 std::string_view take_word(std::string_view& text);
 std::string file_name(std::string_view path);
+// Whether `#include <header>` may have found that file.
+bool is_path_of(std::string_view path, const std::string& header);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::vector<std::string> split(std::string_view text, char separator);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -70,10 +71,11 @@ struct Enum : Declaration {
 struct Field : Declaration {
   Type type;
   size_t offset = 0;
-  bool shares_storage = false;  // A member of a union, be it a nameless one.
-  unsigned bits = 0;            // The width of a bit-field,
-  unsigned first_bit = 0;       // and where in the byte at `offset` it starts.
-  bool hoisted = false;         // A member of a nameless struct or union.
+  bool shares_storage = false;     // A member of a union, be it a nameless one.
+  unsigned bits = 0;               // The width of a bit-field,
+  unsigned first_bit = 0;          // and where in the byte at `offset` it starts.
+  bool hoisted = false;            // A member of a nameless struct or union.
+  std::optional<int64_t> initial;  // The bits that its struct's initializer gives it.
 };
 
 struct Record : Declaration {
@@ -105,6 +107,7 @@ struct Parameter {
 // `name` is what C source writes; `symbol` is what the header's macros make of it.
 struct Function : Declaration {
   std::string symbol;
+  std::string label;  // The library's name for it, where `__asm__` gives another.
   std::string per_thread_symbol;
   bool is_inline = false;
   bool is_hidden = false;  // The headers declare it only where some macro is defined.
@@ -115,6 +118,12 @@ struct Function : Declaration {
 struct Constant : Declaration {
   std::string value;  // A decimal literal.
   bool is_integer = true;
+};
+
+// A constant whose value only the library has.
+struct Variable : Declaration {
+  Type type;
+  std::string symbol;
 };
 
 // A declaration that no rule could bind.
@@ -131,7 +140,11 @@ struct Model {
   std::vector<Type> type_order;  // Each type comes after those that it holds by value.
   std::vector<Function> functions;
   std::vector<Constant> constants;
+  std::vector<Variable> variables;
   std::vector<Unbound> unbound;
+  std::vector<Unbound> passed_over;  // What need not be part of the interface, such as most macros.
+  std::map<std::string, std::string> bound_files;    // By path, the header through which each came.
+  std::map<std::string, std::string> cpp_spellings;  // For the keywords in use that only C has.
 
   // The type behind all typedefs.
   [[nodiscard]] Type resolve(const Type& type) const;

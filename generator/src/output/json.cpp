@@ -42,17 +42,17 @@ BINDGEN_JSON(Package, name, version, module)
 BINDGEN_JSON(Library, package, name, title, soname, finder, companion, install, static_archive,
              fallback_symbol, version_macro, status, since, newest_wheel, toolkit_extra, machine,
              source_wheels, cython_imports, preamble, headers, wheels, aliases, runs_on_host,
-             version_function)
+             version_function, defines, requirement, folders)
 BINDGEN_JSON(CythonType, name, header, imported_from, head, body, target, fields)
 BINDGEN_JSON(CythonConstant, name, value, wide_type)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,
              failure, returns_value)
-BINDGEN_JSON(CythonPlan, main_header, types, constants, functions)
+BINDGEN_JSON(CythonPlan, includes, types, constants, functions)
 
 namespace api {
 
-BINDGEN_JSON_ENUM(Term::Kind, "parameter integer operator")
-BINDGEN_JSON_ENUM(Lifetime::Kind, "call once stream until")
+BINDGEN_JSON_ENUM(Term::Kind, "parameter integer operator call note answer unused")
+BINDGEN_JSON_ENUM(Lifetime::Kind, "call once stream until replaced")
 BINDGEN_JSON_ENUM(CallbackArgument::Form, "Value Pointee SizedText UserData")
 BINDGEN_JSON_ENUM(Function::State, "bound undecided skipped")
 BINDGEN_JSON_ENUM(Function::Returns, "status value bare nothing count")
@@ -65,17 +65,23 @@ BINDGEN_JSON(Selector, key, table)
 BINDGEN_JSON(Lifetime, kind, owner, until)
 BINDGEN_JSON(CallbackArgument, form)
 BINDGEN_JSON(Callback, arguments, holds_gil, user_data)
-BINDGEN_JSON(Parameter, name, c_type, role, source, doc, element_size, count, size_query, selector,
+BINDGEN_JSON(Element, code, bits)
+BINDGEN_JSON(ElementChoice, formula, table)
+BINDGEN_JSON(Operand, element, typed_by, stride, on_device, count_text)
+BINDGEN_JSON(Parameter, name, operand, c_type, role, source, doc, element_size, count, size_query, selector,
              lifetime, callback, depends_on, takes, gives, value, initial, optional, never_null,
              diagnostic, accepts_address, returned, item_sizes, place, is_written)
-BINDGEN_JSON(Kept, until, parameter, releases)
-BINDGEN_JSON(Function, name, symbol, per_thread_symbol, c_type, result_size, compiled_in,
-             from_shared, is_hidden, keep_gil, deprecated, state, reason, returns, denial,
-             status_is_value, parameters, order, kept)
+BINDGEN_JSON(Kept, until, parameter, releases, lends)
+BINDGEN_JSON(Memory, owners, stream)
+BINDGEN_JSON(Function, name, memory, symbol, declared_name, per_thread_symbol, c_type, result_size,
+             compiled_in, from_shared, is_hidden, keep_gil, deprecated, state, reason, returns,
+             denial, status_is_value, parameters, order, kept)
 BINDGEN_JSON(Value, enumerator, key, shape, capacity, count_key, written)
 BINDGEN_JSON(Layout, name, c_type, parent, parent_field, size, alignment, offsets)
 BINDGEN_JSON(Finding, location, subject, problem, rule)
-BINDGEN_JSON(Api, layouts, functions, keepers)
+BINDGEN_JSON(ElementTable, name, elements)
+BINDGEN_JSON(LikelyStatus, status, success, sentinel, describe)
+BINDGEN_JSON(Api, layouts, functions, keepers, successes, element_tables)
 BINDGEN_JSON(DescribedType, kind, name, size, target, first, count)
 BINDGEN_JSON(DescribedMember, name, type, value, counter, is_read, is_written, first_bit, bits)
 BINDGEN_JSON(DescribedFunction, name, result, first, count, returns, denial, made, ended, log_size,
@@ -111,6 +117,7 @@ BINDGEN_JSON(Class, name, c_name, cython_name, kind, manner, layout, base, base_
              dtype, size, alignment, is_function_pointer, borrowed, stream_protocol, deprecated,
              fields, initial, presets, setters, inspection, callback, doc)
 BINDGEN_JSON(Constant, name, value)
+BINDGEN_JSON(Variable, name, symbol, codec)
 BINDGEN_JSON(Value, c, codec)
 BINDGEN_JSON(ValueTable, name, enumeration, values)
 BINDGEN_JSON(CallbackArgument, form, codec)
@@ -124,13 +131,14 @@ BINDGEN_JSON(Attribute, name, maker, descriptor, alias_of)
 BINDGEN_JSON(Raising, table, message, no_library, no_function, detail, detail_keyword, detail_enum,
              detail_message)
 BINDGEN_JSON(Surface, module, style, status_enum, describe, raising, checks_arguments, uses_driver,
-             guests, shared_names, enums, classes, constants, value_tables, callback_types,
-             exceptions, functions, attributes, exports, stub_bases, base_modules, native_handles)
+             guests, shared_names, enums, classes, constants, variables, value_tables,
+             callback_types, exceptions, functions, attributes, exports, stub_bases, base_modules,
+             native_handles)
 
 }  // namespace surface
 
-BINDGEN_JSON(Plan, library, api, description, cython, surfaces, undecided, unbound, rule_files,
-             unused_rules)
+BINDGEN_JSON(Plan, library, api, description, cython, surfaces, undecided, unbound, passed_over, cpp_spellings,
+             likely_status, rule_files, unused_rules)
 
 // Header comments need not be UTF-8.
 static std::string dump(const nlohmann::json& value) {

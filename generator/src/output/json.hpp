@@ -5,6 +5,7 @@
 
 #include "api/cython.hpp"
 #include "api/description.hpp"
+#include "api/status.hpp"
 #include "surface/surface.hpp"
 
 namespace bindgen {
@@ -17,6 +18,9 @@ struct Plan {
   std::vector<surface::Surface> surfaces;
   std::vector<api::Finding> undecided;
   std::vector<Unbound> unbound;
+  std::vector<Unbound> passed_over;
+  std::map<std::string, std::string> cpp_spellings;
+  api::LikelyStatus likely_status;
   std::vector<std::string> rule_files;
   std::vector<Location> unused_rules;
 };

@@ -133,4 +133,25 @@ std::string_view Unit::text(CXFile file) const {
   return contents != nullptr ? std::string_view(contents, size) : std::string_view();
 }
 
+std::vector<CXFile> Unit::included_files() const {
+  std::vector<CXFile> found;
+  const auto collect = [](CXFile file, CXSourceLocation* /*stack*/, unsigned depth,
+                          CXClientData list) {
+    if (depth != 0) static_cast<std::vector<CXFile>*>(list)->push_back(file);
+  };
+  clang_getInclusions(unit_.get(), collect, &found);
+  return found;
+}
+
+std::vector<std::pair<Position, Position>> Unit::skipped(CXFile file) const {
+  CXSourceRangeList* list = clang_getSkippedRanges(unit_.get(), file);
+  std::vector<std::pair<Position, Position>> parts(list->count);
+  for (unsigned index = 0; index < list->count; ++index) {
+    parts[index] = {position(clang_getRangeStart(list->ranges[index])),
+                    position(clang_getRangeEnd(list->ranges[index]))};
+  }
+  clang_disposeSourceRangeList(list);
+  return parts;
+}
+
 }  // namespace bindgen::clang

@@ -42,6 +42,9 @@ class Unit {
   [[nodiscard]] std::vector<CXCursor> top_level() const;
   [[nodiscard]] std::vector<std::string> tokens(CXCursor cursor) const;
   [[nodiscard]] std::string_view text(CXFile file) const;
+  [[nodiscard]] std::vector<CXFile> included_files() const;
+  // The start and end of each part of a file that the preprocessor left out.
+  [[nodiscard]] std::vector<std::pair<Position, Position>> skipped(CXFile file) const;
 
  private:
   struct Problem {

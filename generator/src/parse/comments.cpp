@@ -69,8 +69,7 @@ CommentIndex::CommentIndex(std::string_view source) : source_(source), code_(sou
         comments_.push_back({index, end, text.size() > 3 && text[3] == '<'});
       }
     }
-    code_.replace(index, end - index, end - index, ' ');
-    index = end;
+    for (; index < end; ++index) code_[index] = code_[index] == '\n' ? '\n' : ' ';
   }
 }
 

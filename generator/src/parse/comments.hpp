@@ -16,6 +16,7 @@ class CommentIndex {
   [[nodiscard]] std::string_view find(size_t offset, std::string_view name) const;
 
   [[nodiscard]] std::string_view source() const { return source_; }
+  [[nodiscard]] std::string_view code() const { return code_; }
 
  private:
   struct Span {

@@ -52,8 +52,16 @@ Type read_builtin(CXType type, CXCursor user) {
 
 // Cython knows these names too. Others of the C library are spelled as what they stand for.
 bool is_standard_number(const std::string& name) {
-  return is_any_of(name, {"size_t", "ptrdiff_t", "ssize_t", "off_t"}) || name.starts_with("int") ||
-         name.starts_with("uint");
+  return is_any_of(
+      name, {"size_t", "ptrdiff_t", "ssize_t", "off_t", "wchar_t", "int8_t", "int16_t", "int32_t",
+             "int64_t", "intptr_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t", "uintptr_t"});
+}
+
+std::string assembler_label(CXCursor declaration) {
+  for (const CXCursor child : clang::children(declaration)) {
+    if (child.kind == CXCursor_AsmLabelAttr) return clang::spelling(child);
+  }
+  return "";
 }
 
 const Type& innermost_element(const Type& type) {
@@ -61,12 +69,6 @@ const Type& innermost_element(const Type& type) {
 }
 
 }  // namespace
-
-// Asking libclang for a file's text takes longer the more macros were expanded before it.
-const CommentIndex& DeclarationReader::comments_of(CXFile file) {
-  if (const auto known = comments_.find(file); known != comments_.end()) return known->second;
-  return comments_.try_emplace(file, unit_.text(file)).first->second;
-}
 
 void DeclarationReader::attempt(CXCursor declaration, const std::function<void()>& read) {
   const size_t types = model_.type_order.size();
@@ -98,16 +100,16 @@ void DeclarationReader::attempt(CXCursor declaration, const std::function<void()
 
 Declaration DeclarationReader::describe(CXCursor cursor) {
   const clang::Position position = clang::position(cursor);
-  return {
-      .name = checked_name(cursor),
-      .location = position.location(),
-      .doc = read_doxygen(comments_of(position.file).find(position.offset, written_name(cursor))),
-      .deprecated = clang_getCursorAvailability(cursor) == CXAvailability_Deprecated};
+  return {.name = checked_name(cursor),
+          .location = position.location(),
+          .doc = read_doxygen(
+              files_.comments_of(position.file).find(position.offset, written_name(cursor))),
+          .deprecated = clang_getCursorAvailability(cursor) == CXAvailability_Deprecated};
 }
 
 std::string_view DeclarationReader::written_name(CXCursor cursor) {
   const clang::Position position = clang::position(cursor);
-  std::string_view text = comments_of(position.file).source().substr(position.offset);
+  std::string_view text = files_.comments_of(position.file).source().substr(position.offset);
   return take_word(text);
 }
 
@@ -117,7 +119,7 @@ std::vector<std::string> DeclarationReader::written_identifiers(CXCursor paramet
   const clang::Position name = clang::position(parameter);
   if (name.file == nullptr || begin.file != name.file || begin.offset > name.offset) return {};
   std::string text(
-      comments_of(begin.file).source().substr(begin.offset, name.offset - begin.offset));
+      files_.comments_of(begin.file).source().substr(begin.offset, name.offset - begin.offset));
   std::ranges::replace_if(text, std::not_fn(is_word_character), ' ');
   return split(text, ' ');
 }
@@ -152,6 +154,13 @@ Type DeclarationReader::read_unqualified(CXType type, CXCursor user) {
   }
 }
 
+Type DeclarationReader::by_value(Type type) {
+  Type held = model_.resolve(type);
+  while (held.is(Kind::Array)) held = model_.resolve(Type(held.target()));
+  if (held.is(Kind::Record) && opaque_.contains(held.name)) whole_.insert(held.name);
+  return type;
+}
+
 Type DeclarationReader::read_parameter_type(CXType type, CXCursor user) {
   if (const CXType plain = clang_getCanonicalType(type);
       type.kind != plain.kind && plain.kind == CXType_ConstantArray &&
@@ -159,7 +168,7 @@ Type DeclarationReader::read_parameter_type(CXType type, CXCursor user) {
     type = plain;  // An array behind a typedef.
   }
   if (type.kind != CXType_ConstantArray && type.kind != CXType_IncompleteArray) {
-    return without_const(read_type(type, user));
+    return without_const(by_value(read_type(type, user)));
   }
   Type pointer = pointer_to(read_type(clang_getArrayElementType(type), user));
   pointer.length = static_cast<size_t>(std::max(clang_getArraySize(type), 0LL));
@@ -169,7 +178,8 @@ Type DeclarationReader::read_parameter_type(CXType type, CXCursor user) {
 
 Type DeclarationReader::read_signature(CXType type, CXCursor user) {
   check_parameters(type, user);
-  Type signature{.kind = Kind::Function, .parts = {read_type(clang_getResultType(type), user)}};
+  Type signature{.kind = Kind::Function,
+                 .parts = {by_value(read_type(clang_getResultType(type), user))}};
   for (int index = 0; index < clang_getNumArgTypes(type); ++index) {
     signature.parts.push_back(read_parameter_type(clang_getArgType(type, index), user));
   }
@@ -180,15 +190,13 @@ Type DeclarationReader::read_typedef(CXCursor cursor) {
   const std::string name = clang::spelling(cursor);
   Type named{.kind = Kind::Typedef, .name = name, .size = size_of(clang_getCursorType(cursor))};
   if (model_.typedefs.contains(name)) return named;
-  if (name == "wchar_t")
-    throw Unbindable{"it uses wchar_t, which is an integer in C but not in C++"};
   Type target = read_type(clang_getTypedefDeclUnderlyingType(cursor), cursor);
   size_t links = 1;
   for (const Type* link = &target; link->is(Kind::Typedef);
        link = &model_.typedefs.at(link->name).target) {
     check_nesting(++links, cursor);
   }
-  if (location(cursor).file.starts_with(libc_folder_) && target.is(Kind::Integer)) {
+  if (target.is(Kind::Integer) && (is_standard_number(name) || files_.owner_of(cursor).is_libc)) {
     if (is_standard_number(name)) target.name = name;
     return target;
   }
@@ -266,6 +274,11 @@ void DeclarationReader::read_record(CXCursor cursor, Record& read) {
   read.complete = clang_isCursorDefinition(cursor) != 0;
   if (!read.complete) return;
   read.is_nested = clang_getCursorLexicalParent(cursor).kind != CXCursor_TranslationUnit;
+  if (!read.is_nested && files_.owner_of(cursor).is_libc && !whole_.contains(read.name)) {
+    read.complete = false;
+    opaque_.insert(read.name);
+    return;
+  }
   check_members(cursor);
   read.size = size_of(clang_getCursorType(cursor));
   read.alignment = static_cast<size_t>(clang_Type_getAlignOf(clang_getCursorType(cursor)));
@@ -298,7 +311,7 @@ void DeclarationReader::read_fields(CXType holder, const Field& enclosing, Recor
       read_fields(clang_getCanonicalType(clang_getCursorType(cursor)), field, record);
       continue;
     }
-    field.type = read_type(clang_getCursorType(cursor), cursor);
+    field.type = by_value(read_type(clang_getCursorType(cursor), cursor));
     const Type& element = innermost_element(field.type);
     if (element.is(Kind::Record)) {
       if (Record& inner = model_.records.at(element.name);
@@ -311,10 +324,19 @@ void DeclarationReader::read_fields(CXType holder, const Field& enclosing, Recor
   }
 }
 
+Variable DeclarationReader::read_variable(CXCursor cursor) {
+  const std::string label = assembler_label(cursor);
+  return {describe(cursor), without_const(read_type(clang_getCursorType(cursor), cursor)),
+          label.empty() ? clang::spelling(cursor) : label};
+}
+
 Function DeclarationReader::read_function(CXCursor cursor) {
-  Function function{describe(cursor), clang::spelling(cursor)};
+  Function function{describe(cursor), clang::spelling(cursor), assembler_label(cursor)};
   function.name = written_name(cursor);
-  function.is_inline = clang_Cursor_getStorageClass(cursor) == CX_SC_Static;
+  const CXCursor definition = clang_getCursorDefinition(cursor);
+  function.is_inline = clang_Cursor_getStorageClass(cursor) == CX_SC_Static ||
+                       (clang_Cursor_isFunctionInlined(definition) != 0 &&
+                        clang_Cursor_getStorageClass(definition) != CX_SC_Extern);
   const Type signature = read_signature(clang_getCursorType(cursor), cursor);
   function.result = signature.target();
   for (size_t index = 1; index < signature.parts.size(); ++index) {

@@ -7,15 +7,16 @@
 #include <unordered_map>
 
 #include "model/model.hpp"
-#include "parse/clang.hpp"
-#include "parse/comments.hpp"
+#include "parse/files.hpp"
 
 namespace bindgen {
 
 class DeclarationReader {
  public:
-  DeclarationReader(const clang::Unit& unit, std::string libc_folder, Model& model)
-      : unit_(unit), libc_folder_(std::move(libc_folder)), model_(model) {}
+  // The C library's structs are opaque, except those in `whole`. It adds each that is held by
+  // value.
+  DeclarationReader(Files& files, std::set<std::string>& whole, Model& model)
+      : files_(files), whole_(whole), model_(model) {}
 
   // Runs `read`. If it meets something unbindable, the model lists `declaration` as such, and is
   // otherwise as it was before.
@@ -24,6 +25,7 @@ class DeclarationReader {
   Type read_type(CXType type, CXCursor user);
   // The function under the name that its declaration writes.
   Function read_function(CXCursor cursor);
+  Variable read_variable(CXCursor cursor);
   // Name, place and documentation.
   Declaration describe(CXCursor cursor);
   // The identifiers that a parameter's declaration writes, before any macro is expanded.
@@ -46,12 +48,12 @@ class DeclarationReader {
   void read_record(CXCursor cursor, Record& read);
   void read_fields(CXType holder, const Field& enclosing, Record& record);
   [[nodiscard]] std::string_view written_name(CXCursor cursor);
-  const CommentIndex& comments_of(CXFile file);
+  Type by_value(Type type);
 
-  const clang::Unit& unit_;
-  std::string libc_folder_;
+  Files& files_;
+  std::set<std::string>& whole_;
   Model& model_;
-  std::map<CXFile, CommentIndex> comments_;
+  std::set<std::string> opaque_;  // Of the C library.
   std::unordered_map<CXCursor, Type, CursorTraits, CursorTraits> tagged_;
   std::map<std::string, int> unnamed_counts_;
   std::vector<CXCursor> tag_order_;

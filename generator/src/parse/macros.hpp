@@ -29,6 +29,9 @@ class MacroBodies {
   void define(CXCursor macro) { macros_[clang::spelling(macro)] = {macro}; }
   // Throws where the macro, with those that it uses, is too long or too deep.
   bool can_probe(const std::string& name);
+  [[nodiscard]] bool is_empty(const std::string& name) const {
+    return macros_.at(name).tokens == 0;
+  }
 
  private:
   struct Macro {

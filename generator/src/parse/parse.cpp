@@ -6,6 +6,8 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "parse/declarations.hpp"
+#include "parse/initializers.hpp"
+#include "parse/inline_functions.hpp"
 #include "parse/macros.hpp"
 #include "parse/refusals.hpp"
 
@@ -16,9 +18,9 @@ using Kind = Type::Kind;
 
 std::string include_lines(const ParseRequest& request) {
   std::string source;
-  for (const auto* list : {&request.preamble, &request.headers}) {
-    for (const std::string& header : *list) source += "#include <" + header + ">\n";
-  }
+  for (const std::string& define : request.defines) source += "#define " + define + "\n";
+  for (const std::string& header : request.preamble) source += "#include <" + header + ">\n";
+  for (const BoundHeader& header : request.headers) source += "#include <" + header.file + ">\n";
   return source;
 }
 
@@ -33,15 +35,16 @@ std::vector<std::string> compiler_arguments(const ParseRequest& request,
                                      "-Wno-error=implicit-function-declaration",
                                      "-ferror-limit=" + error_limit,
                                      "-fno-spell-checking",
-                                     "-I" + request.libc_folder};
+                                     "-D_GNU_SOURCE"};  // As C++ compilers have it.
   for (const std::string& folder : request.include_folders) arguments.push_back("-I" + folder);
+  for (const std::string& folder : request.system_folders) arguments.push_back("-isystem" + folder);
   return arguments;
 }
 
 void refuse_large_headers(const ParseRequest& request) {
   for (const std::string& folder : request.include_folders) {
-    for (const std::string& header : request.headers) {
-      const std::filesystem::path path = std::filesystem::path(folder) / header;
+    for (const BoundHeader& header : request.headers) {
+      const std::filesystem::path path = std::filesystem::path(folder) / header.file;
       std::error_code absent;
       const uintmax_t size = std::filesystem::file_size(path, absent);
       if (absent || size <= kMaxHeaderMebibytes << 20) continue;
@@ -60,26 +63,31 @@ void rename(Type& type, const std::string& alias) {
 
 class Parser {
  public:
-  explicit Parser(const ParseRequest& request, const HiddenFunctions& hidden = {})
+  Parser(const ParseRequest& request, std::set<std::string>& whole,
+         const HiddenFunctions& hidden = {})
       : request_(request),
         includes_(hidden.before + include_lines(request) + hidden.after),
         probe_arguments_(compiler_arguments(request, "0")),
         unit_(includes_, compiler_arguments(request, "1")),
         bodies_(unit_),
-        reader_(unit_, request.libc_folder, model_) {}
+        files_(unit_, request),
+        reader_(files_, whole, model_) {}
 
   Model run() && {
-    unit_.throw_first_error(request_.headers.back());
+    unit_.throw_first_error(request_.headers.back().file);
     for (const CXCursor cursor : unit_.top_level()) sort(cursor);
     read_macros();
     read_functions();
     if (!request_.per_thread_macro.empty()) read_per_thread_symbols();
+    for (const Initializer& initializer : request_.initializers)
+      read_initializer(initializer, includes_, probe_arguments_, model_);
+    files_.describe(model_);
     return std::move(model_);
   }
 
   // Their types are named, and so stand for those of the plain headers.
   std::vector<Function> read_beyond(const Model& plain, const std::vector<std::string>& names) && {
-    unit_.throw_first_error(request_.headers.back());
+    unit_.throw_first_error(request_.headers.back().file);
     std::vector<Function> found;
     for (const CXCursor cursor : unit_.top_level()) {
       if (cursor.kind != CXCursor_FunctionDecl) continue;
@@ -100,31 +108,35 @@ class Parser {
   }
 
  private:
-  [[nodiscard]] bool is_bound(CXCursor cursor) const {
-    const std::string header = file_name(clang::position(cursor).location().file);
-    return std::ranges::find(request_.headers, header) != request_.headers.end();
+  void pass_over(CXCursor cursor, const std::string& reason) {
+    model_.passed_over.push_back(
+        {clang::spelling(cursor), clang::position(cursor).location(), reason});
   }
 
   void sort(CXCursor cursor) {
     if (cursor.kind == CXCursor_MacroDefinition) bodies_.define(cursor);
-    if (cursor.kind == CXCursor_MacroExpansion || !is_bound(cursor)) return;
-    const bool is_private = clang::spelling(cursor).starts_with('_');
+    if (cursor.kind == CXCursor_MacroExpansion) return;
+    const std::string name = clang::spelling(cursor);
+    const bool is_wanted =
+        cursor.kind == CXCursor_TypedefDecl && request_.wanted_types.contains(name);
+    if (!is_wanted && files_.owner_of(cursor).header.empty()) return;
+    const bool is_private = name.starts_with('_');
+    if (is_private && (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_VarDecl))
+      return pass_over(cursor, "its name is a private one");
     switch (cursor.kind) {
       case CXCursor_MacroDefinition:
-        if (!is_private && clang_Cursor_isMacroFunctionLike(cursor) == 0) macros_.push_back(cursor);
-        break;
-      case CXCursor_FunctionDecl:
-        if (!is_private) functions_.push_back(cursor);
-        break;
+        if (is_private) break;
+        if (clang_Cursor_isMacroFunctionLike(cursor) != 0)
+          return pass_over(cursor, "it is a macro with arguments");
+        return macros_.push_back(cursor);
+      case CXCursor_FunctionDecl: return functions_.push_back(cursor);
       case CXCursor_TypedefDecl:
       case CXCursor_StructDecl:
       case CXCursor_UnionDecl:
       case CXCursor_EnumDecl:
         reader_.attempt(cursor, [&] { reader_.read_type(clang_getCursorType(cursor), cursor); });
         break;
-      case CXCursor_VarDecl:
-        if (!is_private) reader_.attempt(cursor, [&] { read_variable(cursor); });
-        break;
+      case CXCursor_VarDecl: return reader_.attempt(cursor, [&] { read_variable(cursor); });
       default: break;
     }
   }
@@ -132,10 +144,20 @@ class Parser {
   void read_variable(CXCursor cursor) {
     const CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
     const MacroValue value = initial_value(cursor);
-    if (clang_isConstQualifiedType(type) == 0 || value.number.empty()) {
-      throw Unbindable{"it is a variable, and no constant number"};
+    if (clang_isConstQualifiedType(type) == 0) throw Unbindable{"it is a variable"};
+    if (!value.number.empty())
+      return model_.constants.push_back({reader_.describe(cursor), value.number, value.is_integer});
+    if (clang_Cursor_getStorageClass(cursor) != CX_SC_Extern || type.kind == CXType_Record ||
+        clang_getArrayElementType(type).kind != CXType_Invalid) {
+      throw Unbindable{"it is a constant, but no number or handle"};
     }
-    model_.constants.push_back({reader_.describe(cursor), value.number, value.is_integer});
+    if (std::ranges::count(model_.variables, clang::spelling(cursor), &Variable::name) == 0)
+      model_.variables.push_back(reader_.read_variable(cursor));
+  }
+
+  void pass_over_macro(CXCursor macro) {
+    if (std::ranges::count(request_.initializers, clang::spelling(macro), &Initializer::macro) == 0)
+      pass_over(macro, "it is a macro, and no constant number");
   }
 
   void read_macros() {
@@ -143,7 +165,10 @@ class Parser {
     std::map<std::string, CXCursor> definitions;
     for (const CXCursor macro : macros_) {
       const std::string name = clang::spelling(macro);
-      if (!bodies_.can_probe(name)) continue;
+      if (!bodies_.can_probe(name)) {
+        if (!bodies_.is_empty(name)) pass_over_macro(macro);
+        continue;
+      }
       if (definitions.insert_or_assign(name, macro).second) names.push_back(name);
     }
     std::map<std::string, Type> types;
@@ -163,6 +188,8 @@ class Parser {
               macro, [&] { function_aliases_[value.expansion].push_back(checked_name(macro)); });
       } else if (const auto type = types.find(value.expansion); type != types.end()) {
         reader_.attempt(macro, [&] { add_type_alias(reader_.describe(macro), type->second); });
+      } else if (!value.expansion.empty()) {
+        pass_over_macro(macro);
       }
     }
   }
@@ -191,6 +218,7 @@ class Parser {
 
   void read_function(CXCursor cursor) {
     Function function = reader_.read_function(cursor);
+    if (function.is_inline && request_.compiles_inline) require_self_contained(cursor, files_);
     restore_type_aliases(cursor, function);
     std::vector<std::string> names = function_aliases_[function.symbol];
     // Where a macro with arguments builds the declaration, what is written is no name.
@@ -223,6 +251,7 @@ class Parser {
   std::vector<std::string> probe_arguments_;
   clang::Unit unit_;
   MacroBodies bodies_;
+  Files files_;
   Model model_;
   DeclarationReader reader_;
   std::vector<CXCursor> macros_;
@@ -238,11 +267,12 @@ bool is_declared(const Model& model, const Type& type) {
                              [&](const Type& part) { return is_declared(model, part); });
 }
 
-void add_hidden(const ParseRequest& request, HiddenFunctions hidden, Model& model) {
+void add_hidden(const ParseRequest& request, std::set<std::string> whole, HiddenFunctions hidden,
+                Model& model) {
   std::erase_if(hidden.names,
                 [&](const std::string& name) { return model.find_function(name) != nullptr; });
   if (hidden.names.empty()) return;
-  for (Function& function : Parser(request, hidden).read_beyond(model, hidden.names)) {
+  for (Function& function : Parser(request, whole, hidden).read_beyond(model, hidden.names)) {
     if (!is_declared(model, function_type(function))) {
       throw Error("'" + function.name + "' uses a type that is hidden too");
     }
@@ -255,10 +285,16 @@ void add_hidden(const ParseRequest& request, HiddenFunctions hidden, Model& mode
 
 Model parse(const ParseRequest& request) {
   refuse_large_headers(request);
-  Model model = Parser(request).run();
+  std::set<std::string> whole;
+  Model model;
+  // Only its uses tell that one of the C library's structs is needed with its fields.
+  for (size_t known = SIZE_MAX; known != whole.size();) {
+    known = whole.size();
+    model = Parser(request, whole).run();
+  }
   for (const HiddenFunctions& hidden : request.hidden_functions) {
     try {
-      add_hidden(request, hidden, model);
+      add_hidden(request, whole, hidden, model);
     } catch (const Error& error) {
       throw Error(hidden.rule, std::string("this rule's declaration fails: ") + error.what());
     }

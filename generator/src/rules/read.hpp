@@ -19,9 +19,12 @@ void read_choice(Table& table, const std::string& key, const std::vector<std::st
   if (found != words.end()) choice = static_cast<Enumeration>(found - words.begin());
 }
 
+// Gives each [[parameter]] the keys that [defaults] has for its role.
+void apply_defaults(Table defaults, std::vector<Table>& parameters);
+
 // The keys of [library] that are about its Python module. Read them before the others.
 SurfaceRule read_main_surface(Table& table);
-Library read_library(Table& table);
+Library read_library(Table& table, const std::string& release);
 Package read_package(Table table);
 // A style may start from an earlier one.
 void read(Table& table, Style& style, const std::vector<Style>& earlier);
@@ -31,6 +34,8 @@ void read(Table& table, FunctionRule& rule);
 void read(Table& table, ParameterRule& rule);
 void read(Table& table, FieldRule& rule);
 void read(Table& table, MemoryRule& rule);
+void read(Table& table, NoteRule& rule);
+void read(Table& table, ElementRule& rule);
 void read(Table& table, ClassRule& rule);
 void read(Table& table, ConstantRule& rule);
 void read(Table& table, ValueRule& rule);

@@ -26,7 +26,25 @@ void refuse_idle_keys(Table& table, Role role) {
   }
 }
 
+Patterns read_formulas(Table& table, const std::string& key) {
+  const bool is_plain = table.has(key) && table.literals(key, Form::Text).size() == 1 &&
+                        !contains(table.literals(key, Form::Text)[0], "{");
+  return is_plain ? Patterns{table.literals(key, Form::Text)} : read_patterns(table, key);
+}
+
 }  // namespace
+
+void apply_defaults(Table defaults, std::vector<Table>& parameters) {
+  for (const std::string& name : defaults.keys(Form::Identifier)) {
+    const auto* role = std::ranges::find(kRoles, name, &RoleInfo::name);
+    if (role == kRoles.end()) defaults.fail(name, "there is no role '" + name + "'");
+    Table keys = defaults.table(name);
+    refuse_idle_keys(keys, static_cast<Role>(role - kRoles.begin()));
+    for (Table& parameter : parameters) {
+      if (parameter.string("role") == name) parameter.fall_back_on(keys);
+    }
+  }
+}
 
 void read(Table& table, FunctionRule& rule) {
   rule.name = read_patterns(table, "name");
@@ -60,10 +78,21 @@ void read(Table& table, ParameterRule& rule) {
   std::vector<std::string> roles(kRoles.size());
   std::ranges::transform(kRoles, roles.begin(), &RoleInfo::name);
   read_choice(table, "role", roles, rule.role);
-  rule.count = table.literal("count", Form::Text);
+  if (info_of(rule.role).shape == Shape::Operand) {
+    rule.extent = read_formulas(table, "count");
+  } else {
+    rule.count = table.literal("count", Form::Text);
+  }
+  rule.typed_by = read_formulas(table, "typed_by");
+  rule.complex_with = read_formulas(table, "complex_with");
+  rule.stride = read_formulas(table, "stride");
+  rule.on_device = read_formulas(table, "on_device");
+  rule.type_enum = table.string("type_enum", Form::Identifier);
+  rule.slot = table.string("slot", Form::Identifier);
+  rule.filled = table.string("filled", Form::Identifier);
   rule.size_function = table.string("size_function", Form::Identifier);
   rule.element = table.string("element");
-  rule.lifetime = table.choice("lifetime", {"call", "once", "stream", "until"});
+  rule.lifetime = table.choice("lifetime", {"call", "once", "stream", "until", "replaced"});
   rule.owner = table.string("owner", Form::Identifier);
   rule.until = table.string("until", Form::Identifier);
   table.string("keeper", Form::DottedName);  // Format 1 has this key, which nothing needs.
@@ -93,6 +122,7 @@ void read(Table& table, ParameterRule& rule) {
   if (rule.lifetime == "stream") table.finish({"owner"});
   if (rule.role == Role::Struct && (table.has("pointer") || table.has("count")))
     table.finish({"pointer", "count"});
+  if (table.has("slot")) table.finish({"until"});
   if (table.has("if_option")) table.finish({"until"});
   if (rule.lifetime == "until") table.finish({"owner", "until"});
 }
@@ -126,20 +156,42 @@ void read(Table& table, MemoryRule& rule) {
   rule.function = read_patterns(table, "function");
   read_choice(table, "use",
               {"queued", "launch", "new_node", "node", "executable_node", "registered", "release",
-               "wait", "result"},
+               "wait", "result", "begin_group", "end_group"},
               rule.use);
   rule.owners = read_patterns(table, "owners");
+  rule.stream = read_formulas(table, "stream");
   table.finish({"function", "use"});
+  if (table.has("stream") && (table.has("owners") || rule.use != MemoryRule::Use::Queued))
+    table.fail("stream", "a 'stream' goes with use = \"queued\", in place of 'owners'");
+}
+
+void read(Table& table, NoteRule& rule) {
+  rule.name = table.string("name", Form::Identifier);
+  rule.function = read_patterns(table, "function");
+  rule.owner = read_patterns(table, "owner");
+  rule.value = table.literal("value", Form::Text);
+  rule.until = table.string("until", Form::Identifier);
+  table.finish({"name", "function", "owner", "value", "until"});
+}
+
+void read(Table& table, ElementRule& rule) {
+  rule.enumeration = table.string("enum", Form::Identifier);
+  Table types = table.table("types");
+  for (const std::string& members : types.keys(Form::Text))
+    rule.types[members] = types.string(members, Form::Identifier);
+  table.finish({"enum", "types"});
 }
 
 void read(Table& table, ClassRule& rule) {
   rule.name = read_patterns(table, "name");
   rule.base = table.string("base", Form::DottedName);
   rule.borrowed_type = table.string("borrowed_type");
+  rule.initializer = table.string("initializer", Form::Identifier);
   rule.stream_protocol = table.flag("stream_protocol");
   if (const bool flag = table.flag("array_like"); table.has("array_like")) rule.array_like = flag;
   read_choice(table, "holds", {"own", "number", "stream", "device_memory"}, rule.holds);
   table.finish({"name"});
+  if (table.has("initializer")) table.string("name", Form::Identifier);
   if (table.has("borrowed_type")) {
     table.string("name", Form::Identifier);
     table.finish({"base"});

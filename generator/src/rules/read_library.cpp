@@ -16,11 +16,34 @@ std::map<std::string, std::string> read_names(Table table, Form key_form) {
 
 Header read_header(Table& table) {
   Header header{table.string("file", Form::FileName),
-                table.choice("cython", {"include", "mirror", "standalone"}),
-                table.flag("optional")};
+                table.choice("cython", {"include", "mirror", "standalone"}), table.flag("optional"),
+                read_patterns(table, "binds").choices};
   if (header.cython.empty()) header.cython = "include";
   table.finish({"file"});
   return header;
+}
+
+// Where no release is asked for, any of them will do.
+std::string read_soname(Table& table, const std::string& release) {
+  if (!table.has_table("soname")) return table.string("soname", Form::FileName);
+  Table by_major = table.table("soname");
+  std::string found;
+  for (const std::string& major : by_major.keys(Form::FileName)) {
+    const std::string soname = by_major.string(major, Form::FileName);
+    if (release.empty() || release.starts_with(major + ".")) found = soname;
+  }
+  if (found.empty()) table.fail("soname", "'soname' has no entry for CUDA " + release);
+  return found;
+}
+
+std::map<std::string, std::string> read_defines(Table table) {
+  std::map<std::string, std::string> defines;
+  for (const std::string& name : table.keys(Form::Identifier)) {
+    defines[name] = table.literal(name, Form::Text);
+    if (defines[name].find_first_of("\\\n\r") != kNowhere || contains(defines[name], "\"\"\""))
+      table.fail(name, "a definition must be one line, with no backslash");
+  }
+  return defines;
 }
 
 StatusParts read_status_parts(Table table) {
@@ -33,11 +56,11 @@ StatusParts read_status_parts(Table table) {
 
 }  // namespace
 
-Library read_library(Table& table) {
+Library read_library(Table& table, const std::string& release) {
   Library library{{table.location()}};
   library.name = table.string("name", Form::Identifier);
   library.title = table.string("title");
-  library.soname = table.string("soname", Form::FileName);
+  library.soname = read_soname(table, release);
   library.finder = table.string("finder", Form::Identifier);
   library.companion = table.string("companion");
   library.install = table.string("install");
@@ -46,6 +69,13 @@ Library read_library(Table& table) {
   library.per_thread_macro = table.string("per_thread_macro", Form::Identifier);
   library.version_macro = table.string("version_macro", Form::Identifier);
   library.status = table.string("status", Form::Identifier);
+  library.successes = table.literals("success", Form::Identifier);
+  library.folders = table.strings("folders");
+  library.defines = read_defines(table.table("defines"));
+  library.requirement = table.string("requirement");
+  if (library.requirement.starts_with('-') ||
+      library.requirement.find_first_of("\"\\\n") != kNowhere)
+    table.fail("requirement", "'requirement' must be one that pip can read");
   if (const Table parts = table.table("status_parts"); table.has("status_parts")) {
     library.status_parts = read_status_parts(parts);
   }
@@ -76,8 +106,10 @@ Library read_library(Table& table) {
     library.source_wheels[major] = sources.strings(major, Form::FileName);
   library.aliases = read_names(table.table("aliases"), Form::DottedName);
   library.from_shared = read_names(table.table("from_shared"), Form::Identifier);
-  table.finish({"name", "title", table.has("static_archive") ? "static_archive" : "soname",
-                "status", library.status_parts ? "status_parts" : "sentinel", "headers"});
+  table.finish({"name", "title", "headers"});
+  for (const char* key : {"status_parts", "sentinel", "success", "too_small", "describe"}) {
+    if (table.has(key)) table.finish({"status"});
+  }
   return library;
 }
 
@@ -109,6 +141,11 @@ void read(Table& table, Wording& wording) {
   add("memory_words", wording.memory_words);
   add("device_phrases", wording.device_phrases);
   add("list_words", wording.list_words);
+  add("scalar_words", wording.scalar_words);
+  add("tuple_words", wording.tuple_words);
+  add("type_words", wording.type_words);
+  add("status_words", wording.status_words);
+  add("success_words", wording.success_words);
   add("singular_words", wording.singular_words);
   add("listed_things", wording.listed_things);
   add("array_phrases", wording.array_phrases);
@@ -124,6 +161,7 @@ void read(Table& table, Wording& wording) {
   add("lending_verbs", wording.lending_verbs);
   add("destroying_verbs", wording.destroying_verbs);
   add("setting_verbs", wording.setting_verbs);
+  add("installing_verbs", wording.installing_verbs);
   add("starting_verbs", wording.starting_verbs);
   table.finish();
 }

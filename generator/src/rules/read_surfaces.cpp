@@ -34,6 +34,7 @@ void check_renaming(const Table& names, const std::string& old, std::string name
 
 SurfaceRule read_main_surface(Table& table) {
   SurfaceRule rule{{table.location()}};
+  rule.module = table.string("module", Form::DottedName);
   read_surface_keys(table, rule);
   return rule;
 }

@@ -59,7 +59,8 @@ bool is_for_release(Table& table, const std::string& release) {
 
 class Reader {
  public:
-  explicit Reader(const RuleRequest& request) : release_(request.release) {
+  explicit Reader(const RuleRequest& request)
+      : release_(request.release), shipped_(request.shipped) {
     for (const std::string& path : request.defaults) read_file(path, false, /*depth=*/1);
     rules.files.clear();
     for (const std::string& path : request.files) read_file(path, /*must_match=*/true, 0);
@@ -95,12 +96,13 @@ class Reader {
     }
     if (file.has("library")) {
       SurfaceRule surface = read_main_surface(library);
-      rules.library = read_library(library);
-      surface.module = rules.library.name;
+      rules.library = read_library(library, release_);
+      if (surface.module.empty()) surface.module = rules.library.name;
       rules.surfaces.insert(rules.surfaces.begin(), std::move(surface));
     }
     if (file.has("package")) {
-      if (!file.has("library")) file.fail("package", "a [package] goes with a [library]");
+      if (!file.has("library") && extended.empty())
+        file.fail("package", "a [package] goes with a [library], or with 'extends'");
       rules.library.package = read_package(file.table("package"));
     }
     if (rules.library.name.empty()) rules.library.name = extended;
@@ -114,14 +116,23 @@ class Reader {
     if (file.flag("many_releases")) must_match = false;
     for (const std::string& included : file.strings("include")) {
       if (depth == kMaxIncludeDepth) file.fail("include", "these files include each other");
-      read_file(std::filesystem::path(path).parent_path() / included, must_match, depth + 1);
+      const std::filesystem::path beside = std::filesystem::path(path).parent_path() / included;
+      const bool is_shipped = !exists(beside) && exists(shipped_ / included);
+      read_file(is_shipped ? shipped_ / included : beside, must_match, depth + 1);
     }
     if (depth == 0) read_subject(file);
     if (file.has("library")) rules.library.must_match = must_match;
     Table wording = file.table("wording");
     read(wording, rules.wording);
     read_all(file.tables("function"), must_match, rules.functions);
-    read_all(file.tables("parameter"), must_match, rules.parameters);
+    std::vector<Table> parameters = file.tables("parameter");
+    apply_defaults(file.table("defaults"), parameters);
+    read_all(std::move(parameters), must_match, rules.parameters);
+    Table formulas = file.table("formulas");
+    for (const std::string& name : formulas.keys(Form::Identifier))
+      rules.formulas[name] = formulas.string(name);
+    read_all(file.tables("note"), must_match, rules.notes);
+    read_all(file.tables("element"), must_match, rules.elements);
     read_all(file.tables("field"), must_match, rules.fields);
     read_all(file.tables("memory"), must_match, rules.memory);
     read_all(file.tables("class"), must_match, rules.classes);
@@ -139,6 +150,7 @@ class Reader {
   }
 
   std::string release_;
+  std::filesystem::path shipped_;
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ struct Header {
   std::string file;
   std::string cython;  // "include", "mirror" or "standalone".
   bool optional = false;
+  std::vector<std::string> binds;  // Patterns for the headers that it includes.
 };
 
 // A distribution of the user's own, in place of cuda-bindings.
@@ -46,7 +47,8 @@ struct Library : Rule {
   std::string fallback_symbol;
   std::string per_thread_macro;
   std::string version_macro;
-  std::string status;
+  std::string status;                  // Empty where the functions return none.
+  std::vector<std::string> successes;  // Without any, the one success is zero.
   std::optional<StatusParts> status_parts;
   std::string sentinel;
   std::string too_small;    // The status that asks for more room.
@@ -62,6 +64,9 @@ struct Library : Rule {
   bool by_symbol = false;
   bool exact_signatures = false;
   std::map<std::string, std::string> cython_imports;  // The module that has a header's types.
+  std::string requirement;  // For pip: what holds the library and its headers.
+  std::map<std::string, std::string> defines;
+  std::vector<std::string> folders;  // Of headers that lie outside the toolkit.
   std::vector<std::string> preamble;
   std::vector<Header> headers;
   std::map<std::string, std::vector<std::string>> wheels;         // By the toolkit's major version.
@@ -107,6 +112,11 @@ struct ParameterRule : Rule {
   std::string item_sizes;
   std::string holds;
   std::string if_option;
+  std::string filled;
+  std::string slot;
+  // Of an operand. Each is a choice of formulas, of which the first that fits the function counts.
+  Patterns extent, typed_by, complex_with, stride, on_device;
+  std::string type_enum;
   Patterns takes;
   Patterns gives;
   bool returned = false;
@@ -151,15 +161,34 @@ struct MemoryRule : Rule {
     Registered,
     Release,
     Wait,
-    Result
+    Result,
+    BeginGroup,
+    EndGroup
   } use{};
   Patterns owners;
+  Patterns stream;  // Formulas, as an operand's.
+};
+
+// A number that the bindings remember for a handle, since the library cannot be asked for it.
+struct NoteRule : Rule {
+  std::string name;
+  Patterns function;
+  Patterns owner;
+  std::string value;
+  std::string until;
+};
+
+// Which type of number each member of an enum stands for.
+struct ElementRule : Rule {
+  std::string enumeration;
+  std::map<std::string, std::string> types;  // By a pattern of members.
 };
 
 struct ClassRule : Rule {
   Patterns name;
   std::string base;
   std::string borrowed_type;  // The headers lack this integer typedef, and `base` is its class.
+  std::string initializer;    // The macro that gives a new struct's values.
   bool stream_protocol = false;
   std::optional<bool> array_like;
   enum class Holds { Own, Number, Stream, DeviceMemory } holds{};
@@ -192,6 +221,7 @@ struct Wording {
   Words uncounting_words;
   Words memory_words;
   Words device_phrases;
+  Words scalar_words, tuple_words, type_words, success_words, status_words, installing_verbs;
 };
 
 // Where several rules match, the last one wins.
@@ -201,6 +231,9 @@ struct Rules {
   std::vector<ParameterRule> parameters;
   std::vector<FieldRule> fields;
   std::vector<MemoryRule> memory;
+  std::vector<NoteRule> notes;
+  std::vector<ElementRule> elements;
+  std::map<std::string, std::string> formulas;
   std::vector<ClassRule> classes;
   std::vector<ConstantRule> constants;
   std::vector<ValueRule> values;
@@ -217,6 +250,7 @@ struct Rules {
 struct RuleRequest {
   std::vector<std::string> defaults;  // Styles and wording, for every library.
   std::vector<std::string> files;     // The library's own, then those that add to it.
+  std::string shipped;                // The folder in which an `include` is looked for last.
   std::string release;                // The toolkit's, such as "13.0".
 };
 

@@ -9,13 +9,18 @@ namespace bindgen {
 Location Table::location() const { return {file_, std::max(table_->source().begin.line, 1U)}; }
 
 void Table::fail(const std::string& key, const std::string& message) const {
-  const toml::node* node = table_->get(key);
+  const toml::node* node = node_of(key);
   throw Error(node != nullptr ? Location{file_, node->source().begin.line} : location(), message);
+}
+
+const toml::node* Table::node_of(const std::string& key) const {
+  const toml::node* own = table_->get(key);
+  return own != nullptr || defaults_ == nullptr ? own : defaults_->get(key);
 }
 
 const toml::node* Table::find(const std::string& key) {
   known_.push_back(key);
-  return table_->get(key);
+  return node_of(key);
 }
 
 void Table::check(const std::string& key, const std::string& value, Form form) const {
@@ -78,8 +83,14 @@ int64_t Table::integer(const std::string& key) {
 }
 
 std::string Table::literal(const std::string& key, Form form) {
-  const toml::node* node = table_->get(key);
+  const toml::node* node = node_of(key);
   return node != nullptr && node->is_integer() ? std::to_string(integer(key)) : string(key, form);
+}
+
+std::vector<std::string> Table::literals(const std::string& key, Form form) {
+  const toml::node* node = node_of(key);
+  return node != nullptr && node->is_integer() ? std::vector{literal(key, form)}
+                                               : strings(key, form);
 }
 
 std::vector<Table> Table::tables(const std::string& key) {

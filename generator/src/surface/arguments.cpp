@@ -28,8 +28,8 @@ const api::Parameter* Wrapper::measured_list(const api::Parameter& parameter) co
   if (!view.hides_counts() || !is_number || rule_of(parameter).shown) return nullptr;
   const api::Parameter* found = nullptr;
   for (const api::Parameter& list : c.parameters) {
-    if (!list.is_counted_by(parameter.name)) continue;
-    if (list.role != Role::Array && list.role != Role::Batch) continue;
+    if (!list.is_counted_by(parameter.name) || list.shape() != Shape::Many || !list.is_given())
+      continue;
     if (found == nullptr || (found->optional && !list.optional)) found = &list;
   }
   return found;
@@ -53,15 +53,13 @@ bool Wrapper::is_fetched(const api::Parameter& parameter) const {
 }
 
 bool Wrapper::is_argument(const api::Parameter& parameter) const {
-  return info_of(parameter.role).supplier == Supplier::Caller && !is_hidden_count(parameter) &&
-         !is_fetched(parameter);
+  return parameter.is_given() && !is_hidden_count(parameter) && !is_fetched(parameter);
 }
 
 size_t Wrapper::position_of(const api::Parameter& parameter) const {
   size_t position = 0;
   for (const api::Parameter* other = c.parameters.data(); other != &parameter; ++other) {
-    const bool is_whole = info_of(other->role).supplier == Supplier::Caller;
-    position += is_whole ? (is_argument(*other) ? 1 : 0) : other->takes.size();
+    position += other->is_given() ? (is_argument(*other) ? 1 : 0) : other->takes.size();
   }
   return position;
 }
@@ -70,7 +68,10 @@ size_t Wrapper::position_of(const api::Parameter& parameter) const {
 std::string Wrapper::default_of(const api::Parameter& parameter) const {
   const bool is_among_last = std::all_of(
       &parameter, c.parameters.data() + c.parameters.size(), [&](const api::Parameter& later) {
-        return is_argument(later) ? rule_of(later).optional : later.takes.empty();
+        const bool is_only_a_result =
+            later.role == Role::Scalar && later.is_written && later.optional;
+        return is_argument(later) ? rule_of(later).optional || is_only_a_result
+                                  : later.takes.empty();
       });
   if (!is_among_last) return "";
   return view.model.resolve(parameter.type).is(Type::Kind::Pointer) ? "None" : "0";

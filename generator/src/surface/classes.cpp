@@ -9,12 +9,12 @@ namespace bindgen::surface {
 namespace {
 
 // A handle is known by the struct that it points at, and all else by its name without a version.
-uint32_t cell_identity(const Type& resolved, const std::string& name) {
+uint32_t cell_identity(const Model& model, const Type& resolved, const std::string& name) {
   const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-  const bool has_tag = resolved.is(Type::Kind::Pointer) && resolved.target().is(Type::Kind::Record);
-  return identity_of(has_tag                ? resolved.target().name
-                     : stem.ends_with("_v") ? stem.substr(0, stem.size() - 2)
-                                            : name);
+  const Type target = resolved.is(Type::Kind::Pointer) ? model.resolve(resolved.target()) : Type{};
+  return identity_of(target.is(Type::Kind::Record) ? target.name
+                     : stem.ends_with("_v")        ? stem.substr(0, stem.size() - 2)
+                                                   : name);
 }
 
 class ClassPlanner {
@@ -58,7 +58,7 @@ class ClassPlanner {
                                                  : Class::Kind::Unsigned;
     plan.is_cell = true;
     plan.manner = "cell";
-    plan.identity = cell_identity(resolved, plan.c_name);
+    plan.identity = cell_identity(view_.model, resolved, plan.c_name);
     plan.cython_name = cython_identifier(plan.c_name);
     plan.has_index = plan.kind == Class::Kind::Handle && (rule == nullptr || rule->base.empty());
     plan.stub_base = "_Cell";

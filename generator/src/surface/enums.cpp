@@ -152,6 +152,20 @@ void plan_group(View& view, const EnumRule& rule) {
   view.plan.enums.push_back(std::move(plan));
 }
 
+// Without an enum in C, there is one that a rule may gather, or else one of the success alone.
+void plan_status_enum(View& view) {
+  const bool has_own = view.context.category(view.api.status) == Category::Enum;
+  const std::string name = view.plan.status_enum =
+      has_own ? view.class_name(view.api.status) : "Status";
+  if (std::ranges::count(view.plan.enums, name, &Enumeration::name) != 0) return;
+  const int64_t success = view.api.successes[0];
+  view.publish({name}, name, view.rule.location, "enum", "enum_" + name);
+  view.plan.enums.push_back({.name = name,
+                             .doc = "How a call ended.",
+                             .is_signed = true,
+                             .members = {{"SUCCESS", std::to_string(success), success}}});
+}
+
 }  // namespace
 
 void plan_enums(View& view) {
@@ -172,7 +186,7 @@ void plan_enums(View& view) {
     if (!makes_it(rule)) continue;
     if (&*std::find_if(rules.rbegin(), rules.rend(), makes_it) == &rule) plan_group(view, rule);
   }
-  view.plan.status_enum = view.class_name(view.api.status);
+  plan_status_enum(view);
 }
 
 }  // namespace bindgen::surface

@@ -52,7 +52,7 @@ void plan_exceptions(View& view) {
     throw Error(view.rule.location, "'" + base + "' has its own 'message', and no 'detail'");
   }
   if (view.choices.errors != Choices::Errors::RaiseSubclass) return;
-  std::set<int64_t> seen{0};
+  std::set<int64_t> seen(view.api.successes.begin(), view.api.successes.end());
   const auto statuses =
       std::ranges::find(view.plan.enums, view.plan.status_enum, &Enumeration::name);
   for (const Member& member : statuses->members) {

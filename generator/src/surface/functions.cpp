@@ -90,26 +90,53 @@ class FunctionPlanner {
     for (const Part& part : parts_) append(plan().steps, part.*phase);
   }
 
-  void join_parts() {
+  void convert_all(const MemorySteps& memory) {
     Steps& steps = plan().steps;
     std::vector<size_t> order = c_.order;
+    const auto first = [&](auto is_early) {
+      return std::stable_partition(order.begin(), order.end(),
+                                   [&](size_t index) { return is_early(c_.parameters[index]); });
+    };
+    const auto convert = [&](std::vector<size_t>::iterator end) {
+      for (auto each = order.begin(); each != end; ++each) append(steps, parts_[*each].convert);
+      order.erase(order.begin(), end);
+    };
+    convert(first([&](const api::Parameter& each) { return each.name == memory.stream; }));
+    append(steps, memory.before);
     // A function that tells a count takes the handles.
     if (std::ranges::any_of(c_.parameters, [&](const api::Parameter& each) {
           return !wrapper_.rule_of(each).told_by.empty();
         })) {
-      std::stable_partition(order.begin(), order.end(), [&](size_t index) {
-        return c_.parameters[index].role == Role::Handle && c_.parameters[index].count.empty();
-      });
+      first(
+          [](const api::Parameter& each) { return each.role == Role::Handle && each.is_plain(); });
     }
+    if (!wrapper_.questions.empty()) {
+      convert(first(std::mem_fn(&api::Parameter::is_plain)));
+      steps.emplace_back(Convert{"Questions", "questions", {"args"}});
+      append(steps, wrapper_.questions);
+      steps.emplace_back(Invoke{"questions", "finish"});
+    }
+    append(steps, memory.told);
+    convert(order.end());
+  }
+
+  [[nodiscard]] Steps plan_notes() {
+    Steps steps;
+    for (const api::Note& note : c_.notes) {
+      steps.emplace_back(Invoke{"kept_until_" + note.until,
+                                "note",
+                                {note.owner + "_.bits()", std::to_string(identity_of(note.name)),
+                                 wrapper_.evaluate(note.value)},
+                                "status == 0"});
+    }
+    return steps;
+  }
+
+  void join_parts() {
+    Steps& steps = plan().steps;
     const MemorySteps memory = plan_memory(wrapper_);
-    const auto is_stream = [&](size_t index) { return c_.parameters[index].name == memory.stream; };
-    for (const size_t index : order) {
-      if (is_stream(index)) append(steps, parts_[index].convert);
-    }
-    append(steps, memory.before);
-    for (const size_t index : order) {
-      if (!is_stream(index)) append(steps, parts_[index].convert);
-    }
+    const Steps notes = plan_notes();
+    convert_all(memory);
     // Only now is it known how many results a failure lacks.
     for (Step& step : steps) {
       auto* early = std::get_if<Return>(&step);
@@ -122,6 +149,10 @@ class FunctionPlanner {
       steps.emplace_back(Convert{"const Kept",
                                  "kept" + std::to_string(index + 1),
                                  {"kept_until_" + kept.until, kept.parameter + "_.bits()"}});
+      if (!kept.lends) continue;
+      steps.emplace_back(Invoke{
+          "args", "blame", {std::to_string(wrapper_.position_of(c_.parameter(kept.parameter)))}});
+      steps.emplace_back(Invoke{"kept" + std::to_string(index + 1), "lend", {"args"}});
     }
     append(steps, memory.last);
     add_call();
@@ -129,9 +160,11 @@ class FunctionPlanner {
     for (const auto phase : {&Part::write_back, &Part::keep, &Part::finish}) add_all(phase);
     for (size_t index = 0; index < c_.kept.size(); ++index) {
       const std::string variable = "kept" + std::to_string(index + 1);
-      steps.emplace_back(c_.kept[index].releases ? Invoke{variable, "release_if", {"status == 0"}}
-                                                 : Invoke{variable, "refresh"});
+      if (c_.kept[index].releases)
+        steps.emplace_back(Invoke{variable, "release_if", {"status == 0"}});
+      if (c_.kept[index].refreshes) steps.emplace_back(Invoke{variable, "refresh"});
     }
+    append(steps, notes);
     if (view_.raises()) add_outcomes();
     Return last{"args.answer", {"status"}};
     if (c_.returns == Returns::Bare) last = {"bare_answer"};
@@ -155,7 +188,7 @@ class FunctionPlanner {
     } else {
       const Codec codec = view_.codec(view_.api.status);
       plan().results.push_back({"status", "", codec.returns});
-      plan().steps.emplace_back(Return{"decode", {codec.code(), "&status"}});
+      plan().steps.emplace_back(Return{"status_as", {codec.code(), "status"}});
     }
   }
 

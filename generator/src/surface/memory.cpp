@@ -26,6 +26,9 @@ MemorySteps plan_memory(Wrapper& wrapper) {
   };
   switch (memory.use) {
     case Queued:
+      if (!memory.stream.empty())
+        return {.told = {expect({"Work::OwnStream",
+                                 "shown_stream(" + wrapper.evaluate(memory.stream) + ".value)"})}};
       if (keys.empty()) return {"", {expect({"Work::DefaultStream"})}};
       return {memory.owners[0], {expect({"Work::GivenStream", keys[0]})}};
     case Launch:
@@ -38,6 +41,8 @@ MemorySteps plan_memory(Wrapper& wrapper) {
     case Registered: return lasting("hold_for_registration");
     case Release: return {.after = after_success("release_owner", keys)};
     case Wait: return {.after = after_success("release_passed", {})};
+    case BeginGroup: return {.after = after_success("begin_group", {})};
+    case EndGroup: return {.after = {Invoke{"", "end_group"}}};
     case Result:
       if (keys.empty()) return {.before = {expect({"Work::Lasting"})}};
       return {.before = {expect({"Work::Lasting"})},

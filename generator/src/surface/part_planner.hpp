@@ -48,7 +48,13 @@ class PartPlanner {
   void array_result();
   void lent_array();
   void typed_result();
+  void typed_value();
+  void value_size();
   void union_result();
+
+  // Tensors and scalars: operands.cpp.
+  void operand();
+  [[nodiscard]] Code operand_use();
 
   // How many items an array has: extents.cpp.
   [[nodiscard]] Code extent(const Term& term) const;

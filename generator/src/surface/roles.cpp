@@ -30,10 +30,13 @@ void PartPlanner::keep() {
     condition += " && " + variable_of(lifetime.options) + ".contains(" +
                  std::to_string(lifetime.option) + ")";
   }
-  part_.keep.emplace_back(Invoke{"kept_until_" + lifetime.until,
-                                 "keep",
-                                 {variable_of(lifetime.owner) + ".bits()", own_ + ".keepsake()"},
-                                 condition});
+  const Code slot =
+      c_.role == Role::TypedValue ? key() + ".bits()" : std::to_string(identity_of(lifetime.slot));
+  part_.keep.emplace_back(
+      Invoke{"kept_until_" + lifetime.until,
+             "keep",
+             {variable_of(lifetime.owner) + ".bits()", slot, own_ + ".keepsake()"},
+             condition});
 }
 
 void PartPlanner::plan_role() {
@@ -56,8 +59,9 @@ void PartPlanner::plan_role() {
       return convert("const KernelArguments", {take({}, "KernelArguments"), "args"});
     case Role::UserData:
       return convert("const UserData", {take({}, "object"), variable_of(c_.depends_on)});
-    case Role::TypedValue:
-      return convert("const TypedValue", {take({}, "Any"), table(), key() + ".bits()"});
+    case Role::Tensor:
+    case Role::Scalar: return operand();
+    case Role::TypedValue: return typed_value();
     case Role::OptionValues:
       convert("const OptionValues", {take({}, "Sequence[Any] | None"), table(), key()});
       return finish();
@@ -71,7 +75,7 @@ void PartPlanner::plan_role() {
     case Role::TypedResult:
     case Role::TypedResults: return typed_result();
     case Role::UnionResult: return union_result();
-    case Role::ValueSize: return supply(variable_of(c_.depends_on) + ".size()");
+    case Role::ValueSize: return value_size();
     case Role::Constant:
       if (c_.element) return supply(std::to_string(c_.value));
       part_.pass = "static_cast<" + element_ + ">(" + std::to_string(c_.value) + ")";
@@ -82,6 +86,12 @@ void PartPlanner::plan_role() {
 void PartPlanner::supply(const Code& number) {
   convert(of("Supplied"), {number});
   part_.pass = own_ + ".place()";
+}
+
+void PartPlanner::value_size() {
+  const Code size = variable_of(c_.depends_on) + ".size()";
+  if (c_.element) return supply(size);
+  part_.pass = of("static_cast") + "(" + size + ")";
 }
 
 // What the caller supplies.
@@ -149,6 +159,9 @@ Code PartPlanner::memory_use() const {
 }
 
 void PartPlanner::text() {
+  if (view_.context.is_wide_text(c_.type))
+    return convert("const WideText",
+                   {take({}, c_.optional ? "str | None" : "str"), c_.optional ? "true" : "false"});
   const std::string accepts = c_.accepts_address ? "Text | int" : codec_.accepts;
   convert("const Text", {take(codec_, accepts + (c_.optional ? " | None" : "")),
                          "TextOptions" + options({{"accepts_address", flag(c_.accepts_address)},
@@ -188,7 +201,7 @@ void PartPlanner::struct_pointer() {
 // The rule was written for the library's main module. In any other, an int is the handle, and not
 // its address.
 void PartPlanner::reference() {
-  if (view_.rule.module == view_.context.rules.library.name) {
+  if (view_.is_main()) {
     return convert("const Reference", {take(codec_), "sizeof(" + element_ + ")"});
   }
   if (codec_.kind != CodecKind::Cell) return by_value();
@@ -238,6 +251,14 @@ void PartPlanner::array() {
   part_.write_back.emplace_back(Invoke{c_.name + "_update", "finish"});
 }
 
+// One that is kept may be a tensor.
+void PartPlanner::typed_value() {
+  std::vector<Code> arguments{take({}, "Any"), table(), key() + ".bits()"};
+  if (c_.lifetime) arguments.emplace_back("args");
+  view_.plan.uses_driver |= c_.lifetime.has_value();
+  convert(c_.lifetime ? "const KeptValue" : "const TypedValue", arguments);
+}
+
 void PartPlanner::callback() {
   const api::Lifetime& lifetime = *c_.lifetime;
   const std::string name = wrapper_.c.name + "_" + c_.name;
@@ -262,10 +283,9 @@ void PartPlanner::in_out() {
   convert(of("InOut"), {given, codec_.code()});
   give(codec_.returns);
   const std::vector<api::Parameter>& all = wrapper_.c.parameters;
-  const bool is_last =
-      std::all_of(&c_ + 1, all.data() + all.size(), [](const api::Parameter& later) {
-        return info_of(later.role).supplier == Supplier::Binding && later.takes.empty();
-      });
+  const bool is_last = std::all_of(
+      &c_ + 1, all.data() + all.size(),
+      [](const api::Parameter& later) { return !later.is_given() && later.takes.empty(); });
   const bool is_capacity = std::ranges::any_of(all, [&](const api::Parameter& array) {
     return array.role == Role::ArrayResult && array.is_counted_by(c_.name);
   });
@@ -282,6 +302,9 @@ void PartPlanner::result() {
   } else {
     convert(of("Result"), {codec_.code()});
   }
+  if (view_.hides_counts() &&
+      std::ranges::count(wrapper_.c.parameters, c_.name, &api::Parameter::filled) != 0)
+    return;
   give(codec_.returns);
 }
 
@@ -305,7 +328,11 @@ void PartPlanner::array_result() {
   if (room()) {
     convert("GrowingArray", {codec_.code(), *room(), pack});
   } else {
-    convert("const Output", {codec_.code(), count() + ".allocatable()", pack, "Blank::Null"});
+    convert(c_.filled.empty() ? "const Output" : "Output",
+            {codec_.code(), count() + ".allocatable()", pack, "Blank::Null"});
+    if (!c_.filled.empty())
+      part_.finish.emplace_back(
+          Invoke{own_, "shorten", {"Extent::of(" + variable_of(c_.filled) + ".value())"}});
   }
   give(is_record() ? codec_.name : (is_flat ? "memoryview[" : "list[") + codec_.returns + "]");
 }
@@ -323,7 +350,22 @@ void PartPlanner::typed_result() {
   std::vector<Code> arguments{table(), is_plural ? key() : key() + ".bits()"};
   if (!c_.count.empty()) arguments.push_back(count());
   if (!c_.depends_on.empty()) arguments.push_back("&" + variable_of(c_.depends_on));
-  convert(is_plural ? "TypedResults" : "const TypedResult", arguments);
+  // With one size that it is told and one that it tells, the library can be asked for a list's.
+  const auto sizes = [&](bool is_told) {
+    return std::ranges::find_if(wrapper_.c.parameters, [&](const api::Parameter& each) {
+      return each.role == Role::ValueSize && each.element.has_value() != is_told;
+    });
+  };
+  if (const auto none = wrapper_.c.parameters.end();
+      !is_plural && c_.count.empty() && sizes(true) != none && sizes(false) != none) {
+    arguments.emplace_back("TypedResult::AsksForSize{}");
+    part_.again =
+        own_ + ".wants_more(status, Extent::of(" + variable_of(sizes(false)->name) + ".get()))";
+  }
+  convert(is_plural             ? "TypedResults"
+          : part_.again.empty() ? "const TypedResult"
+                                : "TypedResult",
+          arguments);
   give(is_plural ? "list[Any]" : "Any");
 }
 

@@ -24,6 +24,8 @@ const Style& style_of(Context& context, const SurfaceRule& rule) {
                                    (raises ? "needs an" : "raises nothing, so it takes no") +
                                    " 'exception'");
   }
+  if (!raises && context.rules.library.successes.size() > 1)
+    throw Error(rule.location, "only a style that raises can have several successes");
   return *style;
 }
 
@@ -32,6 +34,12 @@ void plan_constants(View& view) {
     const Names names = view.names.constant(constant.declaration.name);
     view.publish(names, constant.declaration.name, constant.declaration.location);
     for (const std::string& name : names) view.plan.constants.push_back({name, constant.value});
+  }
+  for (const bindgen::Variable& variable : view.model.variables) {
+    for (const std::string& name : view.names.constant(variable.name)) {
+      view.reserve(name, variable);
+      view.plan.variables.push_back({name, variable.symbol, view.codec(variable.type)});
+    }
   }
 }
 

@@ -143,6 +143,13 @@ struct Constant {
   std::string value;
 };
 
+// A constant that is read from the library at its first use.
+struct Variable {
+  std::string name;
+  std::string symbol;
+  Codec codec;
+};
+
 struct Value {
   api::Value c;
   Codec codec;
@@ -239,6 +246,7 @@ struct Surface {
   std::vector<Enumeration> enums;
   std::vector<Class> classes;
   std::vector<Constant> constants;
+  std::vector<Variable> variables;
   std::vector<ValueTable> value_tables;
   std::vector<CallbackType> callback_types;
   std::vector<Exception> exceptions;

@@ -26,9 +26,7 @@ std::set<std::string> find_array_items(const Model& model, const api::Api& api) 
   std::set<std::string> items;
   for (const api::Function& function : api.functions) {
     for (const api::Parameter& parameter : function.parameters) {
-      const bool is_array = parameter.role == Role::Array || parameter.role == Role::Batch ||
-                            parameter.role == Role::ArrayResult;
-      if (is_array) items.insert(model.resolve(*parameter.element).name);
+      if (parameter.shape() == Shape::Many) items.insert(model.resolve(*parameter.element).name);
     }
   }
   for (const auto& [record, fields] : api.fields) {
@@ -73,7 +71,13 @@ View::View(Context& context, const api::Api& api, const SurfaceRule& rule, const
       choices(style.choices),
       names(context, rule, style),
       plan{rule.module, style.name},
-      array_items_(find_array_items(model, api)) {}
+      array_items_(find_array_items(model, api)) {
+  for (const Type& type : model.type_order) {
+    const Type resolved = model.resolve(type);
+    if (resolved.is(Type::Kind::Pointer) && !resolved.target().is_const)
+      writable_handles_.emplace(context.referent(type), type);
+  }
+}
 
 std::string View::c_name(const Type& type) const {
   const Type resolved = model.resolve(type);
@@ -97,8 +101,13 @@ std::string View::checked_forms(const Type& cell) const {
   using enum ClassRule::Holds;
   const ClassRule* found = class_rule(cell);
   const ClassRule::Holds holds = found != nullptr ? found->holds : Own;
-  const std::string name =
-      found != nullptr && !found->base.empty() ? found->base : class_name(cell);
+  std::string name = found != nullptr && !found->base.empty() ? found->base : class_name(cell);
+  if (const Type pointer = model.resolve(cell);
+      pointer.is(Type::Kind::Pointer) && pointer.target().is_const) {
+    const auto twin = writable_handles_.find(context.referent(cell));
+    if (twin != writable_handles_.end() && class_name(twin->second) != name)
+      name += " | " + class_name(twin->second);
+  }
   return name +
          (holds == Stream         ? " | Stream"
           : holds == DeviceMemory ? " | Tensor"

@@ -19,6 +19,7 @@ class View {
   const Naming names;
   Surface plan;
 
+  [[nodiscard]] bool is_main() const { return &rule == context.rules.surfaces.data(); }
   [[nodiscard]] bool raises() const { return choices.errors != Choices::Errors::Status; }
   [[nodiscard]] bool has_records() const { return choices.structs == Choices::Structs::Records; }
   [[nodiscard]] bool hides_counts() const { return choices.counts == Choices::Counts::Hidden; }
@@ -37,6 +38,10 @@ class View {
   // A struct's class, once classes are planned.
   [[nodiscard]] const Class& class_of(const Type& type) const;
 
+  // For a name that `import *` must not ask for.
+  void reserve(const std::string& name, const Declaration& declaration) {
+    scope_.add(name, declaration.name, declaration.location);
+  }
   // Gives the module these names for a C declaration.
   void publish(const Names& python_names, const std::string& c_name, const Location& where);
   // The same for what the run-time library's `maker` makes of a descriptor.
@@ -47,6 +52,7 @@ class View {
   [[nodiscard]] std::string checked_forms(const Type& cell) const;
 
   Scope scope_;
+  std::multimap<std::string, Type> writable_handles_;  // By the struct that they point at.
   std::set<std::string> array_items_;  // The records of which something holds several.
 };
 

@@ -43,6 +43,10 @@ class Wrapper {
   [[nodiscard]] Code argument_of(const api::Parameter& parameter) const;
   // The call of a function of the library. Where that returns a status, this is an int.
   [[nodiscard]] Code call_of(const api::Function& callee, std::vector<Code> arguments) const;
+  // A formula as an Extent. One that asks the library becomes a variable in `questions`.
+  [[nodiscard]] Code evaluate(const api::Count& formula);
+
+  Steps questions;  // They come after the plain parameters, and before all others.
 
  private:
   [[nodiscard]] bool is_argument(const api::Parameter& parameter) const;
@@ -56,6 +60,7 @@ struct MemorySteps {
   Steps before;        // and then these steps, before the other parameters.
   Steps after;         // The call.
   Steps last;          // Just before the call.
+  Steps told;          // In place of `before`, where the library tells the stream.
 };
 MemorySteps plan_memory(Wrapper& wrapper);
 

@@ -1,4 +1,4 @@
-"""Gives a module attributes that need a package which the bindings do not require."""
+"""Gives a module attributes that need the library, or a package that is not required."""
 
 import sys
 
@@ -18,17 +18,21 @@ def _is_installed(package: str) -> bool:
 
 
 def add(
-    own: "dict[str, Any]", package: str, names: list[str], make: "Callable[[int], Any]"
+    own: "dict[str, Any]",
+    package: str,
+    names: list[str],
+    unlisted: list[str],
+    make: "Callable[[int], Any]",
 ) -> None:
     """Each is made at its first use. Without the package, `import *` gives the module's others."""
-    others = own.pop("__all__")
+    others, late = own.pop("__all__"), names + unlisted
 
     def __getattr__(name: str) -> object:
         if name == "__all__":
             return [*others, *(names if _is_installed(package) else ())]
-        if name not in names:
+        if name not in late:
             raise AttributeError(f"module {own['__name__']!r} has no attribute {name!r}")
-        return own.setdefault(name, make(names.index(name)))
+        return own.setdefault(name, make(late.index(name)))
 
     def __dir__() -> list[str]:
         return list({*own, "__all__", *(names if _is_installed(package) else ())})

@@ -44,6 +44,10 @@ def _major_of_wheel(path: str) -> "int | None":
     for root in wheel_roots():
         if path.startswith(f"{root}/"):
             folder = path[len(root) + 1 :].partition("/")[0]
+            # A library that is no part of the toolkit has the version in its wheel's name alone.
+            own = f"nvidia_{folder}_cu{toolkit_major}-"
+            if any(name.startswith(own) for name in _names_in(f"{root}/..")):
+                return toolkit_major
             is_numbered = folder.startswith("cu") and folder[2:].isdecimal()
             return int(folder[2:]) if is_numbered else _LAST_MAJOR_WITH_SEPARATE_FOLDERS
     return None

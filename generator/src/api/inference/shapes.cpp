@@ -37,6 +37,16 @@ bool points_at_count(const Context& context, const bindgen::Parameter& parameter
          !context.is_char(type.target()) && names_a_count(context.rules.wording, parameter.name);
 }
 
+// Such as a logger for the whole process.
+bool sets_only_callbacks(const Context& context, const bindgen::Function& function) {
+  return has_phrase(function.name, context.rules.wording.installing_verbs) &&
+         std::ranges::all_of(function.parameters, [&](const bindgen::Parameter& each) {
+           if (!context.is_function_pointer(each.type)) return false;
+           const Type signature = context.model.resolve(context.model.resolve(each.type).target());
+           return context.category(signature.target()) <= Category::Enum;
+         });
+}
+
 // Looks at one pointer parameter.
 class PointerShape {
  public:
@@ -55,7 +65,7 @@ class PointerShape {
                                                     has_verb(wording_.exporting_verbs)))) {
       return {};
     }
-    return {.role = Role::Address, .count = size_after()};
+    return {.role = Role::Address, .count = counts_elements() ? "" : size_after()};
   }
 
   [[nodiscard]] ParameterRule text() const {
@@ -65,8 +75,10 @@ class PointerShape {
 
   [[nodiscard]] ParameterRule typed() const {
     if (target_.name == "char") return characters();
+    if (context_.is_wide_text(parameter_.type) && size_after().empty()) return {.role = Role::Text};
     if (!context_.is_value(target_)) return {};
-    if (holds_numbers() && has_phrase(doc_.text, wording_.device_phrases) && !is_a_measure())
+    if (holds_numbers() && has_phrase(doc_.text, wording_.device_phrases) &&
+        (!is_a_measure() || is_named_for_the_device()))
       return {};
     if (is_output() && may_be_left_on_the_device()) return {};
     if (parameter_.type.length != 0) return many(std::to_string(parameter_.type.length));
@@ -85,11 +97,17 @@ class PointerShape {
     return {.role = role, .diagnostic = role == Role::Result && explains_failure()};
   }
 
-  // What speaks for a role in which the library writes to memory of the binding's.
+  // What speaks for a role that has a count, or in which the library writes to memory of ours.
   [[nodiscard]] std::string evidence_for(const ParameterRule& rule) const {
     if (!rule.size_function.empty()) return rule.size_function + " tells its size";
     if (rule.role == Role::InOut) return "it counts an array that the library fills";
-    if (info_of(rule.role).supplier == Supplier::Caller) return "";
+    if (rule.role == Role::Array)
+      return rule.count + " items on the host" + (doc_.text.empty() ? "" : ": " + doc_.text);
+    if (rule.role == Role::Address && !rule.count.empty())
+      return rule.count + " is its size in bytes";
+    if (rule.role == Role::Address && !size_after().empty())
+      return "its size is not checked, since " + size_after() + " may count elements";
+    if (info_of(rule.role).is_given()) return "";
     const std::string extent = rule.count.empty() ? "one value" : "room for " + rule.count;
     if (named_as_output()) return extent + ", named as an output";
     if (doc_says_output()) return extent + ", described as an output: " + doc_.text;
@@ -185,13 +203,55 @@ class PointerShape {
     return is_struct() && ends_in(parameter_.name, words(target_.name));
   }
 
+  [[nodiscard]] bool is_named_as_one_number() const {
+    return doc_.text.empty() && holds_numbers() && ends_in(parameter_.name, wording_.scalar_words);
+  }
+
+  // The function that sets what this one gets takes one such value.
+  [[nodiscard]] bool has_setter() const {
+    const bindgen::Function* setter = context_.model.find_function(
+        replace_all(replace_all(function_.name, "Get", "Set"), "_get", "_set"));
+    return setter != nullptr && setter->parameters.size() == function_.parameters.size() &&
+           setter->parameters[index_].type.name == target_.name;
+  }
+
+  // Bytes come in runs, and a shape or a colour is several numbers under a name in the singular.
+  [[nodiscard]] bool may_be_one_number() const {
+    if (has_setter() || is_a_measure() || target_.is(Kind::Bool)) return true;
+    if (context_.is_char(target_) || has_phrase(parameter_.name, wording_.tuple_words))
+      return ends_in(parameter_.name, wording_.scalar_words);
+    return !doc_.text.empty() || has_phrase(parameter_.name, wording_.scalar_words) ||
+           (named_as_output() && words(parameter_.name).size() > 1);
+  }
+
+  [[nodiscard]] bool is_named_for_the_device() const {
+    const std::vector<std::string> parts = words(parameter_.name);
+    return parts.size() > 1 && is_any_of(parts[0], {"d", "dev", "device"});
+  }
+
+  // Among numbers, `device_list` is rather a list of devices.
+  [[nodiscard]] bool is_table_on_the_device() const {
+    return context_.category(target_) == Category::Address &&
+           (has_phrase(doc_.text, wording_.device_phrases) || is_named_for_the_device());
+  }
+
+  // Beside a data type, only a name that says so is a number of bytes.
+  [[nodiscard]] bool counts_elements() const {
+    return !has_phrase(size_after(), {"bytes", "bytesize", "size"}) &&
+           std::ranges::any_of(function_.parameters, [&](const bindgen::Parameter& other) {
+             return context_.category(other.type) == Category::Enum &&
+                    has_phrase(other.name + " " + other.type.name, wording_.type_words);
+           });
+  }
+
   // A result has room for one value, so that needs evidence: a description in the singular, or
   // nothing beside it that could be a count.
   [[nodiscard]] bool is_one_value() const {
     const bool is_documented = !doc_.text.empty();
     if (is_documented && is_a_measure()) return true;
     if (is_named_as_memory() || (!is_documented && holds_pointer())) return false;
-    if (!is_a_measure() && !is_named_after_its_struct() &&
+    if (holds_numbers() && !is_struct() && !may_be_one_number()) return false;
+    if (!is_a_measure() && !is_named_after_its_struct() && !is_named_as_one_number() &&
         suggests_many(wording_, parameter_.name, doc_.text))
       return false;
     if (holds_numbers() && is_described_as_memory()) return false;
@@ -251,7 +311,12 @@ class PointerShape {
   [[nodiscard]] std::string size_after() const {
     if (index_ + 1 == function_.parameters.size()) return "";
     const bindgen::Parameter& next = function_.parameters[index_ + 1];
-    const bool is_size = is_among(join(words(next.name), ""), wording_.size_names);
+    const std::string name = join(words(next.name), "");
+    std::string stem = join(words(parameter_.name), "");
+    if (!name.starts_with(stem)) stem.clear();
+    // As in `data, dataSize`. A name such as `widthInBytes` may measure only a part.
+    const bool is_size = is_among(name, wording_.size_names) ||
+                         is_among(name.substr(stem.size()), wording_.size_names);
     return is_size && context_.is_integer(next.type) ? next.name : "";
   }
 
@@ -276,7 +341,7 @@ class PointerShape {
     });
     const bool asks = has_verb(wording_.listing_verbs);
     if (target_.is(Kind::Pointer) && context_.category(target_) == Category::Pointer) return {};
-    if (doc_says_both_ways()) return {};
+    if (doc_says_both_ways() || is_table_on_the_device()) return {};
     const bool may_be_on_device =
         holds_numbers() || context_.category(target_) == Category::Address;
     if (may_be_on_device && doc_.text.empty() && parameter_.type.length == 0) return {};
@@ -378,7 +443,10 @@ Guess guess_role(const Context& context, const bindgen::Function& function, size
   switch (context.category(function.parameters[index].type)) {
     case Category::Number: return {{.role = Role::Number}};
     case Category::Enum: return {{.role = Role::Enum}};
-    case Category::Cell: return {{.role = Role::Handle}};
+    case Category::Cell:
+      if (!sets_only_callbacks(context, function)) return {{.role = Role::Handle}};
+      return {{.role = Role::Callback, .lifetime = "replaced"},
+              "it lasts until the next such call, since the function takes no handle or user data"};
     case Category::Struct: return {{.role = Role::Struct}};
     case Category::Address: return by_shape(&PointerShape::untyped);
     case Category::Text: return by_shape(&PointerShape::text);

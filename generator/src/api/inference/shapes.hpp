@@ -11,7 +11,7 @@ bool suggests_many(const Wording& wording, std::string_view name, std::string_vi
 
 struct Guess {
   ParameterRule rule;    // The one that the shape amounts to.
-  std::string evidence;  // Given where the role lets the library write.
+  std::string evidence;  // Given where the role lets the library write, or takes a count.
 };
 
 Guess guess_role(const Context& context, const bindgen::Function& function, size_t index);

@@ -1,0 +1,171 @@
+#include "cuda/operands.hpp"
+
+#include <algorithm>
+
+#include "cuda/tensors/borrowing.hpp"
+#include "cuda/tensors/numbers.hpp"
+#include "cuda/wrappers.hpp"
+#include "python/text.hpp"
+
+namespace bindings {
+namespace {
+
+bool is_typed(const Element& element) { return element.code != TypeCode::Opaque; }
+
+// A contiguous tensor is plain memory. Any other must have the stride that the library is told.
+void require_layout(const ForeignTensor& tensor, Extent stride) {
+  if (tensor.is_row_major()) return;
+  if (stride.from_negative && stride.value == 0)
+    refuse("the tensor is not contiguous in row-major order; pass a contiguous copy");
+  std::vector<int64_t> steps;
+  for (size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+    if (tensor.shape[axis] > 1)
+      steps.push_back(tensor.strides[axis] * tensor.stride_bits /
+                      std::max<int64_t>(tensor.element.bits(), 1));
+  }
+  std::vector<int64_t> sorted = steps;
+  std::ranges::sort(sorted);
+  if (std::cmp_equal(sorted[0], stride.value) && sorted.size() == 1) return;
+  if (sorted.size() > 1 && sorted[0] == 1 && sorted[1] > 1 &&
+      std::cmp_equal(sorted[1], stride.value))
+    return;
+  refuse("the tensor is not contiguous, and its strides ", tuple_text(steps),
+         " are not those of the call, which steps by ", stride.value);
+}
+
+Memory borrow_bytes(PyObject* object, Borrower& borrower, MemoryUse use) {
+  const std::optional<Memory> memory = kFrameworks.borrow_tensor(object, use, borrower);
+  return memory ? *memory : borrower.address_or_buffer(object, use);
+}
+
+// Its owner may use it on any stream, so each call borrows it anew.
+class KeptTensor : public Keepsake {
+ public:
+  KeptTensor(PyObject* object, void* address, MemoryUse use)
+      : object_(Ref::share(object)), address_(address), use_(use) {}
+
+  void lend(Borrower& borrower) override {
+    if (borrow_bytes(object_.get(), borrower, use_).address != address_)
+      refuse("a tensor that it was given has moved to other memory; set that again");
+  }
+
+ private:
+  Ref object_;
+  void* address_;
+  MemoryUse use_;
+};
+
+}  // namespace
+
+Element element_for(std::span<const KeyedElement> table, Extent key) {
+  for (const KeyedElement& each : table) {
+    if (Extent::with_sign(each.key) == key) return each.element;
+  }
+  return {TypeCode::Opaque, 0};
+}
+
+Element complex_like(Element real, const Element& other) {
+  const bool is_widened = other.code == TypeCode::Complex && real.code == TypeCode::Float;
+  return is_widened ? Element{TypeCode::Complex, 2 * real.lane_bits} : real;
+}
+
+TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const OperandUse& use)
+    : TensorOperand(object, borrower, use, Count({}, "")) {}
+
+TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const OperandUse& use,
+                             const Count& count)
+    : use_{.place = use.on_device ? Place::Device : Place::Host,
+           .rows = Rows::Pitched,
+           .is_sized = true,
+           .is_written = use.is_written,
+           .is_strict = true} {
+  if (object == Py_None) {
+    if (!use.is_optional) count.require_at_most(0, "element");
+    return;
+  }
+  if (PyLong_CheckExact(object) || is_cell(object)) {
+    refuse_handle(object, "a tensor or an address");
+    address_ = reinterpret_cast<void*>(to_cell(object, kWidthOf<uintptr_t>));
+    return;
+  }
+  Memory memory{};
+  if (std::optional<ForeignTensor> tensor = find_tensor(object, request_for(use_, borrower))) {
+    if (is_typed(use.element)) require_element(*tensor, use.element, !use.is_table);
+    require_layout(*tensor, use.stride);
+    memory = borrow(object, *tensor, use_, borrower);
+    if (is_typed(use.element)) require_alignment(memory, use.element);
+  } else if (!is_typed(use.element) && has_length(object) && gives_buffer(object)) {
+    memory = borrow_bytes(object, borrower, use_);
+  } else {
+    fail_type("a tensor, an address or None", object);
+  }
+  if (const size_t size = use.element.bits() / 8; size != 0)
+    count.require_at_most(memory.room / size, is_typed(use.element) ? "element" : "byte");
+  owner_ = object;
+  address_ = memory.address;
+}
+
+std::shared_ptr<Keepsake> TensorOperand::keepsake() const {
+  if (owner_ == nullptr) return nullptr;
+  return std::make_shared<KeptTensor>(owner_, address_, MemoryUse{.place = use_.place});
+}
+
+ScalarOperand::ScalarOperand(PyObject* object, Borrower& borrower, const OperandUse& use)
+    : given_(object), element_(use.element) {
+  convert(object, borrower, use, Count({1}, "1"));
+}
+
+ScalarOperand::ScalarOperand(PyObject* object, Borrower& borrower, const OperandUse& use,
+                             const Count& count)
+    : given_(object), element_(use.element), length_(count.allocatable()) {
+  convert(object, borrower, use, count);
+}
+
+ScalarOperand::~ScalarOperand() = default;
+
+void ScalarOperand::convert(PyObject* object, Borrower& borrower, const OperandUse& use,
+                            const Count& count) {
+  const bool is_left_out = object == Py_None && use.is_optional;
+  if (use.on_device) {
+    if (!(is_left_out && !use.is_written) && !is_cell(object) && !is_tensor(object))
+      fail_type("a tensor, since the pointer mode puts this on the device", object);
+    address_ = tensor_.emplace(object, borrower, use, count).get().address;
+    return;
+  }
+  if (!is_typed(element_) || dlpack::is_narrow_float(element_.code))
+    fail(PyExc_TypeError, "the other arguments give it no type that a Python number can have");
+  const size_t size = element_.bits() / 8;
+  std::byte* place = numbers_.allocate(size * count.value());
+  address_ = place;
+  if (is_left_out) return;
+  if (has_length(object) && !gives_buffer(object) && is_tensor(object))
+    fail_type("a number, since the pointer mode puts this on the host", object);
+  if (!length_) return pack_number(object, {element_}, place);
+  const Items items(object);
+  count.require_exactly(items.size());
+  items.for_each(
+      [&](size_t index, PyObject* item) { pack_number(item, {element_}, place + index * size); });
+}
+
+Ref ScalarOperand::python() const {
+  if (tensor_) return Ref::share(given_);
+  const auto number = [&](size_t index) {
+    return unpack_number(element_,
+                         static_cast<const std::byte*>(address_) + index * element_.bits() / 8);
+  };
+  return length_ ? make_list(*length_, number) : number(0);
+}
+
+KeptValue::KeptValue(PyObject* object, const ValueTable& table, uint64_t key, Borrower& borrower) {
+  const ValueType& type = table.at(key);
+  if (type.shape != ValueType::Shape::Scalar || type.codec.kind != Codec::Kind::Address) {
+    value_.emplace(object, table, key);
+    return;
+  }
+  tensor_.emplace(
+      object, borrower,
+      OperandUse{.element = {TypeCode::Opaque, 8}, .on_device = true, .is_written = type.written});
+  value_.emplace(make_int(tensor_->get().address).get(), table, key);
+}
+
+}  // namespace bindings

@@ -1,0 +1,116 @@
+"""The `init` command: writes a first rule file for some headers."""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.messages import notice
+from cuda_bindgen.planner import Plan, make_plan, read_library, shipped_libraries
+from cuda_bindgen.toolkit import Toolkit, find_toolkit
+
+_START = """\
+# Written by `cuda-bindgen init`. The report.md of `cuda-bindgen generate` says what to add.
+format = 1
+include = ["shared/toolkit_types.toml"]
+
+[package]
+name = "{distribution}"
+version = "1.0"
+import = "my_{name}"
+
+[library]
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("headers", type=Path, nargs="+", metavar="HEADER", help="a C header")
+    parser.add_argument("--name", help="the module's (default: from the first header's)")
+    parser.add_argument(
+        "-D",
+        dest="defines",
+        action="append",
+        default=[],
+        metavar="NAME[=VALUE]",
+        help="a macro that the headers need; may be repeated",
+    )
+    parser.add_argument("--toolkit", metavar="T", help="as for `generate`")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="(default: NAME.toml)")
+
+
+def _include_folder(header: Path) -> Path:
+    return next((each for each in header.parents if each.name == "include"), header.parent)
+
+
+def _soname(name: str, folders: Sequence[Path]) -> str:
+    """The shortest file name with a number, since that is what programs are linked to."""
+    found = sorted({each.name for folder in folders for each in folder.glob(f"lib{name}.so.*")})
+    if not found:
+        notice(f"there is no lib{name}.so.* beside the headers, so check `soname`")
+    return min(found, key=len, default=f"lib{name}.so")
+
+
+def _rule_text(name: str, keys: dict[str, str]) -> str:
+    start = _START.format(name=name, distribution=f"my-{name}".replace("_", "-").strip("-"))
+    return start + "".join(f"{key} = {value}\n" for key, value in keys.items())
+
+
+def _plan(text: str, toolkit: Toolkit, folders: Sequence[Path]) -> Plan:
+    with tempfile.TemporaryDirectory(prefix="cuda-bindgen-") as scratch:
+        (file := Path(scratch, "rules.toml")).write_text(text, "utf-8")
+        return make_plan(read_library(file), toolkit.version, [*toolkit.include_folders, *folders])
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for header in arguments.headers:
+        if not header.is_file():
+            raise BindgenError(f"{header}: no such file")
+    headers = [Path(os.path.abspath(each)) for each in arguments.headers]  # noqa: PTH100
+    files = [str(each.relative_to(_include_folder(each))) for each in headers]
+    stem = re.split(r"[\W_]", files[0])[0]
+    name = arguments.name or stem
+    if not (name.isidentifier() and name.isascii()):
+        raise BindgenError(f"'{name}' cannot be a module's name; give another with --name")
+    out = arguments.out or Path(f"{name}.toml")
+    if out.exists():
+        raise BindgenError(f"{out} exists already; remove it, or give another --out")
+
+    toolkit = find_toolkit(arguments.toolkit, shipped_libraries())
+    includes = dict.fromkeys(_include_folder(each).resolve() for each in headers)
+    folders = [each for each in includes if each not in toolkit.include_folders]
+    beside = [each.parent / leaf for each in folders for leaf in ("lib", "lib64")]
+    tables = [f'file = "{each}"' for each in files]
+    tables[0] += f', binds = "{stem}*"'
+    keys = {
+        "name": json.dumps(name),
+        "title": json.dumps(name),
+        "soname": json.dumps(_soname(stem, [*beside, *folders] or toolkit.library_folders)),
+        "headers": "[" + ", ".join(f"{{ {each} }}" for each in tables) + "]",
+        "style": '"checked"',
+        "exception": f'"{name[0].upper()}{name[1:]}Error"',
+    }
+    if folders:
+        keys["folders"] = json.dumps(
+            [os.path.relpath(each, out.resolve().parent) for each in folders]
+        )
+    for macro, has_value, value in (each.partition("=") for each in arguments.defines):
+        keys[f"defines.{macro}"] = json.dumps(value if has_value else "1")
+    likely = _plan(_rule_text(name, keys), toolkit, folders)["likely_status"]
+    if not likely["status"]:
+        notice("no type looks like a status, so no call will raise; if one is, name it as `status`")
+    keys |= {key: json.dumps(value) for key, value in reversed(likely.items()) if value}
+    plan = _plan(text := _rule_text(name, keys), toolkit, folders)
+    out.write_text(text, "utf-8")
+
+    states = [function["state"] for function in plan["api"]["functions"]]
+    print(
+        f"Wrote {out}: {len(states)} functions, of which {states.count('undecided')} take a raw address"
+    )
+    again = ["--toolkit", arguments.toolkit] if arguments.toolkit else []
+    print(f"Next: {shlex.join(['cuda-bindgen', 'build', *again, '--rules', str(out)])}")
+    return 0

@@ -1,0 +1,14 @@
+// Plans tensors and scalars: the type of their numbers, how many there are, and where they lie.
+#pragma once
+
+#include "api/context.hpp"
+
+namespace bindgen::api {
+
+std::vector<ElementTable> plan_element_tables(Context& context);
+
+// Fills in the parameter's operand and count. Throws a Misfit.
+void plan_operand(const Context& context, const Api& api, const bindgen::Function& function,
+                  const ParameterRule& rule, Parameter& plan);
+
+}  // namespace bindgen::api

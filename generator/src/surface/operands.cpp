@@ -1,0 +1,79 @@
+// The steps of tensors and scalars, and the formulas that they stand on.
+
+#include <algorithm>
+
+#include "surface/part_planner.hpp"
+
+namespace bindgen::surface {
+
+Code Wrapper::evaluate(const api::Count& formula) {
+  using enum api::Term::Kind;
+  Code code;
+  bool asks = false;
+  for (const auto& [kind, text] : formula) {
+    asks |= kind == Call || kind == Note;
+    switch (kind) {
+      case Parameter: code += "Extent::with_sign(" + text + "_.get())"; break;
+      case Integer: code += "Extent{" + text + "}"; break;
+      case Operator: code += contains("span(),", text) ? text : " " + text + " "; break;
+      case Call: code += "questions.ask(fn_" + text; break;
+      case Answer: code += "Answer{}"; break;
+      case Unused: code += "Unused{}"; break;
+      case Note:
+        code += "kept_until_" +
+                std::ranges::find(view.context.rules.notes, text, &NoteRule::name)->until +
+                ".noted(" + std::to_string(identity_of(text)) + ", ";
+    }
+    if (text == ",") code += " ";
+  }
+  if (!asks) return code;
+  for (const Step& step : questions) {
+    if (const auto& known = std::get<Convert>(step); known.arguments[0] == code)
+      return known.variable;
+  }
+  const std::string variable = "asked" + std::to_string(questions.size() + 1);
+  questions.emplace_back(Convert{"const Extent", variable, {code}});
+  return variable;
+}
+
+Code PartPlanner::operand_use() {
+  const api::Operand& operand = *c_.operand;
+  const auto chosen = [&](const api::ElementChoice& choice) {
+    return "element_for(elements_" + choice.table + ", " + wrapper_.evaluate(choice.formula) + ")";
+  };
+  Code element = operand.typed_by ? chosen(*operand.typed_by)
+                                  : "{TypeCode{" + std::to_string(operand.element.code) + "}, " +
+                                        std::to_string(operand.element.bits) + "}";
+  if (operand.complex_with)
+    element = "complex_like(" + element + ", " + chosen(*operand.complex_with) + ")";
+  const Code on_device = operand.on_device.empty()
+                             ? flag(c_.role == Role::Tensor)
+                             : "bool(" + wrapper_.evaluate(operand.on_device) + ")";
+  return options({{"element", element},
+                  {"stride", operand.stride.empty() ? "" : wrapper_.evaluate(operand.stride)},
+                  {"on_device", on_device},
+                  {"is_written", flag(c_.is_written)},
+                  {"is_optional", flag(c_.optional)},
+                  {"is_table", flag(operand.is_table)}});
+}
+
+void PartPlanner::operand() {
+  view_.plan.uses_driver = true;
+  const bool is_scalar = c_.role == Role::Scalar;
+  const std::string number =
+      c_.operand->typed_by || c_.operand->element.code == api::Element::kComplex ? "complex"
+                                                                                 : "float";
+  std::string accepts = !is_scalar         ? "Tensor | Address"
+                        : c_.count.empty() ? number
+                                           : "Sequence[" + number + "]";
+  if (is_scalar && !c_.operand->on_device.empty()) accepts += " | Tensor";
+  if (is_scalar && c_.optional) accepts += " | None";
+  std::vector<Code> arguments{take({}, accepts), "args", operand_use()};
+  if (!c_.count.empty())
+    arguments.push_back("Count(" + wrapper_.evaluate(c_.count) + ", \"" +
+                        join(split(c_.operand->count_text, '\n'), " ") + "\")");
+  convert(is_scalar ? "const ScalarOperand" : "const TensorOperand", arguments);
+  if (c_.direction() == Direction::InOut) give("Any");
+}
+
+}  // namespace bindgen::surface
