@@ -3,6 +3,7 @@
 import textwrap
 
 _PARAMETER_FLAGS = ("optional", "never_null", "diagnostic", "accepts_address")
+_PARTNERS = ("user_data", "callback", "size_of", "sizes", "told_by")
 
 
 def argument_for(parameter, wrapper):
@@ -12,11 +13,11 @@ def argument_for(parameter, wrapper):
 
 
 def _flags(item, names):
-    return [name for name in names if item[name]]
+    return [name for name in names if item.get(name)]
 
 
 def _details(item, names):
-    return [f"{name}={item[name]}" for name in names if item and item[name]]
+    return [f"{name}={item[name]}" for name in names if item and item.get(name)]
 
 
 def _line(*parts, doc="", level=0):
@@ -57,15 +58,16 @@ def _types(surface):
 
 
 def _parameter(parameter, argument):
-    size_query, callback = parameter["size_query"], parameter["callback"]
-    partner = parameter["depends_on"] or (callback and callback["user_data"])
+    parameter = {**argument, **parameter["shape"], **parameter}
+    size_query = parameter["size_query"]
+    partner = next(filter(None, map(parameter.get, _PARTNERS)), "")
     count = " ".join(term["text"] for term in parameter["count"])
     return _line(
         f"{parameter['name']}: {parameter['role']}",
         f"[{count}]" if count else "",
-        f"lifetime={parameter['lifetime']['kind']}" if callback else "",
+        f"lifetime={parameter['lifetime']['kind']}" if parameter["role"] == "callback" else "",
         f"size_function={size_query['function']}" if size_query else "",
-        *_details(parameter["selector"], ["table", "key"]),
+        *_details(parameter, ["table", "key"]),
         f"partner={partner}" if partner else "",
         *_details(parameter["lifetime"], ["owner", "until"]),
         *_details(parameter, ["takes", "gives", "value", "initial"]),
@@ -86,7 +88,7 @@ def _function(function, wrapper):
         f"def {wrapper['python_name']}({', '.join(names)}) -> {wrapper['annotation']}",
         f"symbol={function['symbol']}" if function["symbol"] != function["name"] else "",
         *_details(function, ["per_thread_symbol"]),
-        *_flags(function, ["compiled_in", "keep_gil", "deprecated"]),
+        *_flags(wrapper | function, ["compiled_in", "keep_gil", "deprecated"]),
         *("releases" if kept["releases"] else "refreshes" for kept in function["kept"]),
         doc=f"{wrapper['summary']}\n\n{wrapper['details']}".strip("\n"),
     )

@@ -41,15 +41,16 @@ def plans_of(release):
 
 
 def describe(parameter, wrapper):
-    text = f"{parameter['c_type']} {(argument_for(parameter, wrapper) or parameter)['name']}"
+    parameter = parameter | parameter["shape"] | argument_for(parameter, wrapper)
+    text = f"{parameter['c_type']} {parameter['name']}"
     if parameter["role"] in ("number", "enum", "handle"):
         return text
     count = "".join(term["text"] for term in parameter["count"])
     count = count or (parameter["size_query"] or {}).get("function")
     role = parameter["role"] + (f"[{count}]" if count else "")
-    role += "".join(f" {key}({', '.join(parameter[key])})" for key in FIELDS if parameter[key])
+    role += "".join(f" {key}({', '.join(parameter[key])})" for key in FIELDS if parameter.get(key))
     role += f" initial({parameter['initial']})" if parameter["initial"] else ""
-    return " ".join([f"{text}:", role, *(flag for flag in FLAGS if parameter[flag])])
+    return " ".join([f"{text}:", role, *(flag for flag in FLAGS if parameter.get(flag))])
 
 
 def signatures(plan):

@@ -181,7 +181,10 @@ def test_a_result_that_explains_a_failure_outlasts_it(folder):
         toyResult toyMeasure(int *size, const char **log);
     """
     (folder / "include/toy.h").write_text(TYPES + textwrap.dedent(header))
-    assert [each["diagnostic"] for each in parameters(folder).values()] == [False, True]
+    assert [bool(each["shape"].get("diagnostic")) for each in parameters(folder).values()] == [
+        False,
+        True,
+    ]
 
 
 def test_the_manual_names_every_role_and_key():

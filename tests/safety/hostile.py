@@ -118,7 +118,7 @@ def takes_address(library: Library, function: Function, argument: dict) -> bool:
         return library.field_of(argument)["role"] in ("list", "filled_list")
     if role == "struct_pointer":
         return argument["codec"]["kind"] == "Record"
-    return role in TAKES_ADDRESS or function.parameters[argument["parameter"]]["accepts_address"]
+    return role in TAKES_ADDRESS or argument["accepts_address"]
 
 
 def refusal(library: Library, function: Function, values: list) -> Exception | None:
@@ -142,8 +142,8 @@ def suspects(function: Function, argument: dict) -> set[str]:
     names = {argument["parameter"]}
     for index in function.c["order"]:
         other = function.c["parameters"][index]
-        needs = {other["depends_on"], *(term["text"] for term in other["count"])}
-        needs |= {(other["selector"] or {}).get("key"), (other["callback"] or {}).get("user_data")}
+        needs = {*other["needs"], other["shape"].get("user_data")}
+        needs |= {term["text"] for term in other["count"]}
         if needs & names:
             names.add(other["name"])
     return {each["name"] for each in function.arguments if each["parameter"] in names}

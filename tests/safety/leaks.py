@@ -101,7 +101,7 @@ def field_round(library: Library, struct: dict, field: dict) -> tuple[Callable[[
 
 def variant(parameter: dict) -> str:
     """The role, and for a callback its lifetime, since each of those frees it in another way."""
-    lifetime = parameter["callback"] and parameter["lifetime"]["kind"]
+    lifetime = parameter["role"] == "callback" and parameter["lifetime"]["kind"]
     return f"{parameter['role']} ({lifetime})" if lifetime else parameter["role"]
 
 

@@ -97,7 +97,7 @@ class Library:
         entries = {
             selector["key"]: random.choices(self.tables[selector["table"]], k=self.length)
             for parameter in function.parameters.values()
-            if (selector := parameter["selector"])
+            if "key" in (selector := parameter["shape"])
         }
         return [
             self.field_value(self.field_of(each))
@@ -128,9 +128,9 @@ class Library:
             case "kernel_arguments":
                 return self.kernel_arguments()
             case "typed_value":
-                return self.typed_value(entries[parameter["selector"]["key"]][0])
+                return self.typed_value(entries[parameter["shape"]["key"]][0])
             case "option_values":
-                return [self.typed_value(entry) for entry in entries[parameter["selector"]["key"]]]
+                return [self.typed_value(entry) for entry in entries[parameter["shape"]["key"]]]
         value = self.value(codec)
         # Where the module has no class for the handle, an int would be taken for its address.
         return None if role == "reference" and isinstance(value, int) else value

@@ -54,7 +54,7 @@ def _count(parameter: dict, by_name: dict) -> str:
 def _statement(parameter: dict, by_name: dict) -> str:
     name, role, size = f"{parameter['name']}_", parameter["role"], parameter["element_size"]
     if role == "callback":
-        callback = parameter["callback"]
+        callback = parameter["shape"]
         forms = [argument["form"] for argument in callback["arguments"]]
         values = [f"{callback['user_data']}_" if form == "UserData" else "0L" for form in forms]
         return f"if ({name}) ((void (*)()){name})({', '.join(values)});"

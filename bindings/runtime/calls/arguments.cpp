@@ -103,8 +103,8 @@ Ref Arguments::raise(int status, Ref log, Ref results) const {
         check(PyDict_SetItemString(by_name.get(), function_.signature.name(index), values_[index]));
     }
   }
-  return surface_.errors->raise(
-      {kModule.swap_success(status), detail_, function_.name, std::move(log), std::move(results), by_name});
+  return surface_.errors->raise({kModule.swap_success(status), detail_, function_.name,
+                                 std::move(log), std::move(results), by_name});
 }
 
 Ref Arguments::check_status(PyObject* status, int excused) const {

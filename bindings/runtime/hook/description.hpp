@@ -74,7 +74,7 @@ struct Library {
   std::span<const Member> members;
   std::span<const Function> functions;
   std::span<void* const> thunks;
-  uint32_t status;   // The type of its statuses.
+  uint32_t status;  // The type of its statuses.
   std::span<const int32_t> successes;
   int32_t sentinel;  // The status at which callers look for a Python exception.
   int32_t describe;  // The function that gives a status's text, or -1.

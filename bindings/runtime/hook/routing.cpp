@@ -27,7 +27,7 @@ bool is_stale(uint64_t bits) {
 void set_status(const Invocation& call, int status) {
   const size_t size = std::min<size_t>(call.library.types[call.library.status].size, sizeof status);
   if (size != 0 && (call.function().returns == Function::Returns::Status ||
-      call.function().result == call.library.status))
+                    call.function().result == call.library.status))
     std::memcpy(call.result, &status, size);
 }
 

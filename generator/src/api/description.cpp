@@ -171,32 +171,23 @@ class Describer {
     };
     DescribedMember member{.name = name_of(parameter.name), .type = type_of(parameter.type)};
     const bool is_untyped = context_.category(parameter.type) == Category::Address;
-    switch (parameter.role) {
-      case Role::TypedValue:
-      case Role::TypedResult:
-      case Role::UnionResult:
-        member.is_read = parameter.role == Role::TypedValue;
-        member.is_written = !member.is_read;
-        if (is_untyped && parameter.selector) {
-          member.type = choice_of(function.parameter(parameter.selector->key).type);
-          member.counter = index_of(parameter.selector->key);
-        }
-        return member;
-      case Role::Text:
-      case Role::StructPointer:
-      case Role::Reference:
-      case Role::ByValue:
-      case Role::Array: member.is_read = true; break;
-      case Role::InOut:
-      case Role::Batch: member.is_read = member.is_written = true; break;
-      case Role::Result:
-      case Role::Request:
-      case Role::TextResult:
-      case Role::ArrayResult: member.is_written = true; break;
-      default: return member;
+    const auto* typed = parameter.as<shape::Typed>();
+    const auto* many = parameter.as<shape::Many>();
+    const bool is_followed = typed != nullptr ? typed->form != shape::Typed::kSeveral
+                             : many != nullptr
+                                 ? !many->is_lent
+                                 : parameter.is<shape::One>() || parameter.is<shape::Text>();
+    if (!is_followed) return member;
+    member.is_read = parameter.is_given();
+    member.is_written = parameter.direction != Direction::In;
+    if (typed != nullptr) {
+      if (!is_untyped) return member;
+      member.type = choice_of(function.parameter(typed->key).type);
+      member.counter = index_of(typed->key);
+      return member;
     }
-    const Count& count = parameter.count;
-    const bool is_list = parameter.role == Role::Array || parameter.role == Role::ArrayResult;
+    const Count& count = parameter.extent.count;
+    const bool is_list = many != nullptr && parameter.direction != Direction::InOut;
     if (count.size() == 1 && count[0].kind == Term::Kind::Parameter) {
       member.counter = index_of(count[0].text);
     } else if (count.size() == 3 && count[0].kind == Term::Kind::Parameter &&
@@ -260,9 +251,9 @@ class Describer {
     if (function.state != Function::State::Skipped) find_resource(function, members, plan);
     if (const int log = position_of(function.explained_by); log >= 0) {
       const std::vector<Parameter>& parameters = api_.functions[log].parameters;
-      if (parameters.size() == 2 && parameters[1].size_query) {
+      if (parameters.size() == 2 && parameters[1].extent.size_query) {
         plan.log = log;
-        plan.log_size = position_of(parameters[1].size_query->function);
+        plan.log_size = position_of(parameters[1].extent.size_query->function);
       }
     }
     plan_.functions.push_back(plan);

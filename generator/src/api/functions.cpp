@@ -29,6 +29,7 @@ class FunctionPlanner {
         context_.rules.functions,
         [&](const FunctionRule& rule) { return rule.name.match(function_.name); });
     plan_ = {.declaration = &function_,
+             .rule = rule,
              .name = function_.name,
              .symbol = function_.label.empty() ? function_.symbol : function_.label,
              .declared_name = function_.symbol,
@@ -62,7 +63,6 @@ class FunctionPlanner {
   }
 
   void apply(const FunctionRule& rule) {
-    plan_.keep_gil = rule.keep_gil;
     plan_.reason = rule.skip;
     if (!rule.skip.empty()) plan_.state = State::Skipped;
     if (!rule.per_thread_symbol.empty()) plan_.per_thread_symbol = rule.per_thread_symbol;
@@ -112,21 +112,20 @@ class FunctionPlanner {
     plan_.parameters.emplace_back();
     try {
       plan_.parameters[index] = plan_parameter(context_, api_, function_, index, rule);
-      plan_.parameters[index].source =
-          named != nullptr ? Source{named->location} : Source{{}, guess.evidence};
+      plan_.parameters[index].source = {named, guess.evidence};
       if (rule.role == Role::Undecided) report(index, "nothing tells what it points at");
     } catch (const Misfit& misfit) {
-      give_up(index, rule.role, misfit.reason);
+      give_up(index, name_of(rule.role), misfit.reason);
     }
   }
 
   // A role that does not fit is an error where a rule asked for it by the function's name. A
   // pattern or a shape only met a function that it was not made for.
-  void give_up(size_t index, Role role, const std::string& reason) {
+  void give_up(size_t index, std::string_view role, const std::string& reason) {
     const bindgen::Parameter& parameter = function_.parameters[index];
     const ParameterRule* rule = rules_[index];
     const bool is_pointer = context_.model.resolve(parameter.type).is(Kind::Pointer);
-    const std::string problem = "the role '" + std::string(name_of(role)) + "' does not fit " +
+    const std::string problem = "the role '" + std::string(role) + "' does not fit " +
                                 context_.model.spell(parameter.type, parameter.name) + " of " +
                                 function_.name + ": " + reason;
     if (!is_pointer ||
@@ -152,11 +151,11 @@ class FunctionPlanner {
     std::vector<Parameter>& all = plan_.parameters;
     for (size_t index = 0; index < all.size(); ++index) {
       const auto is_open_twin = [&](const Parameter& other) {
-        return other.role == Role::Undecided && other.c_type == all[index].c_type;
+        return other.is_undecided() && other.c_type == all[index].c_type;
       };
-      if (all[index].role == Role::Result && rules_[index] == nullptr && all[index].doc.empty() &&
+      if (all[index].is_result() && rules_[index] == nullptr && all[index].doc.empty() &&
           std::ranges::any_of(all, is_open_twin))
-        give_up(index, Role::Result, "another pointer of its type is undecided");
+        give_up(index, all[index].role, "another pointer of its type is undecided");
     }
   }
 

@@ -16,7 +16,7 @@ std::string kind_of_handle(const Context& context, const Type& type) {
 void plan_notes(Context& context, Function& function) {
   for (const NoteRule& rule : context.rules.notes) {
     const auto owner = std::ranges::find_if(function.parameters, [&](const Parameter& each) {
-      return rule.owner.match(each.name) && (each.is_plain() || each.role == Role::Result);
+      return rule.owner.match(each.name) && (each.is_plain() || each.is_result());
     });
     if (!rule.function.match(function.name) || owner == function.parameters.end()) continue;
     context.note(rule);
@@ -56,8 +56,8 @@ void plan_keeping(Context& context, Api& api) {
     for (const Parameter& each : function.parameters) {
       if (!each.lifetime || each.lifetime->until.empty()) continue;
       Keeper& keeper = keeper_for(each.lifetime->until, each.lifetime->owner);
-      keeper.refreshes |= each.role == Role::OptionValues;
-      keeper.lends |= each.operand || each.role == Role::TypedValue;
+      keeper.refreshes |= each.is<shape::Typed>(Direction::InOut);
+      keeper.lends |= each.is<shape::Operand>() || each.is<shape::Typed>(Direction::In);
     }
   }
   for (const NoteRule& rule : context.rules.notes) keepers.try_emplace(rule.until);
@@ -69,8 +69,7 @@ void plan_keeping(Context& context, Api& api) {
       const bool releases = destroyer != nullptr && function.declared_name == destroyer->symbol;
       if (!releases && !keeper.refreshes && !keeper.lends) continue;
       for (const Parameter& each : function.parameters) {
-        const bool takes_handle = each.shape() == Shape::Value || each.role == Role::Reference ||
-                                  each.role == Role::ByValue;
+        const bool takes_handle = each.is<shape::Plain>() || each.is<shape::One>(Direction::In);
         if (takes_handle && kind_of_handle(context, each.type) == keeper.handle) {
           function.kept.push_back({until, each.name, releases, keeper.refreshes && !releases,
                                    keeper.lends && !releases});

@@ -12,8 +12,9 @@ namespace {
 
 // Such a rule is for a whole library, and passes over the functions that put no work on a stream.
 void plan_stream(const Context& context, const MemoryRule& rule, Function& function) {
-  const bool has_operand = std::ranges::any_of(
-      function.parameters, [](const Parameter& each) { return each.operand && !each.lifetime; });
+  const bool has_operand = std::ranges::any_of(function.parameters, [](const Parameter& each) {
+    return each.is<shape::Operand>() && !each.lifetime;
+  });
   if (function.returns != Function::Returns::Status) return;
   Count stream;
   try {
@@ -27,8 +28,8 @@ void plan_stream(const Context& context, const MemoryRule& rule, Function& funct
   };
   if (!has_operand && std::ranges::none_of(function.kept, lends_for_work)) return;
   function.memory = stream.size() == 1 && stream[0].kind == Term::Kind::Parameter
-                        ? Memory{rule.use, {stream[0].text}}
-                        : Memory{rule.use, {}, stream};
+                        ? Memory{rule.location, rule.use, {stream[0].text}}
+                        : Memory{rule.location, rule.use, {}, stream};
 }
 
 void plan_owners(const Context& context, const MemoryRule& rule, Function& function) {
@@ -36,15 +37,14 @@ void plan_owners(const Context& context, const MemoryRule& rule, Function& funct
   const auto require = [&](bool condition, const std::string& problem) {
     if (!condition) throw Error(rule.location, function.name + " " + problem);
   };
-  Memory memory{rule.use};
+  Memory memory{rule.location, rule.use};
   for (const Parameter& each : function.parameters) {
     if (!rule.owners.is_given() || !rule.owners.match(each.name)) continue;
-    const bool is_result =
-        each.role == Role::Result && memory.use != Queued && memory.use != Launch;
+    const bool is_result = each.is_result() && memory.use != Queued && memory.use != Launch;
     const bool is_struct = each.element && context.category(*each.element) == Category::Struct;
-    require(memory.use == Result ? is_struct && (is_result || each.role == Role::StructPointer)
-                                 : (is_result && !is_struct) || each.role == Role::Handle ||
-                                       each.role == Role::Address,
+    require(memory.use == Result ? is_struct && (is_result || each.is<shape::One>(Direction::In))
+                                 : (is_result && !is_struct) || each.is_a(shape::Plain::kHandle) ||
+                                       each.is_address(),
             "cannot have '" + each.name + "' as an owner for this 'use'");
     memory.owners.push_back(each.name);
   }
@@ -61,9 +61,8 @@ void plan_owners(const Context& context, const MemoryRule& rule, Function& funct
                 context.category(function.declaration->result) == Category::Struct,
             "does not return a bare struct");
   } else {
-    require(function.returns == Function::Returns::Status &&
-                (memory.use == Result || !function.keep_gil),
-            "must return a status and release the GIL, to have this 'use'");
+    require(function.returns == Function::Returns::Status,
+            "must return a status, to have this 'use'");
   }
   function.memory = std::move(memory);
 }

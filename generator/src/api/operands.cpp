@@ -53,11 +53,12 @@ class OperandPlanner {
                  const ParameterRule& rule, Parameter& plan)
       : context_(context), api_(api), function_(function), rule_(rule), plan_(plan) {}
 
-  void run() && {
+  shape::Operand run() && {
     const Type pointer = context_.model.resolve(plan_.type);
     if (!pointer.is(Type::Kind::Pointer)) throw Misfit{"it is no pointer"};
     const Type target = context_.model.resolve(pointer.target());
-    Operand operand{.is_table = target.is(Type::Kind::Pointer)};
+    shape::Operand operand{.is_scalar = rule_.role == Role::Scalar,
+                           .is_table = target.is(Type::Kind::Pointer)};
     if (!rule_.element.empty()) {
       operand.element = element_named(rule_.element);
     } else if (!target.is(Type::Kind::Void)) {
@@ -65,18 +66,19 @@ class OperandPlanner {
     } else {
       operand.typed_by = choice(rule_.typed_by);
       operand.complex_with = choice(rule_.complex_with);
-      if (plan_.role == Role::Scalar && !operand.typed_by)
+      if (operand.is_scalar && !operand.typed_by)
         throw Misfit{"nothing tells its type; give it a 'typed_by' or an 'element'"};
     }
-    if (plan_.role == Role::Scalar && operand.is_table) throw Misfit{"it points at pointers"};
+    if (operand.is_scalar && operand.is_table) throw Misfit{"it points at pointers"};
     const Formula count = formula(rule_.extent);
-    plan_.count = count.terms;
+    plan_.extent.count = count.terms;
     operand.count_text = count.text;
     if (!operand.is_table) operand.stride = if_it_fits(rule_.stride).terms;
     operand.on_device = formula(rule_.on_device).terms;
     plan_.is_written =
         rule_.access.empty() ? !target.is_const && !operand.is_table : rule_.access == "write";
-    plan_.operand = std::move(operand);
+    if (operand.is_scalar && plan_.is_written) plan_.direction = Direction::InOut;
+    return operand;
   }
 
  private:
@@ -147,9 +149,10 @@ std::vector<ElementTable> plan_element_tables(Context& context) {
   return tables;
 }
 
-void plan_operand(const Context& context, const Api& api, const bindgen::Function& function,
-                  const ParameterRule& rule, Parameter& plan) {
-  OperandPlanner(context, api, function, rule, plan).run();
+shape::Operand plan_operand(const Context& context, const Api& api,
+                            const bindgen::Function& function, const ParameterRule& rule,
+                            Parameter& plan) {
+  return OperandPlanner(context, api, function, rule, plan).run();
 }
 
 }  // namespace bindgen::api

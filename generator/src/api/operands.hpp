@@ -7,8 +7,9 @@ namespace bindgen::api {
 
 std::vector<ElementTable> plan_element_tables(Context& context);
 
-// Fills in the parameter's operand and count. Throws a Misfit.
-void plan_operand(const Context& context, const Api& api, const bindgen::Function& function,
-                  const ParameterRule& rule, Parameter& plan);
+// It also fills in the parameter's extent and direction. Throws a Misfit.
+shape::Operand plan_operand(const Context& context, const Api& api,
+                            const bindgen::Function& function, const ParameterRule& rule,
+                            Parameter& plan);
 
 }  // namespace bindgen::api

@@ -33,92 +33,104 @@ class ParameterPlanner {
     plan_.name = function_.parameters[index_].name;
     plan_.type = type_;
     plan_.c_type = context_.model.spell(type_);
-    plan_.role = rule_.role;
+    plan_.role = name_of(rule_.role);
+    plan_.direction = info_of(rule_.role).direction;
+    plan_.place = rule_.place;
     plan_.optional = rule_.optional;
-    plan_.never_null = rule_.never_null;
-    plan_.diagnostic = rule_.diagnostic;
-    plan_.accepts_address = rule_.accepts_address;
-    plan_.returned = rule_.returned;
-    plan_.is_copied = rule_.is_copied;
-    plan_.terminated = rule_.terminated;
-    plan_.pitched = rule_.pitched;
-    plan_.item_sizes = rule_.item_sizes;
-    plan_.filled = rule_.filled;
-    plan_.is_text = rule_.holds.empty() ? rule_.role == Role::TextResult : rule_.holds == "text";
+    plan_.is_written = rule_.access == "write";
     if (const auto doc = function_.doc.parameters.find(plan_.name);
         doc != function_.doc.parameters.end()) {
       plan_.doc = doc->second.text;
     }
-    plan_.count = parse_count(context_, function_, rule_.count);
-    plan_.pointer = rule_.pointer;
-    plan_.place = rule_.place;
-    const Type pointer = context_.model.resolve(type_);
-    plan_.is_written = rule_.access.empty()
-                           ? rule_.role == Role::Address && !plan_.count.empty() &&
-                                 pointer.is(Kind::Pointer) && !pointer.target().is_const
-                           : rule_.access == "write";
+    plan_.extent = {.count = parse_count(context_, function_, rule_.count),
+                    .told_by = rule_.filled,
+                    .pitched = rule_.pitched};
     plan_initial();
     plan_size_query();
     plan_lifetime();
-    plan_role();
-    plan_.element_size = plan_.element.value_or(type_).size;
+    plan_.shape = plan_shape();
     return std::move(plan_);
   }
 
  private:
-  void plan_role() {
+  using Plain = shape::Plain;
+  using One = shape::One;
+  using Typed = shape::Typed;
+
+  // Only here does a role's name matter.
+  Shape plan_shape() {
     switch (rule_.role) {
-      case Role::Number: return by_value(Category::Number);
-      case Role::Bits: return require(context_.is_integer(type_), "it is no integer");
-      case Role::Enum: return by_value(Category::Enum);
-      case Role::Handle: return by_value(Category::Cell);
+      case Role::Number: return by_value(Category::Number), Plain{Plain::kNumber};
+      case Role::Bits:
+        require(context_.is_integer(type_), "it is no integer");
+        return Plain{Plain::kBits};
+      case Role::Enum: return by_value(Category::Enum), Plain{Plain::kEnum};
+      case Role::Handle: return by_value(Category::Cell), Plain{Plain::kHandle};
       case Role::Struct:
         by_value(Category::Struct);
-        return require(rule_.pointer.empty() ||
-                           type_of_field(context_, type_, rule_.pointer).is(Kind::Pointer),
-                       "its '" + rule_.pointer + "' is no pointer");
+        require(rule_.pointer.empty() ||
+                    type_of_field(context_, type_, rule_.pointer).is(Kind::Pointer),
+                "its '" + rule_.pointer + "' is no pointer");
+        return shape::Struct{rule_.pointer};
       case Role::Text:
         if (!context_.is_wide_text(type_)) by_value(Category::Text);
-        return;
-      case Role::Callback: return callback();
-      case Role::Address:
-      case Role::Undecided:
-      case Role::KernelArguments:
-      case Role::UserData: return untyped();
-      case Role::Tensor:
-      case Role::Scalar: return plan_operand(context_, api_, function_, rule_, plan_);
-      case Role::StructPointer: return one_struct();
-      case Role::Reference:
-        return require(element() == Category::Cell, "it does not point at a handle");
-      case Role::ByValue:
-      case Role::InOut:
-        return require(element() <= Category::Cell, "it points at no number, enum or handle");
-      case Role::Array: element(); return need_count();
-      case Role::Batch: open_struct(); return need_count();
-      case Role::TypedValue:
-      case Role::TypedResult: return typed(false);
-      case Role::OptionValues:
-      case Role::TypedResults: return typed(true);
-      case Role::UnionResult: one_struct(); return find_selector(false);
-      case Role::OutputBuffer:
-        require(plan_.size_query.has_value(), "it needs a 'size_function'");
-        return untyped();
-      case Role::Result:
-        result();
-        if (rule_.takes.is_given() || !plan_.count.empty()) open_struct();
-        return;
-      case Role::Request: return open_struct();
+        return shape::Text{};
       case Role::TextResult:
         require(element() == Category::Number && plan_.element->size == 1,
                 "it does not point at char");
-        return need_count();
-      case Role::ArrayResult: result(); return need_count();
+        need_count();
+        return shape::Text{.is_binary = rule_.holds == "bytes"};
+      case Role::Callback: return callback();
+      case Role::UserData: return untyped(), shape::UserData{};
+      case Role::KernelArguments: return untyped(), shape::KernelArguments{};
+      case Role::Undecided: return untyped(), shape::Bytes{.is_undecided = true};
+      case Role::Address: return address();
+      case Role::OutputBuffer:
+        require(plan_.extent.size_query.has_value(), "it needs a 'size_function'");
+        return untyped(), shape::Bytes{.is_text = rule_.holds == "text"};
+      case Role::Tensor:
+      case Role::Scalar: return plan_operand(context_, api_, function_, rule_, plan_);
+      case Role::StructPointer: return one_struct(), One{One::kStorage};
+      case Role::Reference:
+        require(element() == Category::Cell, "it does not point at a handle");
+        return One{One::kStorage};
+      case Role::ByValue:
+      case Role::InOut:
+        require(element() <= Category::Cell, "it points at no number, enum or handle");
+        return One{One::kCopy};
+      case Role::Result:
+        result();
+        return rule_.takes.is_given() || !plan_.extent.count.empty()
+                   ? open_struct(One::kCopy)
+                   : One{.form = One::kCopy, .diagnostic = rule_.diagnostic};
+      case Role::Request: return open_struct(One::kFields);
+      case Role::Array: return element(), many();
+      case Role::Batch: return many(open_struct(One::kFields).takes);
+      case Role::ArrayResult: return result(), many();
       case Role::LentArray: return lent_array();
+      case Role::TypedValue:
+      case Role::TypedResult: return typed(Typed::kOne);
+      case Role::OptionValues:
+      case Role::TypedResults: return typed(Typed::kSeveral);
+      case Role::UnionResult: return one_struct(), select(Typed::kUnion);
       case Role::ValueSize:
-        if (type_.is(Kind::Pointer)) element();
-        return require(context_.is_integer(plan_.element.value_or(type_)), "it is no integer");
-      case Role::Constant: return constant();
+      case Role::Constant: break;
     }
+    return supplied();
+  }
+
+  shape::Bytes address() {
+    untyped();
+    if (rule_.access.empty())
+      plan_.is_written =
+          !plan_.extent.count.empty() && !context_.model.resolve(type_).target().is_const;
+    return {.is_copied = rule_.is_copied, .terminated = rule_.terminated};
+  }
+
+  shape::Many many(std::vector<std::string> takes = {}) {
+    need_count();
+    return {
+        .never_null = rule_.never_null, .takes = std::move(takes), .item_sizes = rule_.item_sizes};
   }
 
   void by_value(Category category) {
@@ -152,11 +164,11 @@ class ParameterPlanner {
   }
 
   void need_count() {
-    if (!plan_.count.empty() || plan_.size_query) return;
+    if (!plan_.extent.count.empty() || plan_.extent.size_query) return;
     std::string count = adjacent_count(context_, function_, index_);
     if (count.empty()) count = count_pointer_before(context_, function_, index_);
-    plan_.count = parse_count(context_, function_, count);
-    require(!plan_.count.empty(), "it needs a 'count'");
+    plan_.extent.count = parse_count(context_, function_, count);
+    require(!plan_.extent.count.empty(), "it needs a 'count'");
   }
 
   void result() {
@@ -173,14 +185,15 @@ class ParameterPlanner {
   void one_struct() { require(element() == Category::Struct, "it does not point at a struct"); }
 
   // A field that a call sets itself, or that `takes` names, is none that "*" stands for.
-  void open_struct() {
+  One open_struct(One::Form form) {
     one_struct();
+    One one{.form = form, .diagnostic = rule_.diagnostic};
     const std::vector<Field>& fields = api_.fields.at(context_.model.resolve(*plan_.element).name);
     const auto choose = [&](const Patterns& patterns, std::vector<std::string>& chosen) {
       for (const std::string& pattern : patterns.choices) {
         for (const Field& field : fields) {
           const std::string& name = field.declaration->name;
-          const bool is_spoken_for = field.preset || std::ranges::count(plan_.takes, name) != 0;
+          const bool is_spoken_for = field.preset || std::ranges::count(one.takes, name) != 0;
           if (field.role == FieldRole::Hidden || std::ranges::count(chosen, name) != 0) continue;
           if (name == pattern || (matches(pattern, name) && !is_spoken_for)) chosen.push_back(name);
         }
@@ -188,46 +201,52 @@ class ParameterPlanner {
       require(!patterns.is_given() || !chosen.empty(),
               "its struct has no field '" + join(patterns.choices, "' or '") + "'");
     };
-    choose(rule_.takes, plan_.takes);
-    choose(rule_.gives, plan_.gives);
+    choose(rule_.takes, one.takes);
+    choose(rule_.gives, one.gives);
+    return one;
   }
 
-  void constant() {
+  shape::Supplied supplied() {
     if (type_.is(Kind::Pointer)) element();
     require(context_.is_integer(plan_.element.value_or(type_)), "it is no integer");
+    if (rule_.role == Role::ValueSize) return {};
     const std::optional<int64_t> value = context_.find_integer(rule_.value);
     require(value.has_value(), "its 'value' is no integer, macro or enumerator");
-    plan_.value = *value;
+    return {value};
   }
 
   void plan_initial() {
     if (rule_.initial.empty()) return;
-    plan_.initial = context_.find_integer(rule_.initial).value_or(0);
-    require(plan_.initial > 0, "its 'initial' is no positive integer, macro or enumerator");
+    plan_.extent.initial = context_.find_integer(rule_.initial).value_or(0);
+    require(plan_.extent.initial > 0, "its 'initial' is no positive integer, macro or enumerator");
   }
 
-  void lent_array() {
+  shape::Many lent_array() {
     require(type_.is(Kind::Pointer) && type_.target().is(Kind::Pointer), "it is no T**");
     set_element(type_.target().target());
-    require(plan_.count.size() == 1 && plan_.count[0].kind == Term::Kind::Parameter,
+    require(plan_.extent.count.size() == 1 && plan_.extent.count[0].kind == Term::Kind::Parameter,
             "its 'count' must name the result that holds the length");
-    plan_.depends_on = std::exchange(plan_.count, {})[0].text;
+    plan_.extent.told_by = std::exchange(plan_.extent.count, {})[0].text;
+    return {.is_lent = true};
   }
 
-  void typed(bool is_plural) {
+  Typed typed(Typed::Form form) {
+    const bool is_plural = form == Typed::kSeveral;
     untyped();
     const Type* value = type_.is(Kind::Pointer) ? &type_.target() : &type_;
     if (is_plural && value->is(Kind::Pointer)) value = &value->target();
     require(value->is(Kind::Void) && (value == &type_.target()) != is_plural,
             is_plural ? "it is no void**" : "it is no void*");
-    find_selector(is_plural);
-    if (rule_.role == Role::TypedResults && !plan_.count.empty()) {
-      plan_.depends_on = std::exchange(plan_.count, {})[0].text;
-    }
+    Typed typed = select(form);
+    if (is_plural && !plan_.extent.count.empty())
+      typed.sizes = std::exchange(plan_.extent.count, {})[0].text;
+    return typed;
   }
 
   // The key is the nearest parameter whose enum has a value table.
-  void find_selector(bool is_plural) {
+  [[nodiscard]] Typed select(Typed::Form form) const {
+    const bool is_plural = form == Typed::kSeveral;
+    Typed typed{form};
     size_t nearest = function_.parameters.size();
     for (size_t other = 0; other < function_.parameters.size(); ++other) {
       const bindgen::Parameter& candidate = function_.parameters[other];
@@ -239,18 +258,19 @@ class ParameterPlanner {
       const size_t distance = std::max(other, index_) - std::min(other, index_);
       if (std::ranges::none_of(api_.value_tables, is_its_table) || distance >= nearest) continue;
       nearest = distance;
-      plan_.selector = {candidate.name, key.name};
+      typed = {form, candidate.name, key.name};
     }
-    require(plan_.selector.has_value(), "no [[value]] rule gives the types for its attribute");
+    require(!typed.key.empty(), "no [[value]] rule gives the types for its attribute");
+    return typed;
   }
 
-  void callback() {
+  [[nodiscard]] Callback callback() const {
     Callback callback = describe_callback(context_, type_, rule_.lifetime != "replaced");
     require(!rule_.lifetime.empty(), "it needs a 'lifetime'");
     require(callback.takes_user_data() || is_any_of(rule_.lifetime, {"call", "replaced"}),
             "a callback with no user data lasts for the call, or until it is replaced");
     callback.holds_gil = rule_.holds_gil;
-    plan_.callback = std::move(callback);
+    return callback;
   }
 
   [[nodiscard]] const bindgen::Function& function_named(const std::string& name) const {
@@ -282,7 +302,7 @@ class ParameterPlanner {
               misfit);
       query.arguments.push_back(index == index_ ? "" : own.name);
     }
-    plan_.size_query = std::move(query);
+    plan_.extent.size_query = std::move(query);
   }
 
   void plan_lifetime() {

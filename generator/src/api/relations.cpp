@@ -5,22 +5,10 @@
 namespace bindgen::api {
 namespace {
 
-using Roles = std::initializer_list<Role>;
+using Plain = shape::Plain;
 
-bool is_one_of(Role role, Roles roles) { return std::ranges::find(roles, role) != roles.end(); }
-
-std::vector<std::string> named_in_formulas(const Parameter& parameter) {
-  const Operand operand = parameter.operand.value_or(Operand{});
-  std::vector<std::string> names;
-  for (const Count& formula : {parameter.count, operand.stride, operand.on_device,
-                               operand.typed_by.value_or(ElementChoice{}).formula,
-                               operand.complex_with.value_or(ElementChoice{}).formula}) {
-    for (const Term& term : formula) {
-      if (term.kind == Term::Kind::Parameter) names.push_back(term.text);
-    }
-  }
-  return names;
-}
+bool is_list(const Parameter& each) { return each.is<shape::Many>(Direction::In); }
+bool is_in_out(const Parameter& each) { return each.is<shape::One>(Direction::InOut); }
 
 class Relations {
  public:
@@ -40,14 +28,15 @@ class Relations {
     return std::ranges::find(all_, name, &Parameter::name) - all_.begin();
   }
 
-  [[nodiscard]] bool has_role(const std::string& name, Roles roles) const {
-    const size_t index = index_of(name);
-    return index < all_.size() && is_one_of(all_[index].role, roles);
+  // A name that no parameter has gives one that fits nothing.
+  [[nodiscard]] const Parameter& named(const std::string& name) const {
+    static const Parameter kNone{.shape = shape::KernelArguments{}};
+    return index_of(name) < all_.size() ? all_[index_of(name)] : kNone;
   }
 
-  // Gives `name` that of the only parameter with one of the roles.
-  bool find_only(Roles roles, std::string& name) const {
-    const auto fits = [&](const Parameter& other) { return is_one_of(other.role, roles); };
+  // Gives `name` that of the only parameter which fits.
+  template <typename Test>
+  bool find_only(Test fits, std::string& name) const {
     if (std::ranges::count_if(all_, fits) != 1) return false;
     name = std::ranges::find_if(all_, fits)->name;
     return true;
@@ -55,103 +44,106 @@ class Relations {
 
   // A struct's count is checked when all is converted, so it may name the fields of any struct.
   [[nodiscard]] bool can_count(const std::string& name, const Parameter& counted) const {
-    if (counted.operand) return all_[index_of(name)].is_plain();
-    if (const size_t dot = name.find('.'); dot != std::string::npos)
-      return counted.role == Role::Struct && has_role(name.substr(0, dot), {Role::Struct});
-    if (has_role(name, {Role::Address})) {
-      const Count& own = all_[index_of(name)].count;
-      return std::ranges::count(own, Term::Kind::Parameter, &Term::kind) == 0;
-    }
-    return has_role(name, {Role::Number, Role::Handle, Role::InOut, Role::Constant}) &&
-           all_[index_of(name)].count.empty();
+    const Parameter& counter = named(name.substr(0, name.find('.')));
+    if (counted.is<shape::Operand>()) return counter.is_plain();
+    if (counter.name != name) return counted.is<shape::Struct>() && counter.is<shape::Struct>();
+    if (counter.is_address()) return counter.named_in_formulas().empty();
+    const auto* supplied = counter.as<shape::Supplied>();
+    return (counter.is_a(Plain::kNumber) || counter.is_a(Plain::kHandle) || is_in_out(counter) ||
+            (supplied != nullptr && supplied->value)) &&
+           counter.extent.count.empty();
   }
 
   // What the parameter lacks, or nothing.
   std::string check(Parameter& parameter) {
-    for (const std::string& name : named_in_formulas(parameter)) {
+    std::string lack = check_extent(parameter);
+    if (lack.empty() && parameter.lifetime) lack = check_lifetime(*parameter.lifetime);
+    if (!lack.empty()) return lack;
+    return std::visit([&](auto& shape) { return this->pair(parameter, shape); }, parameter.shape);
+  }
+
+  [[nodiscard]] std::string check_extent(const Parameter& parameter) const {
+    const Extent& extent = parameter.extent;
+    for (const std::string& name : parameter.named_in_formulas()) {
       if (!can_count(name, parameter)) return "its count '" + name + "' is not an argument";
     }
-    if (!parameter.filled.empty() && !has_role(parameter.filled, {Role::Result})) {
-      return "its 'filled' must name a result";
+    if (!extent.told_by.empty() && !named(extent.told_by).is_result())
+      return "its count '" + extent.told_by + "' is not a result";
+    const SizeQuery query = extent.size_query.value_or(SizeQuery{});
+    for (const std::string& name : query.arguments) {
+      if (!name.empty() && (!named(name).is<Plain>() || named(name).is_a(Plain::kBits)))
+        return "'" + name + "' cannot be passed on to " + query.function;
     }
-    for (const std::string& name : size_arguments(parameter)) {
-      if (!name.empty() && !has_role(name, {Role::Number, Role::Enum, Role::Handle})) {
-        return "'" + name + "' cannot be passed on to " + parameter.size_query->function;
-      }
-    }
-    if (parameter.selector && !has_role(parameter.selector->key, {Role::Enum, Role::Array})) {
-      return "its attribute '" + parameter.selector->key + "' is not an argument";
-    }
-    if (!parameter.item_sizes.empty() && !has_role(parameter.item_sizes, {Role::Array})) {
-      return "its 'item_sizes' must name an array";
-    }
-    if (parameter.lifetime && !parameter.lifetime->options.empty() &&
-        !has_role(parameter.lifetime->options, {Role::Array})) {
-      return "its options '" + parameter.lifetime->options + "' are no array";
-    }
-    const std::string owner = parameter.lifetime ? parameter.lifetime->owner : "";
-    if (!owner.empty() && !has_role(owner, {Role::Handle, Role::Result})) {
-      return "its owner '" + owner + "' is neither a handle nor a result";
-    }
-    return check_pair(parameter);
+    const auto is_its_result = [&](const Parameter& each) {
+      return !each.is_given() && each.is_counted_by(parameter.name);
+    };
+    return extent.initial == 0 || std::ranges::any_of(all_, is_its_result)
+               ? ""
+               : "only the count of a result takes an 'initial'";
   }
 
-  std::string check_pair(Parameter& parameter) {
-    std::string& other = parameter.depends_on;
-    switch (parameter.role) {
-      case Role::Callback: {
-        Callback& callback = *parameter.callback;
-        return !callback.takes_user_data() || find_only({Role::UserData}, callback.user_data)
-                   ? ""
-                   : "it needs one 'user_data'";
-      }
-      case Role::UserData:
-        return find_only({Role::Callback}, other) ? "" : "it needs one 'callback'";
-      case Role::ValueSize:
-        return find_only({Role::TypedValue, Role::TypedResult}, other) ? ""
-                                                                       : "it needs one typed value";
-      case Role::InOut: {
-        const auto is_its_result = [&](const Parameter& each) {
-          return !each.is_given() && each.is_counted_by(parameter.name);
-        };
-        return parameter.initial == 0 || std::ranges::any_of(all_, is_its_result)
-                   ? ""
-                   : "only the count of a result takes an 'initial'";
-      }
-      case Role::LentArray:
-        return has_role(other, {Role::Result}) ? "" : "its count is not a result";
-      case Role::TypedResults:
-        return other.empty() || has_role(other, {Role::Array})
-                   ? ""
-                   : "its 'count' must name the array of sizes";
-      case Role::Result:
-        return parameter.count.empty() || (parameter.count.size() == 1 &&
-                                           has_role(parameter.count[0].text, {Role::InOut}))
-                   ? ""
-                   : "its 'count' must name the 'in_out' that holds its size in bytes";
-      default: return "";
-    }
+  [[nodiscard]] std::string check_lifetime(const Lifetime& lifetime) const {
+    if (!lifetime.options.empty() && !is_list(named(lifetime.options)))
+      return "its options '" + lifetime.options + "' are no array";
+    const Parameter& owner = named(lifetime.owner);
+    return lifetime.owner.empty() || owner.is_a(Plain::kHandle) || owner.is_result()
+               ? ""
+               : "its owner '" + lifetime.owner + "' is neither a handle nor a result";
   }
 
-  static std::vector<std::string> size_arguments(const Parameter& parameter) {
-    return parameter.size_query ? parameter.size_query->arguments : std::vector<std::string>();
+  // Each finds or checks the parameters that a shape goes with.
+
+  template <typename Alone>
+  std::string pair(const Parameter& /*parameter*/, Alone& /*shape*/) const {
+    return "";
   }
 
-  // The checks above admit only dependencies on simpler roles, so there is no cycle.
+  std::string pair(const Parameter& parameter, shape::One& /*one*/) const {
+    const Count& count = parameter.extent.count;
+    return !parameter.is_result() || count.empty() ||
+                   (count.size() == 1 && is_in_out(named(count[0].text)))
+               ? ""
+               : "its 'count' must name the 'in_out' that holds its size in bytes";
+  }
+
+  std::string pair(const Parameter& /*parameter*/, shape::Many& many) const {
+    return many.item_sizes.empty() || is_list(named(many.item_sizes))
+               ? ""
+               : "its 'item_sizes' must name an array";
+  }
+
+  std::string pair(const Parameter& /*parameter*/, shape::Typed& typed) const {
+    if (!named(typed.key).is_a(Plain::kEnum) && !is_list(named(typed.key)))
+      return "its attribute '" + typed.key + "' is not an argument";
+    return typed.sizes.empty() || is_list(named(typed.sizes))
+               ? ""
+               : "its 'count' must name the array of sizes";
+  }
+
+  std::string pair(const Parameter& /*parameter*/, Callback& callback) const {
+    const auto fits = [](const Parameter& each) { return each.is<shape::UserData>(); };
+    return !callback.takes_user_data() || find_only(fits, callback.user_data)
+               ? ""
+               : "it needs one 'user_data'";
+  }
+
+  std::string pair(const Parameter& /*parameter*/, shape::UserData& data) const {
+    const auto fits = [](const Parameter& each) { return each.is<Callback>(); };
+    return find_only(fits, data.callback) ? "" : "it needs one 'callback'";
+  }
+
+  std::string pair(const Parameter& /*parameter*/, shape::Supplied& supplied) const {
+    const auto fits = [](const Parameter& each) {
+      const auto* typed = each.as<shape::Typed>();
+      return typed != nullptr && typed->form == shape::Typed::kOne;
+    };
+    return supplied.value || find_only(fits, supplied.size_of) ? "" : "it needs one typed value";
+  }
+
+  // The checks above admit only dependencies on simpler shapes, so there is no cycle.
   void visit(size_t index) {
     if (std::ranges::find(function_.order, index) != function_.order.end()) return;
-    const Parameter& parameter = all_[index];
-    std::vector<std::string> needs = size_arguments(parameter);
-    if (parameter.role != Role::Struct)
-      std::ranges::copy(named_in_formulas(parameter), std::back_inserter(needs));
-    if (parameter.selector) needs.push_back(parameter.selector->key);
-    needs.push_back(parameter.depends_on);
-    if (parameter.lifetime && parameter.lifetime->until.empty()) {
-      needs.push_back(parameter.lifetime->owner);
-    }
-    for (const std::string& name : needs) {
-      if (!name.empty()) visit(index_of(name));
-    }
+    for (const std::string& name : all_[index].needs()) visit(index_of(name));
     function_.order.push_back(index);
   }
 

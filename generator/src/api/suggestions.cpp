@@ -38,7 +38,7 @@ std::string suggest_rule(const Context& context, const Api& api, const bindgen::
   for (const Role role : {Role::Result, Role::InOut, Role::StructPointer, Role::ByValue,
                           Role::TextResult, Role::ArrayResult, Role::Array, Role::Tensor}) {
     const bool needs_count =
-        info_of(role).shape == Shape::Text || info_of(role).shape == Shape::Many;
+        role == Role::TextResult || role == Role::ArrayResult || role == Role::Array;
     const bool writes = info_of(role).direction != Direction::In;
     const Type& type = function.parameters[index].type;
     if (!type.is(Type::Kind::Pointer) || (writes && type.target().is_const)) continue;
@@ -60,8 +60,7 @@ void merge_suggestions(Context& context, const Api& api) {
       decided;  // By type: names that a pattern must spare.
   for (const Function& function : api.functions) {
     for (const Parameter& parameter : function.parameters) {
-      if (parameter.role == Role::Undecided ||
-          (parameter.role == Role::Address && parameter.count.empty()))
+      if (parameter.is_undecided() || (parameter.is_address() && parameter.extent.count.empty()))
         continue;
       decided[context.compact_spelling(parameter.type)].insert(parameter.name);
     }

@@ -30,8 +30,7 @@ struct nlohmann::adl_serializer<bindgen::surface::Step> {
 
 namespace bindgen {
 
-static void to_json(nlohmann::json& out, Role role) { out = name_of(role); }
-
+BINDGEN_JSON_ENUM(Direction, "in in_out out hidden")
 BINDGEN_JSON_ENUM(ParameterRule::Place, "any host device")
 BINDGEN_JSON_ENUM(ClassRule::Holds, "Own Number Stream DeviceMemory")
 
@@ -58,24 +57,54 @@ BINDGEN_JSON_ENUM(Function::State, "bound undecided skipped")
 BINDGEN_JSON_ENUM(Function::Returns, "status value bare nothing count")
 BINDGEN_JSON_ENUM(Value::Shape, "Scalar List Text Buffer Pointer")
 
-BINDGEN_JSON(Source, rule, evidence)
 BINDGEN_JSON(Term, kind, text)
 BINDGEN_JSON(SizeQuery, function, arguments)
-BINDGEN_JSON(Selector, key, table)
 BINDGEN_JSON(Lifetime, kind, owner, until)
 BINDGEN_JSON(CallbackArgument, form)
 BINDGEN_JSON(Callback, arguments, holds_gil, user_data)
 BINDGEN_JSON(Element, code, bits)
 BINDGEN_JSON(ElementChoice, formula, table)
-BINDGEN_JSON(Operand, element, typed_by, stride, on_device, count_text)
-BINDGEN_JSON(Parameter, name, operand, c_type, role, source, doc, element_size, count, size_query, selector,
-             lifetime, callback, depends_on, takes, gives, value, initial, optional, never_null,
-             diagnostic, accepts_address, returned, item_sizes, place, is_written)
+BINDGEN_JSON(Extent, count, size_query, told_by, initial)
+
+namespace shape {
+
+template <typename Bare>
+requires std::is_same_v<Bare, Plain> || std::is_same_v<Bare, Struct> ||
+    std::is_same_v<Bare, Text> || std::is_same_v<Bare, Bytes> ||
+    std::is_same_v<Bare, KernelArguments>
+static void to_json(nlohmann::json& out, const Bare& /*shape*/) { out = nlohmann::json::object(); }
+
+BINDGEN_JSON(One, takes, gives, diagnostic)
+BINDGEN_JSON(Many, takes, never_null, item_sizes)
+BINDGEN_JSON(Operand, is_table, element, typed_by, stride, on_device, count_text)
+BINDGEN_JSON(Typed, key, table, sizes)
+BINDGEN_JSON(UserData, callback)
+BINDGEN_JSON(Supplied, value, size_of)
+
+}  // namespace shape
+
+static void to_json(nlohmann::json& out, const Parameter& each) {
+  out = each.extent;
+  out.update({{"name", each.name},
+              {"c_type", each.c_type},
+              {"element_size", each.element.value_or(each.type).size},
+              {"doc", each.doc},
+              {"role", each.role},
+              {"evidence", each.source.evidence},
+              {"direction", each.direction},
+              {"place", each.place},
+              {"lifetime", each.lifetime},
+              {"optional", each.optional},
+              {"is_written", each.is_written},
+              {"needs", each.needs()}});
+  std::visit([&](const auto& shape) { out["shape"] = shape; }, each.shape);
+}
+
 BINDGEN_JSON(Kept, until, parameter, releases, lends)
 BINDGEN_JSON(Memory, owners, stream)
 BINDGEN_JSON(Function, name, memory, symbol, declared_name, per_thread_symbol, c_type, result_size,
-             compiled_in, from_shared, is_hidden, keep_gil, deprecated, state, reason, returns,
-             denial, status_is_value, parameters, order, kept)
+             compiled_in, from_shared, is_hidden, deprecated, state, reason, returns, denial,
+             status_is_value, parameters, order, kept)
 BINDGEN_JSON(Value, enumerator, key, shape, capacity, count_key, written)
 BINDGEN_JSON(Layout, name, c_type, parent, parent_field, size, alignment, offsets)
 BINDGEN_JSON(Finding, location, subject, problem, rule)
@@ -123,10 +152,11 @@ BINDGEN_JSON(ValueTable, name, enumeration, values)
 BINDGEN_JSON(CallbackArgument, form, codec)
 BINDGEN_JSON(CallbackType, name, lifetime, holds_gil, arguments, result)
 BINDGEN_JSON(Exception, name, base, status, doc)
-BINDGEN_JSON(Argument, name, aliases, parameter, field, owner, accepts, default_value, codec, doc)
+BINDGEN_JSON(Argument, name, accepts_address, aliases, parameter, field, owner, accepts,
+             default_value, codec, doc)
 BINDGEN_JSON(Result, name, parameter, returns, doc)
-BINDGEN_JSON(Function, name, python_name, aliases, deprecated, arguments, results, annotation,
-             raises, summary, details, wrapper, steps)
+BINDGEN_JSON(Function, name, python_name, aliases, deprecated, keep_gil, arguments, results,
+             annotation, raises, summary, details, wrapper, steps)
 BINDGEN_JSON(Attribute, name, maker, descriptor, alias_of)
 BINDGEN_JSON(Raising, table, message, no_library, no_function, detail, detail_keyword, detail_enum,
              detail_message)
@@ -137,8 +167,8 @@ BINDGEN_JSON(Surface, module, style, status_enum, describe, raising, checks_argu
 
 }  // namespace surface
 
-BINDGEN_JSON(Plan, library, api, description, cython, surfaces, undecided, unbound, passed_over, cpp_spellings,
-             likely_status, rule_files, unused_rules)
+BINDGEN_JSON(Plan, library, api, description, cython, surfaces, undecided, unbound, passed_over,
+             cpp_spellings, likely_status, rule_files, unused_rules)
 
 // Header comments need not be UTF-8.
 static std::string dump(const nlohmann::json& value) {

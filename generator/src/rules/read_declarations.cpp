@@ -78,7 +78,7 @@ void read(Table& table, ParameterRule& rule) {
   std::vector<std::string> roles(kRoles.size());
   std::ranges::transform(kRoles, roles.begin(), &RoleInfo::name);
   read_choice(table, "role", roles, rule.role);
-  if (info_of(rule.role).shape == Shape::Operand) {
+  if (rule.role == Role::Tensor || rule.role == Role::Scalar) {
     rule.extent = read_formulas(table, "count");
   } else {
     rule.count = table.literal("count", Form::Text);

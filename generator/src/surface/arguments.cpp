@@ -24,11 +24,12 @@ const ArgumentRule& Wrapper::rule_of(const api::Parameter& parameter) const {
 }
 
 const api::Parameter* Wrapper::measured_list(const api::Parameter& parameter) const {
-  const bool is_number = parameter.role == Role::Number || parameter.role == Role::Handle;
+  const bool is_number =
+      parameter.is_a(shape::Plain::kNumber) || parameter.is_a(shape::Plain::kHandle);
   if (!view.hides_counts() || !is_number || rule_of(parameter).shown) return nullptr;
   const api::Parameter* found = nullptr;
   for (const api::Parameter& list : c.parameters) {
-    if (!list.is_counted_by(parameter.name) || list.shape() != Shape::Many || !list.is_given())
+    if (!list.is_counted_by(parameter.name) || !list.is<shape::Many>() || !list.is_given())
       continue;
     if (found == nullptr || (found->optional && !list.optional)) found = &list;
   }
@@ -40,16 +41,15 @@ bool Wrapper::is_hidden_count(const api::Parameter& parameter) const {
   if (!rule.value.empty() || !rule.told_by.empty() || measured_list(parameter) != nullptr) {
     return true;
   }
-  return view.hides_counts() && !rule.shown && parameter.role == Role::InOut &&
+  return view.hides_counts() && !rule.shown && parameter.is<shape::One>(Direction::InOut) &&
          std::ranges::any_of(c.parameters, [&](const api::Parameter& other) {
-           return other.is_counted_by(parameter.name) &&
-                  (other.role == Role::ArrayResult || other.role == Role::TextResult ||
-                   other.role == Role::Result);
+           return other.is_counted_by(parameter.name) && other.direction == Direction::Out &&
+                  !other.is<shape::Typed>();
          });
 }
 
 bool Wrapper::is_fetched(const api::Parameter& parameter) const {
-  return view.hides_counts() && parameter.role == Role::OutputBuffer;
+  return view.hides_counts() && parameter.is<shape::Bytes>(Direction::InOut);
 }
 
 bool Wrapper::is_argument(const api::Parameter& parameter) const {
@@ -59,7 +59,7 @@ bool Wrapper::is_argument(const api::Parameter& parameter) const {
 size_t Wrapper::position_of(const api::Parameter& parameter) const {
   size_t position = 0;
   for (const api::Parameter* other = c.parameters.data(); other != &parameter; ++other) {
-    position += other->is_given() ? (is_argument(*other) ? 1 : 0) : other->takes.size();
+    position += other->is_given() ? (is_argument(*other) ? 1 : 0) : other->taken_fields().size();
   }
   return position;
 }
@@ -68,10 +68,9 @@ size_t Wrapper::position_of(const api::Parameter& parameter) const {
 std::string Wrapper::default_of(const api::Parameter& parameter) const {
   const bool is_among_last = std::all_of(
       &parameter, c.parameters.data() + c.parameters.size(), [&](const api::Parameter& later) {
-        const bool is_only_a_result =
-            later.role == Role::Scalar && later.is_written && later.optional;
+        const bool is_only_a_result = later.is<shape::Operand>(Direction::InOut) && later.optional;
         return is_argument(later) ? rule_of(later).optional || is_only_a_result
-                                  : later.takes.empty();
+                                  : later.taken_fields().empty();
       });
   if (!is_among_last) return "";
   return view.model.resolve(parameter.type).is(Type::Kind::Pointer) ? "None" : "0";
@@ -94,7 +93,7 @@ Code Wrapper::call_of(const api::Function& callee, std::vector<Code> arguments) 
   Code call = (is_queued  ? "call_queued"
                : is_count ? "call_for_count"
                           : "call") +
-              Code(callee.keep_gil ? "<Gil::Keep>(" : "(") + join(arguments, ", ") + ")";
+              Code(keeps_gil(callee) ? "<Gil::Keep>(" : "(") + join(arguments, ", ") + ")";
   if (callee.returns != Returns::Status || !view.api.detail) return call;
   const StatusParts& parts = *view.context.rules.library.status_parts;
   const std::string member = ", &" + view.api.returned.name + "::";

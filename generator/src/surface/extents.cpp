@@ -14,21 +14,23 @@ Code PartPlanner::extent(const Term& term) const {
     return "Extent::of(" + variable_of(term.text.substr(0, dot)) + ".get()" +
            term.text.substr(dot) + ")";
   const api::Parameter& counter = other(term.text);
-  if (counter.role == Role::Address) {
+  if (counter.is_address()) {
     const Type number = without_const(view_.model.resolve(counter.type).target());
     return "Extent::of(" + variable_of(term.text) + ".pointee<" + view_.model.spell(number) +
            ">())";
   }
-  if (counter.role == Role::Constant) return "Extent::of(" + std::to_string(counter.value) + ")";
+  if (const auto* supplied = counter.as<shape::Supplied>())
+    return "Extent::of(" + std::to_string(supplied->value.value_or(0)) + ")";
   return "Extent::of(" + variable_of(term.text) +
-         (counter.role == Role::InOut ? ".value())" : ".get())");
+         (counter.is<shape::One>() ? ".value())" : ".get())");
 }
 
 Code PartPlanner::count() const {
-  if (c_.size_query) return "Count(Extent::of(" + size() + ".value()), \"the library's count\")";
+  if (c_.extent.size_query)
+    return "Count(Extent::of(" + size() + ".value()), \"the library's count\")";
   Code value;
   Names written;
-  for (const Term& term : c_.count) {
+  for (const Term& term : c_.extent.count) {
     value += extent(term);
     const bool is_name = term.kind == Term::Kind::Parameter && !contains(term.text, ".");
     const api::Parameter* list = is_name ? wrapper_.measured_list(other(term.text)) : nullptr;
@@ -42,9 +44,10 @@ Code PartPlanner::count() const {
 
 // The room that grows until the library is content, if this parameter has such a count.
 std::optional<Code> PartPlanner::room() const {
-  if (c_.count.size() != 1 || c_.count[0].kind != Term::Kind::Parameter) return std::nullopt;
-  const api::Parameter& counter = other(c_.count[0].text);
-  if (counter.role != Role::InOut || !wrapper_.is_hidden_count(counter)) return std::nullopt;
+  if (c_.extent.count.size() != 1 || c_.extent.count[0].kind != Term::Kind::Parameter)
+    return std::nullopt;
+  const api::Parameter& counter = other(c_.extent.count[0].text);
+  if (!counter.is<shape::One>() || !wrapper_.is_hidden_count(counter)) return std::nullopt;
   return variable_of(counter.name);
 }
 
@@ -54,17 +57,17 @@ bool PartPlanner::is_measured() const {
     return term.kind == Term::Kind::Parameter &&
            wrapper_.measured_list(other(term.text)) != nullptr;
   };
-  return std::ranges::any_of(c_.count, is_length);
+  return std::ranges::any_of(c_.extent.count, is_length);
 }
 
 void PartPlanner::hidden_count() {
   const ArgumentRule& rule = wrapper_.rule_of(c_);
   if (!rule.value.empty() || !rule.told_by.empty()) return told_count(rule);
-  if (c_.role == Role::InOut) {
+  if (c_.is<shape::One>()) {
     part_.again = own_ + ".wants_more(status)";
     convert(of("Room"), {too_small()});
-    const std::string first = std::to_string(c_.initial);
-    if (c_.initial != 0)
+    const std::string first = std::to_string(c_.extent.initial);
+    if (c_.extent.initial != 0)
       invoke(own_, "start_at", {"Count(Extent{" + first + "}, \"" + first + "\")"});
     return;
   }
@@ -77,7 +80,7 @@ void PartPlanner::told_count(const ArgumentRule& rule) {
   const auto require = [&](bool condition, const std::string& problem) {
     if (!condition) throw Error(rule.location, "'" + c_.name + "' of " + wrapper_.c.name + problem);
   };
-  require(c_.role == Role::Number && view_.context.is_integer(c_.type), " is no integer");
+  require(c_.is_a(shape::Plain::kNumber) && view_.context.is_integer(c_.type), " is no integer");
   const std::optional<int64_t> value =
       rule.value.empty() ? 0 : view_.context.find_integer(rule.value);
   require(value.has_value(), " cannot be '" + rule.value + "', which is no macro or enumerator");
@@ -90,7 +93,7 @@ void PartPlanner::told_count(const ArgumentRule& rule) {
   std::vector<Code> arguments;
   for (const api::Parameter& wanted : teller->parameters) {
     const auto same = std::ranges::find_if(wrapper_.c.parameters, [&](const api::Parameter& each) {
-      return each.role == Role::Handle && each.c_type == wanted.c_type;
+      return each.is_a(shape::Plain::kHandle) && each.c_type == wanted.c_type;
     });
     const bool is_count = wanted.c_type == c_.c_type + "*";
     require(is_count || same != wrapper_.c.parameters.end(), misfit);
@@ -107,9 +110,9 @@ void PartPlanner::stop_unless(const Code& status) {
 }
 
 void PartPlanner::ask_for_size() {
-  if (!c_.size_query) return;
-  std::vector<Code> arguments{"fn_" + c_.size_query->function};
-  for (const std::string& name : c_.size_query->arguments) {
+  if (!c_.extent.size_query) return;
+  std::vector<Code> arguments{"fn_" + c_.extent.size_query->function};
+  for (const std::string& name : c_.extent.size_query->arguments) {
     arguments.push_back(name.empty() ? "nullptr" : variable_of(name) + ".get()");
   }
   part_.convert.emplace_back(Convert{"SizeQuery", size(), arguments});

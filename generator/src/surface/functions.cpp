@@ -32,6 +32,7 @@ class FunctionPlanner {
               .python_name = names[0],
               .aliases = {names.begin() + 1, names.end()},
               .deprecated = c_.deprecated,
+              .keep_gil = keeps_gil(c_),
               .raises = can_fail() ? split(view_.rule.exception, '.').back() : "",
               .summary = declaration.doc.summary,
               .details = declaration.doc.details,
@@ -107,8 +108,9 @@ class FunctionPlanner {
     if (std::ranges::any_of(c_.parameters, [&](const api::Parameter& each) {
           return !wrapper_.rule_of(each).told_by.empty();
         })) {
-      first(
-          [](const api::Parameter& each) { return each.role == Role::Handle && each.is_plain(); });
+      first([](const api::Parameter& each) {
+        return each.is_a(shape::Plain::kHandle) && each.is_plain();
+      });
     }
     if (!wrapper_.questions.empty()) {
       convert(first(std::mem_fn(&api::Parameter::is_plain)));
@@ -197,11 +199,11 @@ class FunctionPlanner {
         std::ranges::find(view_.api.functions, c_.explained_by, &api::Function::name);
     if (found == view_.api.functions.end() || found->parameters.size() != 2 ||
         c_.parameters.empty() || found->parameters[0].c_type != c_.parameters[0].c_type ||
-        !found->parameters[1].size_query) {
+        !found->parameters[1].extent.size_query) {
       refuse("cannot be explained by '" + c_.explained_by +
              "', which must take its first parameter and return a log");
     }
-    const Code log = "fetch_log(fn_" + found->parameters[1].size_query->function + ", fn_" +
+    const Code log = "fetch_log(fn_" + found->parameters[1].extent.size_query->function + ", fn_" +
                      found->name + ", " + parts_[0].pass + ")";
     plan().steps.emplace_back(Return{"args.fail_with_log", {"status", log}, "status != 0"});
   }
@@ -234,7 +236,9 @@ class FunctionPlanner {
     std::vector<Result>& results = plan().results;
     if (returns_status()) {
       const bool may_be_none = std::ranges::any_of(results, [&](const Result& result) {
-        return !result.parameter.empty() && !c_.parameter(result.parameter).diagnostic;
+        if (result.parameter.empty()) return false;
+        const auto* one = c_.parameter(result.parameter).as<shape::One>();
+        return one == nullptr || !one->diagnostic;
       });
       results.insert(results.begin(),
                      {"status", "", view_.plan.status_enum,

@@ -8,10 +8,12 @@ MemorySteps plan_memory(Wrapper& wrapper) {
   using enum MemoryRule::Use;
   if (!wrapper.c.memory) return {};
   const api::Memory& memory = *wrapper.c.memory;
+  if (wrapper.plan.keep_gil && memory.use != Result)
+    throw Error(memory.rule, wrapper.c.name + " must release the GIL, to have this 'use'");
   wrapper.view.plan.uses_driver = true;
   std::vector<Code> keys;
   for (const std::string& name : memory.owners) {
-    const bool is_result = wrapper.c.parameter(name).role == Role::Result;
+    const bool is_result = wrapper.c.parameter(name).is_result();
     keys.push_back("key_of(" + name + (is_result ? "_.value())" : "_.get())"));
   }
   const auto expect = [](std::vector<Code> arguments) {

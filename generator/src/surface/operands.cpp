@@ -36,8 +36,7 @@ Code Wrapper::evaluate(const api::Count& formula) {
   return variable;
 }
 
-Code PartPlanner::operand_use() {
-  const api::Operand& operand = *c_.operand;
+Code PartPlanner::operand_use(const shape::Operand& operand) {
   const auto chosen = [&](const api::ElementChoice& choice) {
     return "element_for(elements_" + choice.table + ", " + wrapper_.evaluate(choice.formula) + ")";
   };
@@ -47,7 +46,7 @@ Code PartPlanner::operand_use() {
   if (operand.complex_with)
     element = "complex_like(" + element + ", " + chosen(*operand.complex_with) + ")";
   const Code on_device = operand.on_device.empty()
-                             ? flag(c_.role == Role::Tensor)
+                             ? flag(!operand.is_scalar)
                              : "bool(" + wrapper_.evaluate(operand.on_device) + ")";
   return options({{"element", element},
                   {"stride", operand.stride.empty() ? "" : wrapper_.evaluate(operand.stride)},
@@ -57,23 +56,22 @@ Code PartPlanner::operand_use() {
                   {"is_table", flag(operand.is_table)}});
 }
 
-void PartPlanner::operand() {
+void PartPlanner::add(const shape::Operand& operand) {
   view_.plan.uses_driver = true;
-  const bool is_scalar = c_.role == Role::Scalar;
+  const bool is_scalar = operand.is_scalar;
   const std::string number =
-      c_.operand->typed_by || c_.operand->element.code == api::Element::kComplex ? "complex"
-                                                                                 : "float";
-  std::string accepts = !is_scalar         ? "Tensor | Address"
-                        : c_.count.empty() ? number
-                                           : "Sequence[" + number + "]";
-  if (is_scalar && !c_.operand->on_device.empty()) accepts += " | Tensor";
+      operand.typed_by || operand.element.code == api::Element::kComplex ? "complex" : "float";
+  std::string accepts = !is_scalar                ? "Tensor | Address"
+                        : c_.extent.count.empty() ? number
+                                                  : "Sequence[" + number + "]";
+  if (is_scalar && !operand.on_device.empty()) accepts += " | Tensor";
   if (is_scalar && c_.optional) accepts += " | None";
-  std::vector<Code> arguments{take({}, accepts), "args", operand_use()};
-  if (!c_.count.empty())
-    arguments.push_back("Count(" + wrapper_.evaluate(c_.count) + ", \"" +
-                        join(split(c_.operand->count_text, '\n'), " ") + "\")");
+  std::vector<Code> arguments{take({}, accepts), "args", operand_use(operand)};
+  if (!c_.extent.count.empty())
+    arguments.push_back("Count(" + wrapper_.evaluate(c_.extent.count) + ", \"" +
+                        join(split(operand.count_text, '\n'), " ") + "\")");
   convert(is_scalar ? "const ScalarOperand" : "const TensorOperand", arguments);
-  if (c_.direction() == Direction::InOut) give("Any");
+  if (c_.direction == Direction::InOut) give("Any");
 }
 
 }  // namespace bindgen::surface

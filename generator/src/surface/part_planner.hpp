@@ -1,4 +1,4 @@
-// Turns one parameter's role into steps, arguments and results, as the style has them.
+// Turns one parameter into steps, arguments and results, as the style has them.
 #pragma once
 
 #include "base/text.hpp"
@@ -25,36 +25,39 @@ class PartPlanner {
   // Known only at run time, so that surfaces which differ in this alone share a wrapper.
   static constexpr const char* kChecks = "args.checks()";
 
-  // One method for each role that needs more than a line: roles.cpp.
-  void plan_role();
+  // One for each shape. It chooses among the methods below by the direction: roles.cpp.
+  void add(const shape::Plain& plain);
+  void add(const shape::Struct& value);
+  void add(const shape::One& one);
+  void add(const shape::Many& many);
+  void add(const shape::Text& text);
+  void add(const shape::Bytes& bytes);
+  void add(const shape::KernelArguments& arguments);
+  void add(const shape::Typed& typed);
+  void add(const shape::Callback& callback);
+  void add(const shape::UserData& data);
+  void add(const shape::Supplied& supplied);
+
   void keep();
-  void supply(const Code& number);
   void require_plain_alignment() const;
   void enumerator();
   void handle();
-  void struct_value();
   [[nodiscard]] Code memory_use() const;
-  void text();
-  void address();
-  void output_buffer();
+  void output_buffer(bool is_text);
   void struct_pointer();
   void reference();
   void by_value();
-  void array();
-  void callback();
+  void array(const shape::Many& many);
   void in_out();
-  void result();
-  void text_result();
+  void result(const shape::One& one);
+  void text_result(bool is_text);
   void array_result();
   void lent_array();
-  void typed_result();
-  void typed_value();
-  void value_size();
-  void union_result();
+  void typed_result(const shape::Typed& typed, std::vector<Code> arguments);
 
   // Tensors and scalars: operands.cpp.
-  void operand();
-  [[nodiscard]] Code operand_use();
+  void add(const shape::Operand& operand);
+  [[nodiscard]] Code operand_use(const shape::Operand& operand);
 
   // How many items an array has: extents.cpp.
   [[nodiscard]] Code extent(const Term& term) const;
@@ -73,7 +76,7 @@ class PartPlanner {
   [[nodiscard]] bool needs_filling() const;
   void open_record();
   void fill_lists();
-  void request();
+  void request(const shape::One& one);
   void batch();
 
   // The words that the roles below are written in.
@@ -84,8 +87,11 @@ class PartPlanner {
   [[nodiscard]] bool is_record() const { return codec_.kind == CodecKind::Record; }
   [[nodiscard]] bool is_strict() const { return view_.choices.buffers == Choices::Buffers::Strict; }
   [[nodiscard]] Code descriptor() const { return "class_" + codec_.name; }
-  [[nodiscard]] Code table() const { return "values_" + c_.selector->table; }
-  [[nodiscard]] Code key() const { return variable_of(c_.selector->key); }
+  // The keys of its rule that are about Python, and so no part of the C API.
+  [[nodiscard]] const ParameterRule& choices() const {
+    static const ParameterRule kNone;
+    return c_.source.rule != nullptr ? *c_.source.rule : kNone;
+  }
   [[nodiscard]] Code size() const { return c_.name + "_size"; }
   [[nodiscard]] Code too_small() const { return std::to_string(view_.api.too_small.value_or(0)); }
   [[nodiscard]] const api::Parameter& other(const std::string& name) const {
@@ -130,6 +136,7 @@ class PartPlanner {
   Code take(const std::optional<Codec>& codec, const std::string& accepts = "") {
     Argument& argument = add_argument(c_.name, accepts.empty() ? codec->accepts : accepts, c_.doc);
     argument.codec = codec;
+    argument.accepts_address = choices().accepts_address;
     argument.default_value = wrapper_.default_of(c_);
     return wrapper_.argument_of(c_);
   }
@@ -141,10 +148,10 @@ class PartPlanner {
 
   void require(bool condition, const std::string& choice) const {
     if (condition) return;
-    throw Error(c_.source.rule.value_or(wrapper_.c.declaration->location),
-                "'" + c_.name + "' of " + wrapper_.c.name + " needs " + choice +
-                    ", which the style '" + view_.plan.style + "' of " + view_.plan.module +
-                    " lacks");
+    throw Error(
+        c_.source.rule != nullptr ? c_.source.rule->location : wrapper_.c.declaration->location,
+        "'" + c_.name + "' of " + wrapper_.c.name + " needs " + choice + ", which the style '" +
+            view_.plan.style + "' of " + view_.plan.module + " lacks");
   }
 
   static std::string variable_of(const std::string& parameter) { return parameter + "_"; }

@@ -18,17 +18,18 @@ Code PartPlanner::index_of(const std::string& name) const {
 
 // Whether a struct that the library writes must first be given room for its lists.
 bool PartPlanner::needs_filling() const {
-  if (codec_.kind != CodecKind::Struct || c_.diagnostic) return false;
+  if (codec_.kind != CodecKind::Struct) return false;
   return std::ranges::count(fields(), name_of(FieldRole::FilledList), &Field::role) != 0;
 }
 
 void PartPlanner::open_record() {
-  require(c_.count.empty() || room(), "counts = \"hidden\"");
+  const Names takes = c_.taken_fields();
+  require(c_.extent.count.empty() || room(), "counts = \"hidden\"");
   std::vector<Code> arguments{descriptor()};
   if (room()) arguments.push_back(*room());
   convert(room() ? "GrowingStruct" : "Request", arguments);
   size_t position = wrapper_.position_of(c_);
-  for (const std::string& name : c_.takes) {
+  for (const std::string& name : takes) {
     const Field& taken = field(name);
     Argument& argument = add_argument(name, taken.accepts, taken.doc);
     argument.field = name;
@@ -41,7 +42,7 @@ void PartPlanner::open_record() {
     invoke(own_, argument.default_value == "None" ? "set_unless_none" : "set",
            {index_of(name), "args[" + std::to_string(position++) + "]"});
   }
-  if (!c_.takes.empty()) invoke(own_, "check", {"args"});
+  if (!takes.empty()) invoke(own_, "check", {"args"});
   fill_lists();
 }
 
@@ -49,7 +50,8 @@ void PartPlanner::fill_lists() {
   Names agains;
   for (const api::Field& list : view_.api.fields.at(view_.model.resolve(*c_.element).name)) {
     const std::string& name = list.declaration->name;
-    if (list.role != FieldRole::FilledList || std::ranges::count(c_.takes, name) != 0) continue;
+    if (list.role != FieldRole::FilledList || std::ranges::count(c_.taken_fields(), name) != 0)
+      continue;
     if (list.room != nullptr) {
       const std::string argument = view_.names.parameter(wrapper_.c.name, list.room->name)[0];
       invoke(own_, "make_room", {index_of(name), index_of(list.room->name), '"' + argument + '"'});
@@ -61,9 +63,9 @@ void PartPlanner::fill_lists() {
   part_.again = join(agains, " | ");
 }
 
-void PartPlanner::request() {
+void PartPlanner::request(const shape::One& one) {
   open_record();
-  for (const std::string& name : c_.gives) {
+  for (const std::string& name : one.gives) {
     const Field& given = field(name);
     const bool is_records = given.show == "show_array_like" && given.length == 0;
     wrapper_.plan.results.push_back(
@@ -75,16 +77,16 @@ void PartPlanner::request() {
 void PartPlanner::batch() {
   require(is_record(), "structs = \"records\"");
   Names taken;
-  for (const std::string& name : c_.takes) taken.push_back(index_of(name));
+  for (const std::string& name : c_.taken_fields()) taken.push_back(index_of(name));
   const std::string item = codec_.name + (taken.empty() ? "" : " | Integer | Sequence[Integer]");
-  const bool takes_address = c_.accepts_address && !is_measured();
+  const bool takes_address = choices().accepts_address && !is_measured();
   const std::string accepts =
       codec_.name + " | Sequence[" + item + (takes_address ? "] | int | None" : "] | None");
   convert("Batch", {take(codec_, accepts), descriptor(), count(), "{" + join(taken, ", ") + "}",
                     takes_address ? "true" : "false"});
   inspect();
-  if (c_.role == Role::Batch) part_.condition = own_ + ".size() != 0";
-  if (c_.returned) give(codec_.name);
+  if (c_.direction == Direction::InOut) part_.condition = own_ + ".size() != 0";
+  if (choices().returned) give(codec_.name);
 }
 
 }  // namespace bindgen::surface

@@ -1,4 +1,4 @@
-// The steps of each role.
+// The steps of each shape, in each of its directions.
 
 #include <algorithm>
 
@@ -9,7 +9,8 @@ namespace bindgen::surface {
 
 Part PartPlanner::run() && {
   part_.pass = own_ + ".get()";
-  if (c_.element && !c_.type.target().is(Type::Kind::Void) && c_.role != Role::LentArray &&
+  const auto* many = c_.as<shape::Many>();
+  if (c_.element && !c_.type.target().is(Type::Kind::Void) && (many == nullptr || !many->is_lent) &&
       element_ != view_.model.spell(without_const(c_.type.target()))) {
     part_.pass = "AnyPointer{" + part_.pass + "}";
   }
@@ -17,7 +18,7 @@ Part PartPlanner::run() && {
   if (wrapper_.is_hidden_count(c_)) {
     hidden_count();
   } else {
-    plan_role();
+    std::visit([&](const auto& shape) { add(shape); }, c_.shape);
   }
   if (c_.lifetime && !c_.lifetime->until.empty()) keep();
   return std::move(part_);
@@ -30,8 +31,9 @@ void PartPlanner::keep() {
     condition += " && " + variable_of(lifetime.options) + ".contains(" +
                  std::to_string(lifetime.option) + ")";
   }
-  const Code slot =
-      c_.role == Role::TypedValue ? key() + ".bits()" : std::to_string(identity_of(lifetime.slot));
+  const auto* typed = c_.as<shape::Typed>(Direction::In);
+  const Code slot = typed != nullptr ? variable_of(typed->key) + ".bits()"
+                                     : std::to_string(identity_of(lifetime.slot));
   part_.keep.emplace_back(
       Invoke{"kept_until_" + lifetime.until,
              "keep",
@@ -39,59 +41,57 @@ void PartPlanner::keep() {
              condition});
 }
 
-void PartPlanner::plan_role() {
-  switch (c_.role) {
-    case Role::Number: return convert(of("const Number"), {take(codec_), kChecks});
-    case Role::Bits: return convert(of("const Bits"), {take(codec_)});
-    case Role::Enum: return enumerator();
-    case Role::Handle: return handle();
-    case Role::Struct: return struct_value();
-    case Role::Text: return text();
-    case Role::Callback: return callback();
-    case Role::Address:
-    case Role::Undecided: return address();
-    case Role::StructPointer: return struct_pointer();
-    case Role::Reference: return reference();
-    case Role::ByValue: return by_value();
-    case Role::Array: return is_record() ? batch() : array();
-    case Role::Batch: return batch();
-    case Role::KernelArguments:
-      return convert("const KernelArguments", {take({}, "KernelArguments"), "args"});
-    case Role::UserData:
-      return convert("const UserData", {take({}, "object"), variable_of(c_.depends_on)});
-    case Role::Tensor:
-    case Role::Scalar: return operand();
-    case Role::TypedValue: return typed_value();
-    case Role::OptionValues:
-      convert("const OptionValues", {take({}, "Sequence[Any] | None"), table(), key()});
-      return finish();
-    case Role::OutputBuffer: return output_buffer();
-    case Role::InOut: return in_out();
-    case Role::Result: return result();
-    case Role::Request: return request();
-    case Role::TextResult: return text_result();
-    case Role::ArrayResult: return array_result();
-    case Role::LentArray: return lent_array();
-    case Role::TypedResult:
-    case Role::TypedResults: return typed_result();
-    case Role::UnionResult: return union_result();
-    case Role::ValueSize: return value_size();
-    case Role::Constant:
-      if (c_.element) return supply(std::to_string(c_.value));
-      part_.pass = "static_cast<" + element_ + ">(" + std::to_string(c_.value) + ")";
+void PartPlanner::add(const shape::Plain& plain) {
+  switch (plain.form) {
+    case shape::Plain::kNumber: return convert(of("const Number"), {take(codec_), kChecks});
+    case shape::Plain::kBits: return convert(of("const Bits"), {take(codec_)});
+    case shape::Plain::kEnum: return enumerator();
+    case shape::Plain::kHandle: return handle();
   }
 }
 
-// A pointer to a number that the binding supplies.
-void PartPlanner::supply(const Code& number) {
-  convert(of("Supplied"), {number});
-  part_.pass = own_ + ".place()";
+void PartPlanner::add(const shape::One& one) {
+  if (one.form == shape::One::kFields) return request(one);
+  if (one.form == shape::One::kStorage)
+    return view_.context.category(*c_.element) == Category::Struct ? struct_pointer() : reference();
+  if (c_.direction == Direction::Out) return result(one);
+  return c_.direction == Direction::InOut ? in_out() : by_value();
 }
 
-void PartPlanner::value_size() {
-  const Code size = variable_of(c_.depends_on) + ".size()";
-  if (c_.element) return supply(size);
-  part_.pass = of("static_cast") + "(" + size + ")";
+void PartPlanner::add(const shape::Many& many) {
+  if (c_.direction == Direction::Out) return many.is_lent ? lent_array() : array_result();
+  return c_.direction == Direction::InOut || is_record() ? batch() : array(many);
+}
+
+void PartPlanner::add(const shape::Typed& typed) {
+  const bool is_plural = typed.form == shape::Typed::kSeveral;
+  std::vector<Code> arguments{"values_" + typed.table,
+                              variable_of(typed.key) + (is_plural ? "" : ".bits()")};
+  if (!c_.is_given()) return typed_result(typed, std::move(arguments));
+  arguments.insert(arguments.begin(), take({}, is_plural ? "Sequence[Any] | None" : "Any"));
+  if (is_plural) {
+    convert("const OptionValues", arguments);
+    return finish();
+  }
+  // One that is kept may be a tensor.
+  if (c_.lifetime) arguments.emplace_back("args");
+  view_.plan.uses_driver |= c_.lifetime.has_value();
+  convert(c_.lifetime ? "const KeptValue" : "const TypedValue", arguments);
+}
+
+void PartPlanner::add(const shape::KernelArguments& /*arguments*/) {
+  convert("const KernelArguments", {take({}, "KernelArguments"), "args"});
+}
+
+void PartPlanner::add(const shape::UserData& data) {
+  convert("const UserData", {take({}, "object"), variable_of(data.callback)});
+}
+
+void PartPlanner::add(const shape::Supplied& supplied) {
+  const Code number =
+      supplied.value ? std::to_string(*supplied.value) : variable_of(supplied.size_of) + ".size()";
+  if (c_.element) convert(of("Supplied"), {number});
+  part_.pass = c_.element ? own_ + ".place()" : of("static_cast") + "(" + number + ")";
 }
 
 // What the caller supplies.
@@ -102,7 +102,8 @@ void PartPlanner::enumerator() {
     arguments.insert(arguments.end(), {"enum_" + codec_.name, kChecks});
   convert(of("const Enum"), arguments);
   for (const api::Parameter& each : wrapper_.c.parameters) {
-    if (each.role != Role::UnionResult || each.selector->key != c_.name) continue;
+    const auto* typed = each.as<shape::Typed>();
+    if (typed == nullptr || typed->form != shape::Typed::kUnion || typed->key != c_.name) continue;
     part_.pass = of("static_cast") + "(" + variable_of(each.name) + ".key())";
   }
 }
@@ -122,7 +123,7 @@ void PartPlanner::handle() {
   } else if (const ClassRule* own = view_.class_rule(c_.type);
              own != nullptr && own->holds == ClassRule::Holds::DeviceMemory) {
     more = {"args", memory_use()};
-    if (view_.checks() && !c_.count.empty()) more.push_back(count());
+    if (view_.checks() && !c_.extent.count.empty()) more.push_back(count());
     if (view_.checks() && c_.place == ParameterRule::Place::Any) accepts += " | Buffer";
   }
   std::vector<Code> arguments{take(codec_, accepts), descriptor(), kChecks};
@@ -130,12 +131,12 @@ void PartPlanner::handle() {
   convert(of("const Handle"), arguments);
 }
 
-void PartPlanner::struct_value() {
+void PartPlanner::add(const shape::Struct& value) {
   convert(of("StructValue"), {take(codec_), descriptor()});
   inspect();
-  if (c_.pointer.empty()) return;
+  if (value.pointer.empty()) return;
   part_.inspect.emplace_back(
-      Invoke{own_, "require_target", {own_ + ".get()." + c_.pointer, count(), kChecks}});
+      Invoke{own_, "require_target", {own_ + ".get()." + value.pointer, count(), kChecks}});
 }
 
 // A handle stands for memory on the device, and a pointer for any, unless a rule says otherwise.
@@ -143,43 +144,47 @@ Code PartPlanner::memory_use() const {
   using enum ParameterRule::Place;
   const ParameterRule::Place place =
       c_.place.value_or(codec_.kind == CodecKind::Cell ? Device : Any);
-  const bool is_sized = c_.role == Role::Array ? !c_.item_sizes.empty() : !c_.count.empty();
-  const bool is_address = c_.role == Role::Address;
-  return "MemoryUse" +
-         options({{"place", place == Any    ? ""
-                            : place == Host ? "Place::Host"
-                                            : "Place::Device"},
-                  {"rows", c_.pitched ? "Rows::Pitched" : ""},
-                  {"is_sized", flag(is_sized)},
-                  {"is_written", flag(c_.is_written)},
-                  {"is_strict", flag(c_.is_written && is_strict())},
-                  {"refuses_null", flag(is_address && is_sized && is_strict() && !c_.optional)},
-                  {"is_copied", flag(c_.is_copied)},
-                  {"is_code", flag(c_.terminated || c_.lifetime)}});
+  const auto* many = c_.as<shape::Many>();
+  const bool is_sized = many != nullptr ? !many->item_sizes.empty() : !c_.extent.count.empty();
+  const shape::Bytes bytes = c_.is<shape::Bytes>() ? *c_.as<shape::Bytes>() : shape::Bytes{};
+  return "MemoryUse" + options({{"place", place == Any    ? ""
+                                          : place == Host ? "Place::Host"
+                                                          : "Place::Device"},
+                                {"rows", c_.extent.pitched ? "Rows::Pitched" : ""},
+                                {"is_sized", flag(is_sized)},
+                                {"is_written", flag(c_.is_written)},
+                                {"is_strict", flag(c_.is_written && is_strict())},
+                                {"refuses_null",
+                                 flag(c_.is_address() && is_sized && is_strict() && !c_.optional)},
+                                {"is_copied", flag(bytes.is_copied)},
+                                {"is_code", flag(bytes.terminated || c_.lifetime)}});
 }
 
-void PartPlanner::text() {
+void PartPlanner::add(const shape::Text& text) {
+  if (!c_.is_given()) return text_result(!text.is_binary);
   if (view_.context.is_wide_text(c_.type))
     return convert("const WideText",
                    {take({}, c_.optional ? "str | None" : "str"), c_.optional ? "true" : "false"});
-  const std::string accepts = c_.accepts_address ? "Text | int" : codec_.accepts;
-  convert("const Text", {take(codec_, accepts + (c_.optional ? " | None" : "")),
-                         "TextOptions" + options({{"accepts_address", flag(c_.accepts_address)},
-                                                  {"optional", flag(c_.optional)}})});
+  const std::string accepts = choices().accepts_address ? "Text | int" : codec_.accepts;
+  convert("const Text",
+          {take(codec_, accepts + (c_.optional ? " | None" : "")),
+           "TextOptions" + options({{"accepts_address", flag(choices().accepts_address)},
+                                    {"optional", flag(c_.optional)}})});
 }
 
-void PartPlanner::address() {
+void PartPlanner::add(const shape::Bytes& bytes) {
+  if (c_.direction == Direction::InOut) return output_buffer(bytes.is_text);
   std::vector<Code> arguments{take({}, view_.codec(pointer_to({})).accepts), "args", memory_use()};
-  if (!c_.count.empty()) arguments.push_back(count());
-  convert(c_.terminated ? "Address" : "const Address", arguments);
-  if (!c_.terminated) return;
+  if (!c_.extent.count.empty()) arguments.push_back(count());
+  convert(bytes.terminated ? "Address" : "const Address", arguments);
+  if (!bytes.terminated) return;
   invoke(own_, "terminate",
-         c_.count.empty() ? std::vector<Code>() : std::vector{count() + ".value()"});
+         c_.extent.count.empty() ? std::vector<Code>() : std::vector{count() + ".value()"});
 }
 
-void PartPlanner::output_buffer() {
+void PartPlanner::output_buffer(bool is_text) {
   if (wrapper_.is_fetched(c_)) {
-    const bool is_str = c_.is_text && view_.choices.text == Choices::Text::Str;
+    const bool is_str = is_text && view_.choices.text == Choices::Text::Str;
     if (const std::string& advice = wrapper_.rule_of(c_).if_empty; !advice.empty())
       invoke(size(), "require_some", {"args", c_literal(advice)});
     convert("const Output", {Codec{CodecKind::Unsigned, 1}.code(), size() + ".value()",
@@ -194,7 +199,7 @@ void PartPlanner::output_buffer() {
 void PartPlanner::struct_pointer() {
   const Code given = take(codec_, codec_.accepts + (is_record() ? " | int" : "") + " | None");
   convert("StructPointer", {given, descriptor(), c_.type.target().is_const ? "true" : "false"});
-  if (!c_.count.empty()) invoke(own_, "require_items", {count()});
+  if (!c_.extent.count.empty()) invoke(own_, "require_items", {count()});
   inspect();
 }
 
@@ -226,11 +231,11 @@ void PartPlanner::require_plain_alignment() const {
                   " need more alignment than an array has; give it the role 'address'");
 }
 
-void PartPlanner::array() {
+void PartPlanner::array(const shape::Many& many) {
   require_plain_alignment();
   const bool has_instances = codec_.kind == CodecKind::Struct || codec_.kind == CodecKind::Cell;
   const bool has_memory = codec_.kind == CodecKind::Cell || codec_.kind == CodecKind::Address;
-  const bool takes_address = c_.accepts_address && !is_measured();
+  const bool takes_address = choices().accepts_address && !is_measured();
   const Code items =
       take(codec_, "Sequence[" + codec_.accepts + "]" + (has_instances ? " | " + codec_.name : "") +
                        (takes_address ? " | int" : "") + " | None");
@@ -238,11 +243,11 @@ void PartPlanner::array() {
                           options({{"use", has_memory ? memory_use() : ""},
                                    {"exact", flag(is_measured())},
                                    {"optional", flag(c_.optional)},
-                                   {"never_null", flag(c_.never_null)},
+                                   {"never_null", flag(many.never_null)},
                                    {"accepts_address", flag(takes_address)}})});
-  if (!c_.item_sizes.empty()) {
+  if (!many.item_sizes.empty()) {
     blame(c_, part_.prepare);
-    part_.prepare.emplace_back(Invoke{own_, "require_room", {variable_of(c_.item_sizes)}});
+    part_.prepare.emplace_back(Invoke{own_, "require_room", {variable_of(many.item_sizes)}});
   }
   if (codec_.kind == CodecKind::Struct) inspect();
   if (codec_.kind != CodecKind::Struct || c_.type.target().is_const) return;
@@ -251,25 +256,17 @@ void PartPlanner::array() {
   part_.write_back.emplace_back(Invoke{c_.name + "_update", "finish"});
 }
 
-// One that is kept may be a tensor.
-void PartPlanner::typed_value() {
-  std::vector<Code> arguments{take({}, "Any"), table(), key() + ".bits()"};
-  if (c_.lifetime) arguments.emplace_back("args");
-  view_.plan.uses_driver |= c_.lifetime.has_value();
-  convert(c_.lifetime ? "const KeptValue" : "const TypedValue", arguments);
-}
-
-void PartPlanner::callback() {
+void PartPlanner::add(const shape::Callback& callback) {
   const api::Lifetime& lifetime = *c_.lifetime;
   const std::string name = wrapper_.c.name + "_" + c_.name;
   const std::string callable =
-      plan_callback(view_, *c_.callback, {name, lifetime.kind, c_.callback->holds_gil});
+      plan_callback(view_, callback, {name, lifetime.kind, callback.holds_gil});
   view_.plan.uses_driver |= lifetime.kind == api::Lifetime::Kind::Stream;
   std::vector<Code> arguments{take({}, callable + " | Integer | None")};
   if (lifetime.kind == api::Lifetime::Kind::Stream)
     arguments.push_back(variable_of(lifetime.owner) + ".bits()");
   convert("Callback<" + c_.c_type + ", callback_" + name + ">", arguments);
-  if (c_.callback->user_data.empty()) invoke(own_, "prepare", {"Py_None"});
+  if (callback.user_data.empty()) invoke(own_, "prepare", {"Py_None"});
   finish();
 }
 
@@ -283,33 +280,36 @@ void PartPlanner::in_out() {
   convert(of("InOut"), {given, codec_.code()});
   give(codec_.returns);
   const std::vector<api::Parameter>& all = wrapper_.c.parameters;
-  const bool is_last = std::all_of(
-      &c_ + 1, all.data() + all.size(),
-      [](const api::Parameter& later) { return !later.is_given() && later.takes.empty(); });
+  const bool is_last =
+      std::all_of(&c_ + 1, all.data() + all.size(), [](const api::Parameter& later) {
+        return !later.is_given() && later.taken_fields().empty();
+      });
   const bool is_capacity = std::ranges::any_of(all, [&](const api::Parameter& array) {
-    return array.role == Role::ArrayResult && array.is_counted_by(c_.name);
+    return array.is<shape::Many>(Direction::Out) && array.is_counted_by(c_.name);
   });
   if (is_last && is_capacity) wrapper_.plan.arguments.back().default_value = "0";
 }
 
 // What the library writes.
 
-void PartPlanner::result() {
-  if (is_record() || !c_.takes.empty() || !c_.count.empty() || needs_filling()) {
+void PartPlanner::result(const shape::One& one) {
+  if (is_record() || !one.takes.empty() || !c_.extent.count.empty() ||
+      (!one.diagnostic && needs_filling())) {
     open_record();
-  } else if (c_.diagnostic) {
+  } else if (one.diagnostic) {
     convert("Diagnostic<" + of("Result") + ">", {'"' + c_.name + '"', codec_.code()});
   } else {
     convert(of("Result"), {codec_.code()});
   }
-  if (view_.hides_counts() &&
-      std::ranges::count(wrapper_.c.parameters, c_.name, &api::Parameter::filled) != 0)
-    return;
+  const auto is_shortened = [&](const api::Parameter& each) {
+    return each.extent.told_by == c_.name && !each.as<shape::Many>()->is_lent;
+  };
+  if (view_.hides_counts() && std::ranges::any_of(wrapper_.c.parameters, is_shortened)) return;
   give(codec_.returns);
 }
 
-void PartPlanner::text_result() {
-  const bool is_str = c_.is_text && view_.choices.text == Choices::Text::Str;
+void PartPlanner::text_result(bool is_text) {
+  const bool is_str = is_text && view_.choices.text == Choices::Text::Str;
   if (room()) {
     convert("GrowingArray", {codec_.code(), *room(), is_str ? "pack_str" : "pack_bytes"});
   } else {
@@ -328,36 +328,42 @@ void PartPlanner::array_result() {
   if (room()) {
     convert("GrowingArray", {codec_.code(), *room(), pack});
   } else {
-    convert(c_.filled.empty() ? "const Output" : "Output",
+    convert(c_.extent.told_by.empty() ? "const Output" : "Output",
             {codec_.code(), count() + ".allocatable()", pack, "Blank::Null"});
-    if (!c_.filled.empty())
+    if (!c_.extent.told_by.empty())
       part_.finish.emplace_back(
-          Invoke{own_, "shorten", {"Extent::of(" + variable_of(c_.filled) + ".value())"}});
+          Invoke{own_, "shorten", {"Extent::of(" + variable_of(c_.extent.told_by) + ".value())"}});
   }
   give(is_record() ? codec_.name : (is_flat ? "memoryview[" : "list[") + codec_.returns + "]");
 }
 
 void PartPlanner::lent_array() {
-  const std::string length = variable_of(c_.depends_on);
+  const std::string length = variable_of(c_.extent.told_by);
   convert("LentArray<" + view_.model.spell(*c_.element) + ", decltype(" + length + ".value())>",
           {codec_.code(), length + ".get()"});
   give("list[" + codec_.returns + "]");
 }
 
-void PartPlanner::typed_result() {
-  blame(other(c_.selector->key), part_.convert);
-  const bool is_plural = c_.role == Role::TypedResults;
-  std::vector<Code> arguments{table(), is_plural ? key() : key() + ".bits()"};
-  if (!c_.count.empty()) arguments.push_back(count());
-  if (!c_.depends_on.empty()) arguments.push_back("&" + variable_of(c_.depends_on));
+void PartPlanner::typed_result(const shape::Typed& typed, std::vector<Code> arguments) {
+  blame(other(typed.key), part_.convert);
+  if (typed.form == shape::Typed::kUnion) {
+    arguments.push_back("sizeof(" + element_ + ")");
+    convert("UnionResult", arguments);
+    part_.again = own_ + ".wants_more(status)";
+    return give("Any");
+  }
+  const bool is_plural = typed.form == shape::Typed::kSeveral;
+  if (!c_.extent.count.empty()) arguments.push_back(count());
+  if (!typed.sizes.empty()) arguments.push_back("&" + variable_of(typed.sizes));
   // With one size that it is told and one that it tells, the library can be asked for a list's.
   const auto sizes = [&](bool is_told) {
     return std::ranges::find_if(wrapper_.c.parameters, [&](const api::Parameter& each) {
-      return each.role == Role::ValueSize && each.element.has_value() != is_told;
+      const auto* supplied = each.as<shape::Supplied>();
+      return supplied != nullptr && !supplied->value && each.element.has_value() != is_told;
     });
   };
   if (const auto none = wrapper_.c.parameters.end();
-      !is_plural && c_.count.empty() && sizes(true) != none && sizes(false) != none) {
+      !is_plural && c_.extent.count.empty() && sizes(true) != none && sizes(false) != none) {
     arguments.emplace_back("TypedResult::AsksForSize{}");
     part_.again =
         own_ + ".wants_more(status, Extent::of(" + variable_of(sizes(false)->name) + ".get()))";
@@ -367,13 +373,6 @@ void PartPlanner::typed_result() {
                                 : "TypedResult",
           arguments);
   give(is_plural ? "list[Any]" : "Any");
-}
-
-void PartPlanner::union_result() {
-  blame(other(c_.selector->key), part_.convert);
-  convert("UnionResult", {table(), key() + ".bits()", "sizeof(" + element_ + ")"});
-  part_.again = own_ + ".wants_more(status)";
-  give("Any");
 }
 
 Part plan_part(Wrapper& wrapper, const api::Parameter& parameter) {

@@ -190,6 +190,7 @@ struct Argument {
   std::string accepts;
   std::string default_value;
   std::optional<Codec> codec;
+  bool accepts_address = false;  // In place of a text or a list.
   std::string doc;
 };
 
@@ -205,6 +206,7 @@ struct Function {
   std::string python_name;
   Names aliases;
   bool deprecated = false;
+  bool keep_gil = false;
   std::vector<Argument> arguments;
   std::vector<Result> results;
   std::string annotation;

@@ -26,7 +26,8 @@ std::set<std::string> find_array_items(const Model& model, const api::Api& api) 
   std::set<std::string> items;
   for (const api::Function& function : api.functions) {
     for (const api::Parameter& parameter : function.parameters) {
-      if (parameter.shape() == Shape::Many) items.insert(model.resolve(*parameter.element).name);
+      const auto* many = parameter.as<api::shape::Many>();
+      if (many != nullptr && !many->is_lent) items.insert(model.resolve(*parameter.element).name);
     }
   }
   for (const auto& [record, fields] : api.fields) {

@@ -5,6 +5,10 @@
 
 namespace bindgen::surface {
 
+namespace shape = api::shape;
+
+inline bool keeps_gil(const api::Function& c) { return c.rule != nullptr && c.rule->keep_gil; }
+
 // What one C parameter adds to its wrapper.
 struct Part {
   Steps convert;  // In the order in which parameters depend on each other.

@@ -107,7 +107,7 @@ class PointerShape {
       return rule.count + " is its size in bytes";
     if (rule.role == Role::Address && !size_after().empty())
       return "its size is not checked, since " + size_after() + " may count elements";
-    if (info_of(rule.role).is_given()) return "";
+    if (is_given(info_of(rule.role).direction)) return "";
     const std::string extent = rule.count.empty() ? "one value" : "room for " + rule.count;
     if (named_as_output()) return extent + ", named as an output";
     if (doc_says_output()) return extent + ", described as an output: " + doc_.text;
