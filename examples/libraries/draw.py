@@ -1,12 +1,16 @@
-"""Draws numbers with cuRAND's host generator, which needs no GPU."""
+"""Draws normally distributed numbers with cuRAND. Build with `--add curand`."""
 
-import numpy
-from my_curand import curand
+import cupy
+import scipy.stats
+from cuda.bindings.checked import curand
 
-numbers = numpy.empty(100_000, "f4")
-generator = curand.create_generator_host(curand.RngType.PSEUDO_DEFAULT)
-curand.set_pseudo_random_generator_seed(generator, 1)
-curand.generate_normal(generator, numbers, len(numbers), 5.0, 2.0)
-curand.destroy_generator(generator)
+numbers = cupy.empty(100_000, "f4")
 
-print(f"mean {numbers.mean():.1f}, deviation {numbers.std():.1f}")
+generator = curand.curandCreateGenerator(curand.curandRngType_t.CURAND_RNG_PSEUDO_DEFAULT)
+curand.curandSetPseudoRandomGeneratorSeed(generator, 1)
+curand.curandSetStream(generator, cupy.cuda.get_current_stream())
+curand.curandGenerateNormal(generator, numbers, len(numbers), 5.0, 2.0)
+curand.curandDestroyGenerator(generator)
+
+assert scipy.stats.kstest(numbers.get(), scipy.stats.norm(5.0, 2.0).cdf).pvalue > 0.01
+print("the distribution agrees with SciPy's")

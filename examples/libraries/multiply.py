@@ -1,25 +1,19 @@
-"""Multiplies two matrices with cuBLAS, on a stream of cuda.bindings."""
+"""Multiplies two matrices with cuBLAS. Build with `--add cublas`."""
 
-import cupy
 import numpy
-from cuda.bindings import runtime
-from my_cublas import cublas
+import torch
+from cuda.bindings.checked import cublas
 
-random = numpy.random.default_rng(0)
-left, right = random.random((64, 32), "f4"), random.random((32, 16), "f4")
-a, b, c = cupy.asarray(left), cupy.asarray(right), cupy.empty((64, 16), "f4")
-one, zero = numpy.ones(1, "f4"), numpy.zeros(1, "f4")
+m, n, k = 64, 16, 32
+a, b = torch.rand(m, k, device="cuda"), torch.rand(k, n, device="cuda")
+c = torch.empty(m, n, device="cuda")
 
-_, stream = runtime.cudaStreamCreate()
-handle = cublas.create()
-cublas.set_stream(handle, stream)
+handle = cublas.cublasCreate()
+cublas.cublasSetStream(handle, torch.cuda.current_stream())
 # cuBLAS reads columns first, so this computes the transpose of the product.
-plain = cublas.Operation.N
-cublas.sgemm(
-    handle, plain, plain, 16, 64, 32, one, b.data.ptr, 16, a.data.ptr, 32, zero, c.data.ptr, 16
-)
-runtime.cudaStreamSynchronize(stream)
-cublas.destroy(handle)
+plain = cublas.cublasOperation_t.CUBLAS_OP_N
+cublas.cublasSgemm(handle, plain, plain, n, m, k, 1.0, b, n, a, k, 0.0, c, n)
+cublas.cublasDestroy(handle)
 
-numpy.testing.assert_allclose(c.get(), left @ right, rtol=1e-4)
+numpy.testing.assert_allclose(c.cpu(), a.cpu().numpy() @ b.cpu().numpy(), rtol=1e-5)
 print("the product agrees with NumPy's")

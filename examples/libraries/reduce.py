@@ -1,15 +1,17 @@
-"""Sums over one rank with NCCL."""
+"""Averages a tensor over one rank with NCCL. Build with `--add nccl`."""
 
-import cupy
-from my_nccl import nccl
+import numpy
+import torch
+from cuda.bindings.checked import nccl
 
-source, target = cupy.arange(1000, dtype="f4"), cupy.zeros(1000, "f4")
+source, target = torch.rand(1000, device="cuda"), torch.zeros(1000, device="cuda")
+stream = torch.cuda.current_stream()
 
-communicator = nccl.comm_init_rank(1, nccl.get_unique_id(), 0)
-kind, operation = nccl.DataType.ncclFloat32, nccl.RedOp.ncclSum
-nccl.all_reduce(source.data.ptr, target.data.ptr, 1000, kind, operation, communicator, 0)
-cupy.cuda.Device().synchronize()
-nccl.comm_destroy(communicator)
+communicator = nccl.ncclCommInitRank(1, nccl.ncclGetUniqueId(), 0)
+kind, operation = nccl.ncclDataType_t.ncclFloat32, nccl.ncclRedOp_t.ncclAvg
+nccl.ncclAllReduce(source, target, len(source), kind, operation, communicator, stream)
+stream.synchronize()
+nccl.ncclCommDestroy(communicator)
 
-assert (source == target).all()
-print("the sum over one rank is its input")
+numpy.testing.assert_array_equal(target.cpu(), numpy.mean([source.cpu().numpy()], axis=0))
+print("the average agrees with NumPy's")

@@ -1,15 +1,16 @@
-"""Computes a Fourier transform with cuFFT."""
+"""Computes the Fourier transform of a real signal with cuFFT. Build with `--add cufft`."""
 
 import cupy
 import numpy
-from my_cufft import cufft
+from cuda.bindings.checked import cufft
 
-signal = numpy.exp(1j * numpy.arange(256) ** 2 / 100).astype("c8")
-data = cupy.asarray(signal)
+signal = numpy.cos(numpy.arange(256) ** 2 / 100).astype("f4")
+spectrum = cupy.empty(len(signal) // 2 + 1, "c8")
 
-plan = cufft.plan1d(len(signal), cufft.Type.C2C, 1)
-cufft.exec_c2c(plan, data.data.ptr, data.data.ptr, cufft.CUFFT_FORWARD)
-cufft.destroy(plan)
+plan = cufft.cufftPlan1d(len(signal), cufft.cufftType.CUFFT_R2C, 1)
+cufft.cufftSetStream(plan, cupy.cuda.get_current_stream())
+cufft.cufftExecR2C(plan, cupy.asarray(signal), spectrum)
+cufft.cufftDestroy(plan)
 
-numpy.testing.assert_allclose(data.get(), numpy.fft.fft(signal), atol=1e-3)
+numpy.testing.assert_allclose(spectrum.get(), numpy.fft.rfft(signal), atol=1e-3)
 print("the transform agrees with NumPy's")

@@ -77,14 +77,16 @@ def build_cudla() -> Path:
     return build_library("libcudla.so.1", own_header("cudla"))
 
 
-def build_library(soname: str, header: Path, without: Collection[str] = ()) -> Path:
-    """The path of a fake of any library that has one header."""
+def build_library(
+    soname: str, header: Path, without: Collection[str] = (), folders: Collection[Path] = ()
+) -> Path:
+    """The path of a fake of any library that has one header. `folders` has what that includes."""
     # nvJitLink exports the plain names too, where its header has wrappers of versioned ones.
     text = header.read_text("latin-1")
     versioned = sorted(set(re.findall(r"\b(__(nvJitLink\w+)_\d+_\d+)\b", text)))
     versioned = [names for names in versioned if f"extern nvJitLinkResult {names[1]}" not in text]
     macros = ["NVJITLINK_NO_INLINE", *(" ".join(names) for names in versioned)]
-    return _build(soname, Headers([header.name], [header.parent], macros), without)
+    return _build(soname, Headers([header.name], [header.parent, *folders], macros), without)
 
 
 def environment(*libraries: Path) -> dict[str, str]:

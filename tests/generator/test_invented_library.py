@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -66,10 +67,12 @@ def evaluate():
     headers, source, objects, site = (home / name for name in ("include", "src", "obj", "site"))
     headers.mkdir(parents=True, exist_ok=True)
     with locked(home):
+        shutil.copytree(ODD / "ordinary", headers / "ordinary", dirs_exist_ok=True)
         plans = [
             plan_odd(headers),
             plan_files(headers, GOLDEN / "roles.h"),
             plan_files(headers, ODD / "fields.h"),
+            plan_files(headers, ODD / "ordinary.h"),
         ]
         # `generate` adds the record of the interface, which only `diff` reads.
         files = {**render_plans(*plans), "api.json": b"{}"}
@@ -79,7 +82,7 @@ def evaluate():
         run("cmake", "-S", source, "-B", objects, *settings)
         run("cmake", "--build", objects, "--parallel", len(os.sched_getaffinity(0)))
         run("cmake", "--install", objects, "--prefix", site)
-        for name in ("odd", "fields"):
+        for name in ("odd", "fields", "ordinary"):
             run("cc", "-shared", "-fPIC", ODD / f"{name}.c", "-o", home / f"lib{name}.so")
 
     def evaluate(code, library=True):
@@ -222,6 +225,47 @@ print([
         "used is -1, but slots has a length of 4",
         "pairs is 1, but keys has a length of 0",
     ]
+
+
+def test_ordinary_c_compiles_links_and_answers(evaluate):
+    assert evaluate("""
+from cuda.bindings import cyordinary, ordinary as toy
+print([
+    [toy.TOY_LAST, toy.TOY_MASK, toy.TOY_BUSY, int(toy.TOY_EXACT), toy.toyIsExact(toy.TOY_EXACT)],
+    [toy.toyRenamed(), toy.toyCompare("", True), toy.toyMatch(toy.toyKind.TOY_DOUBLE, 0)],
+    [toy.toyTwice(21)[-1], toy.toyLength("é漢😀")[-1], hasattr(toy, "toyAnswerWell")],
+    [toy.toyOptions().size, toy.toyOptions().ratio, toy.toyOptions(spare=3).spare],
+])
+""") == [[1, 2**40, -16, 0x1234, (1,)], [(1,), (1,), (0,)], [42, 3, False], [16, 0.5, 3]]
+
+
+def test_an_integer_status_whose_success_is_not_zero(evaluate):
+    assert evaluate("""
+from cuda.bindings import ordinary, trace
+from cuda.bindings.raising import ordinary as toy
+
+def outcome(code):
+    try:
+        return toy.toy_answer(code)
+    except toy.ToyError as error:
+        return error.status
+
+with trace.Trace(only="toyAnswer") as seen:
+    outcomes = [outcome(code) for code in (1, 0, -16, 2)]
+print([outcomes, [call.failed for call in seen.calls], ordinary.toyAnswer(0)])
+""") == [[None, 0, -16, 2], [False, True, True, True], (0,)]
+
+
+def test_a_callback_with_no_user_data_lasts_until_it_is_replaced(evaluate):
+    assert evaluate("""
+from cuda.bindings import ordinary as toy
+first, second = [], []
+for logger, code in (first.append, 5), (lambda level: second.append(level), 6), (None, 7):
+    toy.toySetLogger(logger)
+    del logger
+    toy.toyAnswer(code)
+print([first, second])
+""") == [[5], [6]]
 
 
 def test_a_module_that_shares_classes_has_exceptions_of_its_own(evaluate):

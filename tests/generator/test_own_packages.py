@@ -1,6 +1,5 @@
 """A rule file with a [package] gives a wheel of its own, which needs no other bindings."""
 
-import os
 import sys
 import zipfile
 
@@ -9,47 +8,29 @@ import pytest
 from cuda_bindgen import cli
 from fakes.build import build_driver, environment
 from generator.invented import make_toolkit
-from support import nvidia_python, run_python
+from support import nvidia_python, own_package, run_python
 from support.cache import CACHE, ROOT
 from support.extensions import build_extension, site_packages
 from support.interpreters import run
-from support.wheels import NEWEST_RELEASE, environment_with, pip, toolkit_of
+from support.wheels import NEWEST_RELEASE, pip, toolkit_of
 
 EXAMPLES = ROOT / "examples" / "libraries"
-CHECKED = """
-format = 1
-extends = "curand"
-surface = [{ module = "checked", style = "checked", exception = "CurandError" }]
-class = [{ name = "curandGenerator_t", holds = "device_memory" }]  # It stands in for such a class.
-"""
 
 
 @pytest.fixture(scope="module")
 def python():
-    """An environment with cuRAND's wheel and no cuda.bindings."""
-    return environment_with("nvidia-curand", "numpy", "cuda-pathfinder")
+    return own_package.bare_python()
 
 
-def install(name, toolkit, python, *options, **variables):
-    work = CACHE / f"own-{name}"
-    command = ["build", "--strict", "--no-build-isolation", "--toolkit", toolkit]
-    command += ["--rules", EXAMPLES / f"{name}.toml", "--work-dir", work, "--out", work / "dist"]
-    command += options
-    summary = run(sys.executable, "-m", "cuda_bindgen", *command, env=os.environ | variables)
-    assert " 0 undecided, 0 skipped" in summary and "left out" not in summary
-    (wheel,) = (work / "dist").glob(f"my_{name}-1.0-*.whl")
+def install(work, python):
+    (wheel,) = (work / "dist").glob("my_*-1.0-*.whl")
     pip(python, "install", "--force-reinstall", "--no-deps", wheel)
     return wheel
 
 
 @pytest.fixture(scope="module")
-def curand(python, tmp_path_factory):
-    other_release = tmp_path_factory.mktemp("other release")
-    (other_release / "curand.h").write_text("#error CPATH came before the toolkit")
-    toolkit = f"{toolkit_of(NEWEST_RELEASE)}:{site_packages(python)}"
-    more = other_release / "checked.toml"
-    more.write_text(CHECKED)
-    return install("curand", toolkit, python, "--rules", more, CPATH=str(other_release))
+def curand(python):
+    return install(own_package.built(), python)
 
 
 def test_the_wheel_holds_only_its_own_package(curand):
@@ -84,9 +65,13 @@ def test_it_has_a_trace_of_its_own(python):
 
 @pytest.mark.usefixtures("curand")
 def test_it_works_alone_with_the_library_of_a_wheel(python):
-    code = f"""
-        import importlib.util, runpy
-        runpy.run_path({str(EXAMPLES / "draw.py")!r})
+    code = """
+        import importlib.util, numpy
+        from my_curand import curand
+        numbers = numpy.empty(100_000, "f4")
+        generator = curand.create_generator_host(curand.RngType.PSEUDO_DEFAULT)
+        curand.generate_normal(generator, numbers, len(numbers), 5.0, 2.0)
+        print(f"mean {numbers.mean():.1f}, deviation {numbers.std():.1f}")
         print(importlib.util.find_spec("cuda.bindings"))
         print("site-packages/nvidia/cu13/lib/libcurand" in open("/proc/self/maps").read())
     """
@@ -141,12 +126,12 @@ def test_a_checked_module_reaches_the_driver_through_a_loader_of_its_own(python,
     code = """
         import numpy
         from fakes import Fake
-        from my_curand import checked
+        from my_curand import algebra
 
         with Fake("libcuda.so.1") as fake:
             fake.on("cuPointerGetAttribute", returns=1)
             try:
-                checked.curandDestroyGenerator(numpy.zeros(4))
+                algebra.toyCreateVector(4, numpy.zeros(4, "f4"))
             except ValueError as error:
                 print(error)
     """
@@ -155,7 +140,10 @@ def test_a_checked_module_reaches_the_driver_through_a_loader_of_its_own(python,
 
 
 def test_a_static_archive_is_linked_in(python):
-    install("nvptxcompiler", NEWEST_RELEASE, python)
+    work, rules = CACHE / "own-nvptxcompiler", EXAMPLES / "nvptxcompiler.toml"
+    summary = own_package.build(work, "--strict", "--toolkit", NEWEST_RELEASE, "--rules", rules)
+    assert " 0 undecided, 0 skipped" in summary and "left out" not in summary
+    install(work, python)
     assert run(python, EXAMPLES / "assemble.py") == "ELF file with the kernel: True\n"
 
 
@@ -172,7 +160,7 @@ def test_a_static_archive_is_linked_in(python):
 )
 def test_a_wrong_package_is_refused(old, new, message, tmp_path, capsys):
     own, more = tmp_path / "own.toml", tmp_path / "more.toml"
-    own.write_text((EXAMPLES / "curand.toml").read_text().replace(old, new))
+    own.write_text(own_package.CURAND_RULES.read_text().replace(old, new))
     more.write_text(f'format = 1\nextends = "{"curand" if old else "driver"}"\n')
     command = ["generate", "--toolkit", make_toolkit(tmp_path / "kit"), "--out", tmp_path / "out"]
     assert cli.main(list(map(str, [*command, "--rules", own, "--rules", more]))) == 2

@@ -1,6 +1,6 @@
-// Stands between the bindings and the real NVML. The library gets a copy of each piece of memory
+// Stands between the bindings and a real library. The library gets a copy of each piece of memory
 // that the bindings pass, of exactly the size that they made, which ends where a guard page begins.
-// The generated part of this library, one function for each of NVML's, comes after this file.
+// The generated part of this library, one function for each of the real one's, comes after this file.
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ typedef struct {
 } Guarded;
 
 static void* Real(const char* symbol) {
-  return dlsym(dlopen(getenv("REAL_NVML"), RTLD_NOW), symbol);
+  return dlsym(dlopen(getenv("REAL_LIBRARY"), RTLD_NOW), symbol);
 }
 
 static Guarded Guard(const void* original, size_t size) {

@@ -87,7 +87,7 @@ def guarded_environment(folder: Path, source: str) -> dict:
     search = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
     return {
         "LD_LIBRARY_PATH": search,
-        "REAL_NVML": real,
+        "REAL_LIBRARY": real,
         "PYTHONPATH": os.environ.get("PYTHONPATH"),
     }
 
