@@ -85,14 +85,17 @@ def test_every_standard_and_posix_header_is_read(tmp_path):
     """.split()  # noqa: SIM905
     random.Random(0).shuffle(names)
     header = "".join(f"#include <{name}.h>\n" for name in names) + STATUS
-    header += "#define TOY_LONGEST PATH_MAX\ntoyResult toyWait(const struct timeval* limit, mode_t m);"
+    header += (
+        "#define TOY_LONGEST PATH_MAX\ntoyResult toyWait(const struct timeval* limit, mode_t m);"
+    )
     plan = plan_library(tmp_path, header)
     assert (list(functions(plan)), plan["unbound"], plan["undecided"]) == (["toyWait"], [], [])
     assert plan["surfaces"][0]["constants"] == [{"name": "TOY_LONGEST", "value": "4096"}]
 
 
 @pytest.mark.parametrize(
-    "headers", ['{ file = "toy.h" }, { file = "toy/more.h" }', '{ file = "toy.h", binds = "toy/*" }']
+    "headers",
+    ['{ file = "toy.h" }, { file = "toy/more.h" }', '{ file = "toy.h", binds = "toy/*" }'],
 )
 def test_a_header_in_a_subfolder_is_bound(headers, tmp_path):
     (tmp_path / "toy").mkdir()

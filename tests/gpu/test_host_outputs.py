@@ -75,7 +75,10 @@ def guarding_source(plan: dict, less: int) -> str:
         lines += [
             f'{returned} guarded_{symbol}({declared}) __asm__("{symbol}");',
             f"{returned} guarded_{symbol}({declared}) {{",
-            *(f"  Guarded {name}_ = Guard({name}, {room} - {less});" for name, room in rooms.items()),
+            *(
+                f"  Guarded {name}_ = Guard({name}, {room} - {less});"
+                for name, room in rooms.items()
+            ),
             f'  __typeof__(guarded_{symbol})* real_ = Real("{symbol}");',
             f"  {returned} returned_ = real_({passed});",
             *(f"  CopyBack({name}_);" for name in rooms),

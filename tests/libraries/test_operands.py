@@ -137,6 +137,14 @@ def test_work_on_the_handle_s_stream_is_ordered_with_the_tensor_s(toy, fake, fak
     assert waits(0x99) == [STREAM, 0x99]
 
 
+def test_work_that_would_miss_the_tensor_s_capture_is_refused(toy, fake, fake_driver, monkeypatch):
+    monkeypatch.setattr(Exchanged, "current_stream", 0x99)
+    fake_driver.on("cuStreamIsCapturing", lambda c: c["captureStatus"].write(c["hStream"] == 0x99))
+    with pytest.raises(ValueError, match="being captured"):
+        toy.toyNorm(HANDLE, 2, 2, Exchanged((2, 2)), 2)
+    assert fake.calls_to("toyNorm") == []
+
+
 def test_a_descriptor_holds_its_tensors_and_then_the_stream_does(toy, fake, fake_driver):
     values, weights = Versioned((4,)), Versioned((4,), address=0x5000)
     alive = [weakref.ref(values), weakref.ref(weights)]

@@ -19,7 +19,10 @@ REASONS = r"inline, and needs|variable number of arguments"
 
 @pytest.mark.parametrize(
     "release",
-    [None, *(pytest.param(each, marks=pytest.mark.large) for each in ("12.6", "12.9", NEWEST_RELEASE))],
+    [
+        None,
+        *(pytest.param(each, marks=pytest.mark.large) for each in ("12.6", "12.9", NEWEST_RELEASE)),
+    ],
 )
 def test_every_function_is_decided(release):
     plans = libraries.plan_toolkit(release, added=NAMES).plans
@@ -40,7 +43,9 @@ def test_a_shipped_rule_file_serves_a_package_of_one_s_own(tmp_path):
     assert cli.main(["generate", "--strict", "--rules", str(rules), "--out", str(tmp_path)]) == 0
     stub = ast.parse((tmp_path / "my_curand/checked/curand.pyi").read_text())
     assert "curandGenerateNormal" in {getattr(node, "name", "") for node in stub.body}
-    assert re.search(r'\ncurand = \["cuda-toolkit\[curand\]', (tmp_path / "pyproject.toml").read_text())
+    assert re.search(
+        r'\ncurand = \["cuda-toolkit\[curand\]', (tmp_path / "pyproject.toml").read_text()
+    )
 
 
 _ALL_IMPORT = """
@@ -75,7 +80,9 @@ def test_all_build_and_find_the_libraries_of_their_extras(release):
     work = CACHE / f"libraries-{release}"
     build(work, "--strict", "--toolkit", release, *(f"--add={name}" for name in NAMES))
     (wheel,) = (work / "dist").glob("*.whl")
-    assert {f"cuda/bindings/cy{name}.pxd" for name in NAMES} <= set(zipfile.ZipFile(wheel).namelist())
+    assert {f"cuda/bindings/cy{name}.pxd" for name in NAMES} <= set(
+        zipfile.ZipFile(wheel).namelist()
+    )
     python = environment_with(f"{wheel}[{','.join(NAMES)}]", "numpy")
     environment = {"PYTHONPATH": str(work / "site"), "LD_LIBRARY_PATH": None}
     attributes, mean = run_python(_ALL_IMPORT, *NAMES, python=python, env=environment).splitlines()

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/holding/shared.hpp"
+#include "python/text.hpp"
 
 namespace bindings {
 namespace {
@@ -184,11 +185,23 @@ bool QueuedWork::is_in_order(const Loan& loan) const {
          std::ranges::count(others_, loan.stream) != 0;
 }
 
+// The work would run once and at once, and the graph would lack it.
+void QueuedWork::refuse_outside_capture() {
+  return_to_python();
+  borrower_.argument = -1;
+  refuse("the tensors' stream is being captured, but the library works on another; set its stream");
+}
+
 void QueuedWork::wait_for_other_streams() {
   CUstream stream = as_stream(borrower_.stream);
   for (const Loan& loan : borrower_.loans) {
-    if (loan.stream == 0 || is_in_order(loan) || is_capturing(stream) ||
-        is_capturing(as_stream(loan.stream))) {
+    if (loan.stream == 0 || is_in_order(loan)) continue;
+    if (is_capturing(as_stream(loan.stream))) {
+      if (borrower_.work != Work::OwnStream) continue;
+      if (!is_capturing(stream) ||
+          holding::capturing_graph(stream) != holding::capturing_graph(as_stream(loan.stream)))
+        refuse_outside_capture();
+    } else if (is_capturing(stream)) {
       continue;
     }
     order(as_stream(loan.stream), stream);

@@ -17,6 +17,7 @@ class QueuedWork : Pinned {
   // Whether the loan's own stream is ordered with this work.
   [[nodiscard]] bool is_in_order(const Loan& loan) const;
   void wait_for_other_streams();
+  [[noreturn]] void refuse_outside_capture();
   void return_to_python();
 
   Borrower& borrower_;
