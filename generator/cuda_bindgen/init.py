@@ -108,9 +108,8 @@ def run(arguments: argparse.Namespace) -> int:
     out.write_text(text, "utf-8")
 
     states = [function["state"] for function in plan["api"]["functions"]]
-    print(
-        f"Wrote {out}: {len(states)} functions, of which {states.count('undecided')} take a raw address"
-    )
+    raw = states.count("undecided")
+    print(f"Wrote {out}: {len(states)} functions, of which {raw} take a raw address")
     again = ["--toolkit", arguments.toolkit] if arguments.toolkit else []
     print(f"Next: {shlex.join(['cuda-bindgen', 'build', *again, '--rules', str(out)])}")
     return 0

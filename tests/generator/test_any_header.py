@@ -21,7 +21,10 @@ TYPES = """
 typedef struct toyObject* toyHandle;
 typedef enum { TOY_BYTE, TOY_FLOAT } toyDataType;
 """
-ON_DEVICE = "/** @param[in] pieces Array of num_pieces pointers, in device-accessible memory. */"
+ON_DEVICE = """/**
+ * @param[in] pieces Array of num_pieces pointers, in device-accessible memory.
+ * @param[out] piece_bytes Array of num_pieces sizes.
+ */"""
 
 # The role and the count of each pointer.
 GUESSES = {
@@ -33,6 +36,7 @@ GUESSES = {
     "toyRead(toyHandle h, void* buf, size_t sizeInBytes)": ["address sizeInBytes"],
     "toySum(void* target, size_t count, toyDataType datatype)": ["address"],
     "toyUnpack(const void* const* pieces, size_t num_pieces)": ["undecided"],
+    "toyGetSizes(void** pieces, size_t* piece_bytes, size_t num_pieces)": ["undecided"] * 2,
 }
 
 

@@ -31,7 +31,9 @@ def test_plan_matches_its_listing(header, tmp_path):
 def test_the_listings_show_every_role(tmp_path):
     source = (ROOT / "generator" / "src" / "rules" / "role.hpp").read_text()
     roles = re.findall(r'{"(\w+)",\s+Direction', source)
-    plans = [plan_files(tmp_path, GOLDEN / name) for name in ("roles.h", "requests.h")]
+    plans = [
+        plan_files(tmp_path, GOLDEN / name) for name in ("roles.h", "requests.h", "operands.h")
+    ]
     functions = [function for plan in plans for function in plan["api"]["functions"]]
     shown = {each["role"] for function in functions for each in function["parameters"]}
     assert shown == set(roles)

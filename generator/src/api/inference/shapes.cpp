@@ -156,8 +156,12 @@ class PointerShape {
   }
 
   // A function that takes device memory leaves its answers there, or writes them after it returns.
+  // Only one size, or one answer of a getter, is on the host.
   [[nodiscard]] bool may_be_left_on_the_device() const {
-    if (!holds_data() || is_a_measure() || has_verb(wording_.asking_verbs)) return false;
+    const bool may_be_several =
+        holds_numbers() && (is_named_for_the_device() || is_described_as_memory());
+    if (!holds_data() || (!may_be_several && (is_a_measure() || has_verb(wording_.asking_verbs))))
+      return false;
     for (size_t index = 0; index < function_.parameters.size(); ++index) {
       if (is_device_memory(index)) return true;
     }
