@@ -77,7 +77,8 @@ def _show_progress(lines: Iterable[str]) -> list[str]:
 
 
 def _failure(log: list[str]) -> BindgenError:
-    errors = [index for index, line in enumerate(log) if re.search(r"\b[eE]rror\b|ERROR", line)]
+    pattern = r"\b[eE]rror(:| compiling| at)|ERROR"  # Cython's hints speak of errors too.
+    errors = [index for index, line in enumerate(log) if re.search(pattern, line)]
     start = max(errors[0] - 3, 0) if errors else -_SHOWN_LOG_LINES
     return BindgenError("\n".join(["the wheel did not build:", *log[start:][:_SHOWN_LOG_LINES]]))
 

@@ -53,8 +53,10 @@ class CythonPlanner {
   [[nodiscard]] std::optional<CythonType> declare(const Type& type) {
     std::optional<CythonType> declared = declare_here(type);
     for (const auto& [header, module] : library_.cython_imports) {
-      if (declared && is_path_of(model_.declaration(type).location.file, header))
-        declared->imported_from = module;
+      if (!declared || !is_path_of(model_.declaration(type).location.file, header)) continue;
+      declared->imported_from = module;
+      if (type.is(Kind::Enum) && type.name == status_enum() && is_identifier(library_.sentinel))
+        declared->imported_member = sentinel_name();
     }
     return declared;
   }

@@ -10,7 +10,8 @@ struct CythonType {
   std::string name;
   // The one that it is declared extern from, if any, or "*" for an opaque struct.
   std::string header;
-  std::string imported_from;  // The Cython module that declares it, if that is another.
+  std::string imported_from;    // The Cython module that declares it, if that is another.
+  std::string imported_member;  // The sentinel, where that is this enum's.
   std::string head;
   std::vector<std::string> body;
   std::string target;                         // The type that a typedef names.

@@ -42,7 +42,7 @@ BINDGEN_JSON(Library, package, name, title, soname, finder, companion, install, 
              fallback_symbol, version_macro, status, since, newest_wheel, toolkit_extra, machine,
              source_wheels, cython_imports, preamble, headers, wheels, aliases, runs_on_host,
              version_function, defines, requirement, folders)
-BINDGEN_JSON(CythonType, name, header, imported_from, head, body, target, fields)
+BINDGEN_JSON(CythonType, name, header, imported_from, imported_member, head, body, target, fields)
 BINDGEN_JSON(CythonConstant, name, value, wide_type)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,
              failure, returns_value)
