@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from cuda.bindings.checked import driver
+from cuda.bindings.checked import LibraryError, driver
 
 from gpu import device
 
@@ -75,8 +75,11 @@ class Sweep:
             driver.cuMemsetD8(self.memory, 0, SLICE * SLICES)
             try:
                 results = getattr(self.module, wrapper["python_name"])(*arguments)
-            except (RuntimeError, TypeError, ValueError) as error:
-                print(f"{function['name']}: {error}"[:200], file=sys.stderr)
+            except (LibraryError, RuntimeError, TypeError, ValueError) as error:
+                print(
+                    f"{function['name']}: {error}".replace(f"{function['name']} failed with ", ""),
+                    file=sys.stderr,
+                )
                 continue
             successes += 1
             self.keep(host_outputs(function)[0], results)

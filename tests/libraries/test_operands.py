@@ -120,7 +120,7 @@ def test_the_pointer_mode_says_where_a_scalar_is(toy, fake):
 
 def test_a_failed_question_is_the_failure_of_the_call(toy, fake):
     fake.on("toyGetMode", returns=1)
-    with pytest.raises(toy.AlgebraError, match="TOY_FAILED"):
+    with pytest.raises(toy.AlgebraError, match=r"^toyNorm failed with TOY_FAILED \(1\)$"):
         toy.toyNorm(HANDLE, 0, 0, None, 1)
     assert fake.calls_to("toyNorm") == []
 

@@ -21,6 +21,8 @@ Raising plan_raising(const View& view) {
   const Library& library = view.context.rules.library;
   Raising plan{"exceptions_" + replace_all(rule.module, ".", "_"), rule.message,
                status_named(view, library.no_library), status_named(view, library.no_function)};
+  if (view.checks() && rule.message.empty() && !contains(rule.exception, "."))
+    plan.message = "{function} failed with {name} ({status}): {text}";
   if (rule.detail.empty()) return plan;
   if (!view.api.detail) throw Error(rule.location, "a 'detail' needs 'status_parts'");
   plan.detail = rule.detail;

@@ -70,7 +70,12 @@ class LibraryError(Exception):
     def _headline(self, status: int, text: str) -> str:
         if text and self._message is None:
             return text
-        return _fill((text and self._message) or "{name} ({status})", status, text)
+        pattern = self._message or "{name} ({status})"
+        if not text:
+            pattern = pattern.removesuffix(": {text}")
+        if not text and "{text}" in pattern:
+            pattern = "{name} ({status})"
+        return _fill(pattern.replace("{function}", self.function or "A call"), status, text)
 
     @classmethod
     def _join(cls, error: Exception, status: int, function: str) -> Exception:
