@@ -57,7 +57,7 @@ class Sweep:
             case "enum" if any(each["shape"].get("key") == name for each in function["parameters"]):
                 return list(getattr(self.module, kind))
             case "enum":
-                return [ENUMS.get(kind, 0), 101][: 1 + ("VectorSet" in kind)]
+                return [101, 103] if "VectorSet" in kind else [ENUMS.get(kind, 0)]
             case "number" | "in_out":
                 return [NUMBERS.get(name, 4)]
             case "array":

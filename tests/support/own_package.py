@@ -6,11 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from cuda_bindgen import planner, toolkit
 from support.cache import CACHE, TESTS, refresh_once
 from support.extensions import site_packages
 from support.interpreters import run
-from support.wheels import environment_with
+from support.wheels import NEWEST_RELEASE, environment_with, toolkit_of
 
 CURAND_RULES = TESTS / "generator" / "rules_format_1" / "curand.toml"
 ADDED = ("cufft", "nccl", "nvtx")
@@ -35,8 +34,12 @@ def build(work: Path, *options: object, **variables: str) -> str:
 
 def built() -> Path:
     """`my_curand`, with two libraries of the user's own and some shipped ones."""
-    work, root = CACHE / "own-curand", toolkit.find_toolkit(None, planner.shipped_libraries()).roots
-    options = ["--strict", "--toolkit", f"{root[0]}:{site_packages(bare_python())}"]
+    work = CACHE / "own-curand"
+    options = [
+        "--strict",
+        "--toolkit",
+        f"{toolkit_of(NEWEST_RELEASE)}:{site_packages(bare_python())}",
+    ]
     options += ["--rules", CURAND_RULES, "--rules", TESTS / "libraries" / "algebra.toml"]
 
     def refresh() -> None:

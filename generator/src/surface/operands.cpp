@@ -59,8 +59,10 @@ Code PartPlanner::operand_use(const shape::Operand& operand) {
 void PartPlanner::add(const shape::Operand& operand) {
   view_.plan.uses_driver = true;
   const bool is_scalar = operand.is_scalar;
-  const std::string number =
-      operand.typed_by || operand.element.code == api::Element::kComplex ? "complex" : "float";
+  const int code = operand.element.code;
+  const std::string number = operand.typed_by || code == api::Element::kComplex ? "complex"
+                             : code <= api::Element::kUnsigned                  ? "Integer"
+                                                                                : "float";
   std::string accepts = !is_scalar                ? "Tensor | Address"
                         : c_.extent.count.empty() ? number
                                                   : "Sequence[" + number + "]";
