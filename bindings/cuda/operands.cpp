@@ -138,7 +138,8 @@ void ScalarOperand::convert(PyObject* object, Borrower& borrower, const OperandU
   std::byte* place = numbers_.allocate(size * count.value());
   address_ = place;
   if (is_left_out) return;
-  if (has_length(object) && !gives_buffer(object) && is_tensor(object))
+  if (!PyFloat_Check(object) && !PyLong_Check(object) && !PyComplex_Check(object) &&
+      !gives_buffer(object) && is_tensor(object))
     fail_type("a number, since the pointer mode puts this on the host", object);
   if (!length_) return pack_number(object, {element_}, place);
   const Items items(object);

@@ -140,9 +140,9 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
         own=own,
         own_headers=planned.own_headers,
         extras={
-            each.name.lower(): each.requirement_for(toolkit.major, toolkit.minor)
+            each.name.lower(): each.requirements_for(toolkit.major, toolkit.minor)
             for each in present
-            if each.requirement
+            if each.requirements
         },
     )
 

@@ -167,8 +167,9 @@ def _own_headers(
 def _with_their_headers(toolkit: Toolkit, libraries: Sequence[Library]) -> Toolkit:
     for library in libraries:
         toolkit = toolkit.with_headers(library.folders)
-        if library.requirement and toolkit.header(library.headers[0]) is None:
-            requirement = library.requirement_for(toolkit.major, toolkit.minor)
+        if toolkit.header(library.headers[0]) is not None:
+            continue
+        for requirement in library.requirements_for(toolkit.major, toolkit.minor):
             toolkit = toolkit.with_headers(fetch_headers(requirement, toolkit.machine))
     return toolkit
 

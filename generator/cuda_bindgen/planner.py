@@ -50,14 +50,15 @@ class Library:
     machine: str
     has_soname: bool
     package: OwnPackage | None
-    requirement: str
+    requirements: tuple[str, ...]
     folders: tuple[Path, ...]
     cython_imports: tuple[str, ...]
 
-    def requirement_for(self, major: int, minor: int) -> str:
-        return self.requirement.replace("{release}", f"{major}.{minor}").replace(
-            "{major}", str(major)
-        )
+    def requirements_for(self, major: int, minor: int) -> list[str]:
+        return [
+            each.replace("{release}", f"{major}.{minor}").replace("{major}", str(major))
+            for each in self.requirements
+        ]
 
     def wheels_of(self, major: int, minor: int) -> list[str]:
         is_published = minor >= self.first_minors.get(str(major), 0)
@@ -102,7 +103,7 @@ def read_library(*rule_files: Path) -> Library:
         has_soname=bool(table["soname"]),
         package=OwnPackage(**table["package"]) if table["package"] else None,
         folders=tuple((rule_files[0].parent / each).resolve() for each in table["folders"]),
-        requirement=table["requirement"],
+        requirements=tuple(table["requirements"]),
         cython_imports=tuple(table["cython_imports"].values()),
     )
 

@@ -84,7 +84,7 @@ class Package:
     legacy_stage: str
     own_headers: dict[str, Header] = field(default_factory=dict)
     other_requirements: tuple[str, ...] = ()  # Of [all], for wheels with versions of their own.
-    extras: dict[str, str] = field(default_factory=dict)  # Each installs one library.
+    extras: dict[str, list[str]] = field(default_factory=dict)  # Each installs one library.
     own: OwnPackage | None = None  # Without it, this is the drop-in for NVIDIA's package.
     generator: str = f"cuda-bindgen {__version__}"
 

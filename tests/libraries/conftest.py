@@ -1,5 +1,6 @@
 """The modules of a package of one's own, each on a fake library."""
 
+import functools
 import importlib
 import sys
 
@@ -8,6 +9,7 @@ import pytest
 from fakes import Fake
 from fakes.build import build_library
 from support.own_package import built, include_folders
+from tma.producers import Exchanged
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +18,7 @@ def load():
     site = str(built() / "site")
     sys.path.append(site)
 
+    @functools.cache
     def load(module, soname="", header=""):
         folders = include_folders()
         paths = [folder / header for folder in folders if (folder / header).is_file()]
@@ -24,3 +27,23 @@ def load():
 
     yield load
     sys.path.remove(site)
+
+
+@pytest.fixture
+def algebra(load, fake_driver):
+    module, fake = load("algebra", "libalgebra.so.1", "algebra.h")
+    with fake:
+        yield module, fake
+
+
+@pytest.fixture
+def catch_up(algebra):
+    """Makes calls that hold nothing, until the package has looked at all that its streams hold."""
+    toy, fake = algebra
+
+    def catch_up():
+        fake.on("toyGetStream", stream=Exchanged.current_stream)
+        for _ in range(200):
+            toy.toyNorm(0, 1, 1, Exchanged((1,)), 1)
+
+    return catch_up

@@ -6,7 +6,7 @@ import weakref
 
 import numpy
 import pytest
-from cuda.bindings.checked import SizeError, driver, runtime
+from cuda.bindings.checked import runtime
 
 from tma.producers import CPU, Exchanged, Versioned
 
@@ -14,22 +14,16 @@ HANDLE, VECTOR, STREAM, NOT_READY = 0x10, 0x20, 0x30, 600
 R_32F, R_64F, R_16F, R_32I, C_64F, R_16BF = 0, 1, 2, 10, 5, 14
 
 
-@pytest.fixture(scope="module")
-def loaded(load):
-    return load("algebra", "libalgebra.so.1", "algebra.h")
+@pytest.fixture
+def toy(algebra):
+    return algebra[0]
 
 
 @pytest.fixture
-def toy(loaded):
-    return loaded[0]
-
-
-@pytest.fixture
-def fake(loaded, fake_driver):
-    with loaded[1] as fake:
-        fake.on("toyGetStream", stream=STREAM)
-        fake.on("toyCreateVector", vector=VECTOR)
-        yield fake
+def fake(algebra):
+    algebra[1].on("toyCreateVector", vector=VECTOR)
+    algebra[1].on("toyGetStream", stream=STREAM)
+    return algebra[1]
 
 
 def heard(fake, function, name, size):
@@ -74,8 +68,8 @@ def test_a_scalar_that_its_type_cannot_hold_is_refused(toy, fake, kind, number):
     ("tensor", "error", "message"),
     [
         (Versioned((4,), dtype="float64"), TypeError, "of float32, got one of float64"),
-        (Versioned((3,)), SizeError, r"is 4, but .* 3 elements"),
-        (None, SizeError, r"is 4, but .* 0 elements"),
+        (Versioned((3,)), ValueError, r"at least 4 elements \(span\(1, n, incx\)\), got 3"),
+        (None, ValueError, "at least 4 elements .*, got 0"),
         (Versioned((4,), flags=1), ValueError, "read-only"),
         (Versioned((4,), (2,)), ValueError, "not contiguous"),
         (Versioned((4,), address=0x1002), ValueError, "no multiple of 4"),
@@ -96,7 +90,7 @@ def test_a_view_passes_where_its_strides_are_those_of_the_call(toy, fake):
     toy.toyScale(HANDLE, 4, 1, Versioned((4,), (3,), "complex64"), -3)
     with pytest.raises(ValueError, match=r"strides \(1, 5\) .* steps by 3"):
         toy.toyNorm(HANDLE, 3, 4, columns, 3)
-    with pytest.raises(SizeError, match=r"is 19, but .* 18 elements"):
+    with pytest.raises(ValueError, match=r"at least 19 elements .*, got 18"):
         toy.toyNorm(HANDLE, 4, 4, columns, 5)
 
 
@@ -145,7 +139,7 @@ def test_work_that_would_miss_the_tensor_s_capture_is_refused(toy, fake, fake_dr
     assert fake.calls_to("toyNorm") == []
 
 
-def test_a_descriptor_holds_its_tensors_and_then_the_stream_does(toy, fake, fake_driver):
+def test_a_descriptor_holds_its_tensors_and_then_the_stream_does(toy, fake, fake_driver, catch_up):
     values, weights = Versioned((4,)), Versioned((4,), address=0x5000)
     alive = [weakref.ref(values), weakref.ref(weights)]
     vector = toy.toyCreateVector(4, values)
@@ -157,9 +151,10 @@ def test_a_descriptor_holds_its_tensors_and_then_the_stream_does(toy, fake, fake
     fake_driver.on("cuEventQuery", returns=NOT_READY)
     toy.toyNegate(HANDLE, vector)
     toy.toyDestroyVector(vector)  # C takes its const twin here.
+    catch_up()
     assert all(each() for each in alive)
     fake_driver.on("cuEventQuery")
-    driver.cuCtxSynchronize()
+    catch_up()
     assert not any(each() for each in alive)
 
 

@@ -3,25 +3,19 @@
 import weakref
 
 import pytest
-from cuda.bindings import driver
-from cuda.bindings.checked import SizeError
 
 from tma.producers import Versioned
 
 COMMUNICATOR, STREAM, FLOAT32, SUM = 0x10, 0x30, 7, 0
 
 
-@pytest.fixture(scope="module")
-def loaded_nccl(load):
-    return load("checked.nccl", "libnccl.so.2", "nccl.h")
-
-
 @pytest.fixture
-def nccl(loaded_nccl, fake_driver):
-    with loaded_nccl[1] as fake:
+def nccl(load, fake_driver):
+    module, fake = load("checked.nccl", "libnccl.so.2", "nccl.h")
+    with fake:
         fake.on("ncclCommCount", count=3)
         fake.on("ncclCommUserRank", rank=1)
-        yield loaded_nccl
+        yield module, fake
 
 
 def test_counts_are_in_elements_and_follow_the_ranks(nccl):
@@ -29,25 +23,25 @@ def test_counts_are_in_elements_and_follow_the_ranks(nccl):
     part, whole = Versioned((4,)), Versioned((12,))
     nccl.ncclAllGather(part, whole, 4, FLOAT32, COMMUNICATOR, STREAM)
     nccl.ncclReduce(part, None, 4, FLOAT32, SUM, 0, COMMUNICATOR, STREAM)
-    with pytest.raises(SizeError, match=r"recvbuff.* is 12, but .* 4 elements"):
+    with pytest.raises(ValueError, match=r"recvbuff.* at least 12 elements .*, got 4"):
         nccl.ncclAllGather(part, part, 4, FLOAT32, COMMUNICATOR, STREAM)
-    with pytest.raises(SizeError, match="recvbuff"):
+    with pytest.raises(ValueError, match="recvbuff"):
         nccl.ncclReduce(part, None, 4, FLOAT32, SUM, 1, COMMUNICATOR, STREAM)
     with pytest.raises(TypeError, match="of float64"):
         nccl.ncclAllReduce(part, part, 4, nccl.ncclDataType_t.ncclDouble, SUM, COMMUNICATOR, STREAM)
     assert len(fake.calls_to("ncclAllGather") + fake.calls_to("ncclReduce")) == 2
 
 
-def test_a_group_holds_its_tensors_until_its_work_is_done(nccl, fake_driver):
+def test_a_group_holds_its_tensors_until_its_work_is_done(nccl, catch_up):
     nccl, _ = nccl
     nccl.ncclGroupStart()
     nccl.ncclSend(tensor := Versioned((4,)), 4, FLOAT32, 2, COMMUNICATOR, STREAM)
     alive = weakref.ref(tensor)
     del tensor
-    driver.cuCtxSynchronize()
-    assert alive() and fake_driver.calls_to("cuEventRecord") == []
+    catch_up()
+    assert alive()
     nccl.ncclGroupEnd()
-    driver.cuCtxSynchronize()
+    catch_up()
     assert not alive()
 
 
@@ -67,10 +61,9 @@ def test_a_plan_remembers_its_size_and_its_stream(load, fake_driver):
         cufft.cufftSetStream(plan, STREAM)
         cufft.cufftExecR2C(plan, Versioned((3, 8)), Versioned((3, 5), dtype="complex64"))
         assert fake_driver.calls_to("cuEventRecord")[-1]["hStream"] == STREAM
-        with pytest.raises(SizeError, match=r"odata.* is 15, but .* 12 elements"):
+        with pytest.raises(ValueError, match=r"odata.* at least 15 elements .*, got 12"):
             cufft.cufftExecR2C(plan, Versioned((3, 8)), Versioned((3, 4), dtype="complex64"))
         cufft.cufftDestroy(plan)
-    driver.cuCtxSynchronize()
 
 
 def test_a_library_with_no_status_and_no_file_is_called_and_traced(load):

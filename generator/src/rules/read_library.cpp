@@ -72,10 +72,11 @@ Library read_library(Table& table, const std::string& release) {
   library.successes = table.literals("success", Form::Identifier);
   library.folders = table.strings("folders");
   library.defines = read_defines(table.table("defines"));
-  library.requirement = table.string("requirement");
-  if (library.requirement.starts_with('-') ||
-      library.requirement.find_first_of("\"\\\n") != kNowhere)
-    table.fail("requirement", "'requirement' must be one that pip can read");
+  library.requirements = table.strings("requirements");
+  for (const std::string& each : library.requirements) {
+    if (each.starts_with('-') || each.find_first_of("\"\\\n") != kNowhere)
+      table.fail("requirements", "'" + each + "' is no requirement that pip can read");
+  }
   if (const Table parts = table.table("status_parts"); table.has("status_parts")) {
     library.status_parts = read_status_parts(parts);
   }

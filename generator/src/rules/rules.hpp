@@ -64,7 +64,7 @@ struct Library : Rule {
   bool by_symbol = false;
   bool exact_signatures = false;
   std::map<std::string, std::string> cython_imports;  // The module that has a header's types.
-  std::string requirement;  // For pip: what holds the library and its headers.
+  std::vector<std::string> requirements;  // For pip: what holds the library and its headers.
   std::map<std::string, std::string> defines;
   std::vector<std::string> folders;  // Of headers that lie outside the toolkit.
   std::vector<std::string> preamble;
