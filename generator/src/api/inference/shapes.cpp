@@ -149,7 +149,9 @@ class PointerShape {
       case Category::Cell: return context_.is_integer(other.type);
       case Category::Pointer: {
         const PointerShape shape(context_, function_, index);
-        return shape.holds_data() && !shape.is_a_measure();
+        return shape.holds_data()
+                   ? !shape.is_a_measure()
+                   : shape.is_table_on_the_device() && shape.is_described_as_memory();
       }
       default: return false;
     }
