@@ -11,7 +11,7 @@ from support.extensions import site_packages
 from support.interpreters import run
 from support.wheels import NEWEST_RELEASE, environment_with, toolkit_of
 
-CURAND_RULES = TESTS / "generator" / "rules_format_1" / "curand.toml"
+CURAND_RULES = TESTS / "libraries" / "curand_format_1.toml"
 ADDED = ("cufft", "nccl", "nvtx")
 
 

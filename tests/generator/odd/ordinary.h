@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/types.h>
 #include <wchar.h>
 
 #include "ordinary/kinds.h"
