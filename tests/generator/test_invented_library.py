@@ -230,13 +230,15 @@ print([
 def test_ordinary_c_compiles_links_and_answers(evaluate):
     assert evaluate("""
 from cuda.bindings import cyordinary, ordinary as toy
+answers = toy.toyIsExact(toy.TOY_EXACT), toy.toyRenamed(), toy.toyCompare("", True)
+answers += (toy.toyMatch(toy.toyKind.TOY_DOUBLE, 0),)
 print([
-    [toy.TOY_LAST, toy.TOY_MASK, toy.TOY_BUSY, int(toy.TOY_EXACT), toy.toyIsExact(toy.TOY_EXACT)],
-    [toy.toyRenamed(), toy.toyCompare("", True), toy.toyMatch(toy.toyKind.TOY_DOUBLE, 0)],
+    [toy.TOY_LAST, toy.TOY_MASK, toy.TOY_BUSY, int(toy.TOY_EXACT)],
+    [int(status) for (status,) in answers],
     [toy.toyTwice(21)[-1], toy.toyLength("é漢😀")[-1], hasattr(toy, "toyAnswerWell")],
     [toy.toyOptions().size, toy.toyOptions().ratio, toy.toyOptions(spare=3).spare],
 ])
-""") == [[1, 2**40, -16, 0x1234, (1,)], [(1,), (1,), (0,)], [42, 3, False], [16, 0.5, 3]]
+""") == [[1, 2**40, -16, 0x1234], [1, 1, 1, 0], [42, 3, False], [16, 0.5, 3]]
 
 
 def test_an_integer_status_whose_success_is_not_zero(evaluate):
@@ -252,8 +254,8 @@ def outcome(code):
 
 with trace.Trace(only="toyAnswer") as seen:
     outcomes = [outcome(code) for code in (1, 0, -16, 2)]
-print([outcomes, [call.failed for call in seen.calls], ordinary.toyAnswer(0)])
-""") == [[None, 0, -16, 2], [False, True, True, True], (0,)]
+print([outcomes, [call.failed for call in seen.calls], int(*ordinary.toyAnswer(0))])
+""") == [[None, 0, -16, 2], [False, True, True, True], 0]
 
 
 def test_a_callback_with_no_user_data_lasts_until_it_is_replaced(evaluate):
