@@ -111,5 +111,5 @@ def describe(toolkit: str, plans: Sequence[Plan]) -> snapshot.Snapshot:
             for guest in host["guests"]:
                 functions = dict(sorted(_functions(plan, guest)))
                 modules[guest["module"]] = snapshot.Library(functions, host=host["module"])
-    own = next((plan["library"]["package"] for plan in plans), None)
+    own = next(filter(None, (plan["library"]["package"] for plan in plans)), None)
     return snapshot.Snapshot(toolkit, modules, own["module"] if own else NEW_PACKAGE)
