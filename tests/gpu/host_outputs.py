@@ -7,22 +7,24 @@ import itertools
 import json
 import os
 import sys
+from array import array
 from pathlib import Path
 
 from cuda.bindings.checked import LibraryError, driver
 
 from gpu import device
 
-SLICE, SLICES, MOST_TRIES, PATIENCE = 2**20, 24, 300, 30
+SLICE, SLICES, WORKSPACE, MOST_TRIES, PATIENCE = 2**20, 24, 2**26, 300, 30
 # Any other number is 4, and any other enum 0.
 NUMBERS = {"incx": 1, "incy": 1, "il": 1, "iu": 2, "vl": 0, "ndev": 1, "nranks": 1, "key": 0}
 NUMBERS |= {"jobu": ord("N"), "jobvt": ord("N"), "jobv": ord("N"), "ellBlockSize": 2, "econ": 0}
 NUMBERS |= {"k": 2, "p": 1, "rank": 1, "algoId": 0, "size": 4096, "winFlags": 0, "percentage": 50}
-NUMBERS |= dict.fromkeys(["lwork", "lwork_bytes", "workspaceInBytesOnDevice"], SLICE // 16)
+NUMBERS |= {"lwork": SLICE, "lwork_bytes": WORKSPACE, "workspaceInBytesOnDevice": WORKSPACE}
+NUMBERS |= dict.fromkeys(["strideA", "strideS", "strideU", "strideV"], 64)
 NUMBERS |= dict.fromkeys(["workspaceInBytesOnHost", "chunk_fraction", "algo"], 0)
 ENUMS = {"cublasComputeType_t": 68, "cusparseIndexType_t": 2, "cusparseOrder_t": 1}
 ENUMS |= {"cufftType": 0x29, "curandRngType_t": 100, "cusolverEigRange_t": 1001}
-ENUMS |= {"cusolverEigType_t": 1, "cufftProperty": 1}
+ENUMS |= {"cusolverEigType_t": 1, "cufftProperty": 1, "ncclScalarResidence_t": 1}
 # Each of these waits for other ranks, or reads code.
 LEFT_OUT = ("ncclCommInitRank", "ncclCommShrink", "cusparseSpMMOp")
 
@@ -44,14 +46,25 @@ class Sweep:
         device.make_current()
         self.module = importlib.import_module(f"cuda.bindings.checked.{name}")
         self.memory = int(driver.cuMemAlloc(SLICE * SLICES))
+        self.workspace = int(driver.cuMemAlloc(WORKSPACE))
         self.made = {"cudaStream_t": [0]}
+
+    def table_into(self, memory: int) -> int:
+        table = driver.cuMemAlloc(32)
+        driver.cuMemcpyHtoD(table, array("Q", range(memory, memory + SLICE, SLICE // 4)), 32)
+        return int(table)
 
     def choices(self, function: dict, index: int) -> list:
         parameter = function["parameters"][index]
         name, kind = parameter["name"], _kind(parameter["c_type"])
         match parameter["role"]:
+            case "tensor" if name in ("work", "d_work", "dWorkspace", "bufferOnDevice"):
+                return [self.workspace]
             case "tensor":
-                return [self.memory + SLICE * (index % SLICES)]
+                memory = self.memory + SLICE * (index % SLICES)
+                return [self.table_into(memory) if parameter["shape"]["is_table"] else memory]
+            case "handle" if function["name"].startswith("cufftMakePlan"):
+                return [self.module.cufftCreate()]
             case "scalar":
                 return [None if parameter["optional"] and parameter["is_written"] else 1]
             case "enum" if any(each["shape"].get("key") == name for each in function["parameters"]):

@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Container
 from pathlib import Path
 
 import pytest
@@ -22,12 +23,12 @@ pytestmark = pytest.mark.gpu
 # How many functions must at least succeed. NVTX has no outputs.
 REACHED = {
     "cublas": 1,
-    "cublasLt": 1,
-    "cufft": 1,
-    "curand": 1,
-    "cusolverDn": 1,
+    "cublasLt": 19,
+    "cufft": 18,
+    "curand": 9,
+    "cusolverDn": 185,
     "cusparse": 1,
-    "nccl": 1,
+    "nccl": 10,
 }
 
 
@@ -62,11 +63,11 @@ def room_of(output: dict, function: dict) -> str:
     return f"{output['element_size']} * ({count})"
 
 
-def guarding_source(plan: dict, less: int) -> str:
+def guarding_source(plan: dict, exported: Container[str], less: int) -> str:
     lines = [f"#include <{header}>" for header in ("stdbool.h", *plan["headers"])]
     for symbol, function in {each["symbol"]: each for each in plan["functions"]}.items():
         returned = function["c_type"].partition("(")[0]
-        if returned == "void" or function["compiled_in"]:
+        if returned == "void" or symbol not in exported:
             continue
         rooms = {each["name"]: room_of(each, function) for each in host_outputs(function)}
         names = [each["name"] for each in function["parameters"]]
@@ -102,7 +103,9 @@ def guarded_environment(plans: Path, name: str, folder: Path, less: int = 0) -> 
     flags += ["-include", TESTS / "gpu/guard_pages.c", "-o", folder / real.name]
     flags += ["-I", Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "include")]
     flags += ["-I", real.parents[1] / "include"]
-    source = guarding_source(json.loads(plans.read_text())[name], less)
+    # cuSPARSE's header declares some functions that its library lacks.
+    exported = run("nm", "-D", "--defined-only", real).replace("@", " ").split()
+    source = guarding_source(json.loads(plans.read_text())[name], set(exported), less)
     run("cc", *flags, "-xc", "-", "-ldl", input=source)
     path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(TESTS)]))
     own = {"GUARDS": str(folder / real.name), "REAL_LIBRARY": str(real), "PYTHONPATH": path}
@@ -119,6 +122,7 @@ def test_no_function_writes_beyond_its_outputs(plans, name, tmp_path):
     environment, crashed = guarded_environment(plans, name, tmp_path), []
     while (done := sweep(plans, name, environment, *crashed)).returncode != 0:
         assert done.stdout.endswith(" ") and len(crashed) < 4, (crashed, done.stderr[-2000:])
+        print(done.stderr[-300:])
         crashed.append(done.stdout.split()[-1])
     successes = dict(map(str.split, done.stdout.splitlines()))
     unreached = [function for function, count in successes.items() if count == "0"]
