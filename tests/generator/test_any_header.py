@@ -184,7 +184,7 @@ REAL = {
 @pytest.mark.parametrize("name", REAL)
 def test_after_init_a_real_library_builds_and_answers(name):
     wheel, header, call = REAL[name]
-    python, work = environment_with(wheel), CACHE / f"init-{name}"
+    python, work = environment_with(wheel, "cuda-pathfinder"), CACHE / f"init-{name}"
     (path,) = site_packages(python).glob(f"**/include/{header}")
     work.mkdir(exist_ok=True)
     (rules := work / "rules.toml").unlink(missing_ok=True)
