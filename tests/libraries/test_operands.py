@@ -1,6 +1,7 @@
 """Tensors, scalars, descriptors and attributes, on an invented library."""
 
 import ctypes
+import random
 import struct
 import weakref
 
@@ -191,3 +192,29 @@ def test_a_type_of_the_toolkit_is_one_in_every_module(toy, fake):
         toy.toyScaleEx(HANDLE, 0, 1, toy.toyMode.TOY_ON_HOST, None, real, 1)
     with pytest.raises(TypeError, match="toyHandle"):
         toy.toyNegate(toy.toyVector_t(VECTOR), VECTOR)
+
+
+def test_no_value_crashes_a_call(toy, fake, fake_driver):
+    fake_driver.on("cuPointerGetAttribute", returns=1)
+    tensor = Exchanged((4,))
+    calls = {
+        toy.toyScaleEx: [HANDLE, 4, 1, R_32F, tensor, R_32F, 1],
+        toy.toyNorm: [HANDLE, 2, 2, tensor, 2, None],
+        toy.toyCreateVector: [4, tensor],
+        toy.toySetAttribute: [VECTOR, 1, tensor],
+    }
+    odd = [None, object(), "1", b"", [1], (), 1j, float("nan"), 1e300, -1, 0, 2, 2**31, 2**64]
+    odd += [numpy.zeros(()), numpy.float16(1), numpy.array([None]), ctypes.c_char_p(b"x")]
+    odd += [Versioned(()), Versioned((0,)), Versioned((2, 2), (0, 0)), Versioned((2,), (-1,))]
+    odd += [Versioned((2**62, 4)), Versioned((4,), dtype="float4"), Versioned((4,), address=0)]
+    generator, outcomes = random.Random(0), set()
+    for _ in range(2000):
+        function, good = generator.choice(list(calls.items()))
+        fake.on("toyGetMode", mode=generator.randrange(2))
+        try:
+            function(*(generator.choice(odd) if generator.random() < 0.3 else v for v in good))
+            outcomes.add("passed")
+        except (TypeError, ValueError, OverflowError, BufferError) as error:
+            outcomes.add(function.__name__ in str(error))
+    toy.toyDestroyVector(VECTOR)
+    assert outcomes == {"passed", True}
