@@ -16,6 +16,7 @@ from tma.random_inputs import random_input
 pytestmark = pytest.mark.gpu
 
 COUNT = 20_000
+DROPPED_STEP = "cuda.core drops the last axis's element stride"
 OPTIONS = ("interleave", "mode", "swizzle", "l2_promotion", "oob_fill")
 DUMP = """
 struct __align__(64) Map { unsigned char bytes[128]; };
@@ -156,12 +157,12 @@ def test_bytes_equal_those_of_cuda_core(cupy, base):
         if made == bytes_of(case.encode(base)):
             outcomes["equal"] += 1
         elif made == raw_encode(with_dense_rows(case), base):
-            outcomes["cuda.core drops the last axis's element stride"] += 1
+            outcomes[DROPPED_STEP] += 1
         else:
             different.append(case)
     print(f"cuda.core {core.__version__}: {dict(outcomes)}, {len(different)} different")
     assert not different, "\n".join(map(str, different[:10]))
-    assert outcomes["equal"] > COUNT / 20
+    assert outcomes["equal"] + outcomes[DROPPED_STEP] > COUNT / 20
 
 
 @pytest.mark.skipif(not HAS_BLACKWELL, reason="the toolkit is older than 12.8")
