@@ -1,5 +1,5 @@
 # Builds the extension modules of each library: its loader, its Cython module and its surfaces.
-# `package` names the import package that they go into.
+# `package` names the import package that they go into, and `system` is linux or windows.
 #
 # The toolkit is looked for in CUDA_INCLUDE_DIRS and CUDA_LIBRARY_DIRS where those are given, and
 # else under CUDA_HOME, CUDA_PATH and /usr/local/cuda.
@@ -14,10 +14,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Vectorising the copies of small structs makes calls slower.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-tree-vectorize -DNDEBUG")
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-if(TARGET_SOABI)  # The interpreter only runs Cython, and the modules are for another machine.
-  set(Python_SOABI ${TARGET_SOABI})
+string(TOLOWER ${CMAKE_SYSTEM_NAME} compiler_system)
+if(NOT compiler_system STREQUAL system)
+  message(FATAL_ERROR "This tree is for ${system}, but the compiler is for ${compiler_system}. "
+    "Use cuda-bindgen build, with the right --target.")
 endif()
+# It gives the target Python::Module and `module_suffix`, and says how to link.
+include(${CMAKE_CURRENT_LIST_DIR}/${system}.cmake)
 
 string(REPLACE . / package_folder ${package})
 add_compile_definitions(BINDINGS_PACKAGE="${package}")
@@ -35,9 +38,6 @@ add_compile_options(
   -ffile-prefix-map=${CMAKE_SOURCE_DIR}=. -ffile-prefix-map=${CMAKE_BINARY_DIR}=.)
 # A cold half would double each wrapper's unwind tables, and padding buys a wrapper nothing.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition;-fno-align-jumps;-fno-align-functions>")
-add_link_options(
-  LINKER:--gc-sections LINKER:--as-needed
-  LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 
 # For the hand-written C++. A folder's files compile faster as one. Those that fetch a Python helper
 # stay apart, so that only the modules which need that link them.
@@ -57,7 +57,8 @@ endfunction()
 # Each module links the parts of the run-time library that it uses.
 string(REGEX REPLACE "[][*?]" "[\\0]" support_glob ${CMAKE_SOURCE_DIR}/support)  # Its name is no pattern.
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS ${support_glob}/runtime/*.cpp)
-add_library(support STATIC ${runtime_sources})
+list(FILTER runtime_sources EXCLUDE REGEX "/os/[^/]+$")
+add_library(support STATIC ${runtime_sources} support/runtime/os/${system}.cpp)
 target_include_directories(support PUBLIC support support/runtime)
 target_link_libraries(support PUBLIC Python::Module ${CMAKE_DL_LIBS})
 compile_by_folder(support)
@@ -70,9 +71,10 @@ install(DIRECTORY ${top_folder} DESTINATION . PATTERN __pycache__ EXCLUDE PATTER
 install(FILES api.json DESTINATION ${package_folder}/_internal)
 
 function(add_extension target name folder)
-  Python_add_library(${target} MODULE WITH_SOABI ${ARGN})
+  add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE support)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder})
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} SUFFIX ${module_suffix} LIBRARY_OUTPUT_DIRECTORY ${folder})
   install(TARGETS ${target} DESTINATION ${folder})
 endfunction()
 

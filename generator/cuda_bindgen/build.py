@@ -18,6 +18,7 @@ from pathlib import Path
 from cuda_bindgen import generate, manylinux, pip
 from cuda_bindgen.errors import BindgenError
 from cuda_bindgen.interpreters import Interpreter, find_interpreters
+from cuda_bindgen.machines import tag_ending
 from cuda_bindgen.messages import notice
 from cuda_bindgen.output import locked, write_tree
 from cuda_bindgen.toolkit import Toolkit
@@ -40,7 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--target-python",
         type=Path,
         metavar="PREFIX",
-        help="with another --target: where its Python is installed, such as a Debian root's usr",
+        help="with another --target: where its Python is installed, such as a Debian root's usr, "
+        "or the folder of a python.exe",
     )
     parser.add_argument(
         "--out",
@@ -200,7 +202,9 @@ def run(arguments: argparse.Namespace) -> int:
             delivered = _deliver(wheel, arguments.out)
             # pip might prefer an earlier build of the same wheel under another platform tag.
             start = glob.escape(wheel.name.rpartition("-")[0])
-            for other in set(arguments.out.glob(f"{start}-*_{python.machine}.whl")) - {delivered}:
+            for other in set(arguments.out.glob(f"{start}-*{tag_ending(python.machine)}.whl")) - {
+                delivered
+            }:
                 other.unlink()
             print(f"Built {delivered}", flush=True)
     return 0

@@ -10,7 +10,7 @@ from pathlib import Path
 from cuda_bindgen import libraries
 from cuda_bindgen.diff.describe import describe
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST, MACHINES
+from cuda_bindgen.machines import HOST, MACHINES, WINDOWS, system_of
 from cuda_bindgen.messages import notice
 from cuda_bindgen.output import write_tree
 from cuda_bindgen.planner import Library, Plan
@@ -49,7 +49,7 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
         "--target",
         choices=MACHINES,
         default=HOST,
-        help="the processor that the bindings will run on (default: this machine's)",
+        help="Linux on that processor, or Windows on x86-64 (default: this machine's)",
     )
     libraries.add_arguments(parser)
     parser.add_argument(
@@ -83,6 +83,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _links_statically(library: Library, toolkit: Toolkit, wanted: str | None) -> bool:
+    if toolkit.machine == WINDOWS:
+        return False  # NVIDIA's archives need the runtime of MSVC.
     if not library.static_archive or (wanted == "shared" and library.has_soname):
         return False
     if toolkit.library(library.static_archive) is not None:
@@ -129,6 +131,8 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
     major = str(toolkit.major)
     wheels = [name for each in loaded for name in each.wheels.get(major, [])[:1]]
     wheels += [name for each in loaded for name in each.source_wheels.get(major, [])]
+    # Programs count on these being part of the package.
+    unlinked = [each for each in loaded if each.static_archive and toolkit.machine == WINDOWS]
     return Package(
         version=version,
         major=toolkit.major,
@@ -136,6 +140,8 @@ def _describe_package(arguments: argparse.Namespace, planned: libraries.Planned)
         static_libraries=tuple(each.name for each in static),
         runtime_wheels=tuple(dict.fromkeys(wheels)),
         other_requirements=tuple(_other_requirements(present, toolkit)),
+        system=system_of(toolkit.machine),
+        needed_wheels=tuple(name for each in unlinked for name in each.wheels.get(major, [])[:1]),
         legacy_stage=stage,
         own=own,
         own_headers=planned.own_headers,
@@ -164,6 +170,8 @@ def _refuse_undecided(plans: Sequence[Plan]) -> None:
 
 
 def generate(arguments: argparse.Namespace) -> Generated:
+    if arguments.target == WINDOWS and arguments.cudart == "static":
+        raise BindgenError("--cudart static is for Linux: that archive for Windows needs MSVC")
     planned = libraries.plan_toolkit(
         arguments.toolkit, arguments.rules, arguments.header, arguments.target, arguments.add
     )

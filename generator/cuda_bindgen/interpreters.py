@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST, compiler_for, triple
+from cuda_bindgen.machines import HOST, WINDOWS, compiler_for, tag_ending, triple
 
 _OLDEST = (3, 10)
+_OLDEST_FREE_THREADED = (3, 14)
 _QUESTION = "import sysconfig as s; print(s.get_config_var('SOABI'), s.get_path('include'))"
 _ANSWER = re.compile(r"(?P<abi>cpython-3(?P<minor>\d+)(?P<flags>[a-z]*)\S*) (?P<headers>.+)\n")
 
@@ -37,7 +38,7 @@ def _ask(name: str) -> tuple[str, re.Match[str]]:
         raise BindgenError(
             f"--python: {name} is not CPython {'.'.join(map(str, _OLDEST))} or later"
         )
-    if "t" in answer["flags"] and int(answer["minor"]) < 14:
+    if "t" in answer["flags"] and (3, int(answer["minor"])) < _OLDEST_FREE_THREADED:
         raise BindgenError(f"--python: {name} is free-threaded, so it must be 3.14 or later")
     return os.path.abspath(program), answer  # noqa: PTH100 (resolving would leave its venv)
 
@@ -58,12 +59,45 @@ def _cross_compiler(machine: str) -> str:
         built_for = subprocess.check_output([*shlex.split(compiler), "-dumpmachine"], text=True)
     except (OSError, ValueError, subprocess.CalledProcessError):
         built_for = ""
-    if not built_for.startswith(f"{machine}-"):
+    if not re.match(
+        "x86_64-.*(mingw|windows)" if machine == WINDOWS else f"{machine}-.*linux", built_for
+    ):
+        package = "mingw-w64-x86_64-posix" if machine == WINDOWS else triple(machine)
         raise BindgenError(
             f"--target: there is no compiler {compiler} for {machine}. Install "
-            f"g++-{triple(machine).replace('_', '-')} (as named in Debian), or set CXX to one"
+            f"g++-{package.replace('_', '-')} (as named in Debian), or set CXX to one"
         )
     return compiler
+
+
+def _for_windows(name: str, prefix: Path | None) -> list[Interpreter]:
+    """One folder may hold a Python with the GIL and one without."""
+    found = sorted(prefix.glob("libs/python3*.lib")) if prefix else []
+    versions = [
+        version[1]
+        for each in found
+        if (version := re.fullmatch(r"python(3(\d\d)(t?))", each.stem))
+        and int(version[2]) >= (_OLDEST_FREE_THREADED if version[3] else _OLDEST)[1]
+    ]
+    if not (prefix and versions and (prefix / "include" / "Python.h").is_file()):
+        raise BindgenError(
+            "--target windows needs --target-python: the folder of a Python 3.10 or later for "
+            "Windows, with include/Python.h and libs. To get one: "
+            "micromamba create -p winpy --platform win-64 -c conda-forge python=3.12"
+        )
+    program, environment = _ask(name)[0], {"CXX": _cross_compiler(WINDOWS)}
+
+    def interpreter(version: str) -> Interpreter:
+        settings = {
+            "wheel.tags": f"cp{version.rstrip('t')}-cp{version}-{tag_ending(WINDOWS)}",
+            "cmake.define.CMAKE_SYSTEM_NAME": "Windows",
+            "cmake.define.TARGET_PYTHON": str(prefix.absolute()),
+            "cmake.define.TARGET_VERSION": version,
+        }
+        abi = f"cp{version}-{tag_ending(WINDOWS)}"
+        return Interpreter(program, abi, WINDOWS, settings, environment)
+
+    return [interpreter(version) for version in versions]
 
 
 def _foreign(name: str, machine: str, prefix: Path) -> Interpreter:
@@ -93,6 +127,8 @@ def find_interpreters(names: list[str], machine: str, prefix: Path | None) -> li
         if prefix is not None:
             raise BindgenError("--target-python is for a --target other than this machine")
         found = [_native(name) for name in names]
+    elif machine == WINDOWS:
+        found = _for_windows(names[0], prefix)
     elif prefix is None:
         raise BindgenError(f"--target {machine} needs --target-python, for that Python's headers")
     else:

@@ -23,6 +23,7 @@ from cuda_bindgen.planner import (
     shipped_libraries,
 )
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
+from cuda_bindgen.toolkit.graphics import with_linux_headers
 from cuda_bindgen.toolkit.newest import TOOLKIT, Header, find_header
 from cuda_bindgen.toolkit.wheels import fetch_headers
 
@@ -140,6 +141,18 @@ def _of_one_wheel(libraries: Sequence[Library], user_files: Sequence[Path]) -> l
     if canonicalize_name(package.name) == "cuda-bindings":
         raise BindgenError(f"{first}: a package named {package.name} would replace the bindings")
     return packaged
+
+
+def _existing_on(
+    machine: str, libraries: Sequence[Library], user_files: Sequence[Path], added: Sequence[str]
+) -> list[Library]:
+    for library in (each for each in libraries if not each.exists_on(machine)):
+        if (file := library.rule_files[0]) in user_files:
+            raise BindgenError(f"{file}: for Windows, [library] needs a 'dll', the name of its DLL")
+        if library.name in added or set(library.rule_files) & set(user_files):
+            raise BindgenError(f"NVIDIA has no {library.name} for Windows")
+        notice(f"leaving out {library.name}: NVIDIA has none for Windows")
+    return [each for each in libraries if each.exists_on(machine)]
 
 
 def _is_reserved(name: str) -> bool:
@@ -270,7 +283,8 @@ def plan_toolkit(
     """The arguments are the values of --toolkit, --rules, --header, --target and --add."""
     shipped = shipped_libraries()
     libraries = _with_user_rules(shipped, added, rules)
-    toolkit = find_toolkit(wanted, libraries, machine)
+    libraries = _existing_on(machine, libraries, rules, added)
+    toolkit = with_linux_headers(find_toolkit(wanted, libraries, machine), libraries)
     libraries = _of_one_wheel(libraries, rules)
     toolkit = _with_their_headers(toolkit, libraries)
     own = _own_headers(libraries, toolkit, dict(headers))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from packaging import tags, utils
 
-from cuda_bindgen.machines import HOST
+from cuda_bindgen.machines import HOST, WINDOWS
 from cuda_bindgen.messages import notice
 
 
@@ -18,6 +18,8 @@ def _is_installable_here(wheel: Path) -> bool:
 
 def tagged(wheel: Path, machine: str, environment: dict[str, str]) -> Path:
     """A copy of the wheel under that tag, or else the wheel itself, with a notice."""
+    if machine == WINDOWS:
+        return wheel
     folder = wheel.parent / "manylinux"
     # With no patcher, auditwheel fails where it would have to add a library.
     command = [sys.executable, "-m", "auditwheel", "repair", "--patcher=none"]

@@ -10,7 +10,7 @@ from typing import Any
 
 from cuda_bindgen import resources
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST, system_folders, triple
+from cuda_bindgen.machines import HOST, WINDOWS, abi_triple, system_folders
 
 Plan = dict[str, Any]
 
@@ -49,6 +49,7 @@ class Library:
     source_wheels: dict[str, list[str]]
     machine: str
     has_soname: bool
+    has_dll: bool
     package: OwnPackage | None
     requirements: tuple[str, ...]
     folders: tuple[Path, ...]
@@ -59,6 +60,9 @@ class Library:
             each.replace("{release}", f"{major}.{minor}").replace("{major}", str(major))
             for each in self.requirements
         ]
+
+    def exists_on(self, machine: str) -> bool:
+        return machine != WINDOWS or self.has_dll or not (self.has_soname or self.static_archive)
 
     def wheels_of(self, major: int, minor: int) -> list[str]:
         is_published = minor >= self.first_minors.get(str(major), 0)
@@ -101,6 +105,7 @@ def read_library(*rule_files: Path) -> Library:
         source_wheels=table["source_wheels"],
         machine=table["machine"],
         has_soname=bool(table["soname"]),
+        has_dll=bool(table["dll"]),
         package=OwnPackage(**table["package"]) if table["package"] else None,
         folders=tuple((rule_files[0].parent / each).resolve() for each in table["folders"]),
         requirements=tuple(table["requirements"]),
@@ -125,7 +130,7 @@ def make_plan(
     machine: str = HOST,
 ) -> Plan:
     """Plans a library for a toolkit release, less the headers, modules and bases in `absent`."""
-    arguments: list[str | Path] = ["--release", release, "--target", triple(machine)]
+    arguments: list[str | Path] = ["--release", release, "--target", abi_triple(machine)]
     for folder in system_folders(machine):
         arguments += ["--system", folder]
     for folder in (resources.STAND_INS / "graphics", *include_folders):

@@ -86,6 +86,8 @@ class Package:
     other_requirements: tuple[str, ...] = ()  # Of [all], for wheels with versions of their own.
     extras: dict[str, list[str]] = field(default_factory=dict)  # Each installs one library.
     own: OwnPackage | None = None  # Without it, this is the drop-in for NVIDIA's package.
+    system: str = "linux"
+    needed_wheels: tuple[str, ...] = ()  # Those that it depends on, with no extra.
     generator: str = f"cuda-bindgen {__version__}"
 
     @property
@@ -185,6 +187,7 @@ def render(package: Package, plans: Sequence[Plan], only_loaded: Sequence[Plan] 
         tree[path] = environment.get_template(template).render(values).encode()
 
     folders = [*_COPIED_FOLDERS.items(), *({} if package.own else _DROP_IN_FOLDERS).items()]
+    folders.append(("{package}", resources.BINDINGS / "python" / package.system))
     for target, source in folders:
         tree.update(_copies(target.format(package=package.folder), source))
     for path, template in (_PROJECT_FILES | ({} if package.own else _DROP_IN_FILES)).items():

@@ -8,7 +8,7 @@
 #include "cuda/driver.hpp"
 #include "cuda/wrappers.hpp"
 #include "launch.hpp"
-#include "os/libraries.hpp"
+#include "python/demangle.hpp"
 #include "python/text.hpp"
 
 namespace bindings::kernel {
@@ -81,7 +81,7 @@ PyObject* compile(PyObject* type, PyObject* const* values, Py_ssize_t count, PyO
         Ref signature = Ref::share(given_or(given[3], Py_None));
         const bool is_probed = signature.get() == Py_None;
         if (is_probed) {
-          const Ref probe = make_str(os::demangle(utf8(parts.item(1).get())));
+          const Ref probe = make_str(demangle(utf8(parts.item(1).get())));
           signature = call_object(signature_in_probe.get(), {probe.get()});
         }
         return make_kernel(as_type(type), parts.item(0).get(), signature.get(),

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "driver.hpp"
-#include "os/libraries.hpp"
+#include "python/demangle.hpp"
 #include "python/text.hpp"
 
 namespace bindings::kernel {
@@ -154,7 +154,7 @@ Parameters learn_parameters(uint64_t handle, bool is_kernel, PyObject* signature
   Parameters found{symbol.empty() ? "the kernel" : symbol};
   Ref list = signature != Py_None ? call_object(parse_list.get(), {signature}) : Ref();
   size_t known_count = is_signature_true ? Items(list.get()).size() : SIZE_MAX;
-  if (const std::string spelled = os::demangle(symbol); spelled.ends_with(')')) {
+  if (const std::string spelled = demangle(symbol); spelled.ends_with(')')) {
     const Ref parts = call_object(parse_function.get(), {make_str(spelled).get()});
     found.kernel = utf8(Items(parts.get()).item(0).get());
     const Ref in_name = Items(parts.get()).item(1);

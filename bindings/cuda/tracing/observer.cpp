@@ -4,7 +4,7 @@
 #include "cuda/log.hpp"
 #include "cuda/wrappers.hpp"
 #include "hook/routing.hpp"
-#include "os/libraries.hpp"
+#include "python/demangle.hpp"
 #include "python/foreign_thread.hpp"
 
 namespace bindings::hook {
@@ -47,7 +47,7 @@ class KernelNames {
       note(handle, !is_function);
     }
     if (name == nullptr) return "";
-    const std::string spelled = os::demangle(name);
+    const std::string spelled = demangle(name);
     return spelled.empty() ? name : spelled;
   }
 

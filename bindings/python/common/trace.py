@@ -46,7 +46,7 @@ class Call:
 
     `arguments` and `results` go by the names of the C parameters. A struct is a dict of the
     fields that are not zero, and a long list ends in `...`. `status` is what the function returned.
-    `start` is on the clock of `time.monotonic()`, and it and `duration` are in seconds.
+    `start` is on the clock of `time.perf_counter()`, and it and `duration` are in seconds.
     """
 
     library: str

@@ -1,25 +1,20 @@
 """`python -m cuda.bindings` prints what a bug report needs."""
 
-import ctypes
 import importlib
+import io
 import os
 import platform
 import sys
+import sysconfig
 from collections import Counter
 from collections.abc import Iterator
 from importlib import machinery, metadata
 from pathlib import Path
 
 from cuda.bindings import _internal, _version
+from cuda.bindings._internal._system import file_at
 
 _VARIABLES = ("CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "LD_LIBRARY_PATH", "LD_PRELOAD")
-
-
-def _file_at(address: int) -> str:
-    info = (ctypes.c_char_p * 4)()  # A Dl_info, which starts with the file's name.
-    dladdr = ctypes.CDLL(None).dladdr
-    name = info[0] if dladdr(ctypes.c_void_p(address), info) else None
-    return os.fsdecode(name) if name else "an unknown file"
 
 
 def _library_names() -> list[str]:
@@ -33,7 +28,7 @@ def _describe_library(name: str) -> str:
         addresses = loader._inspect_function_pointers().values()
     except (ImportError, RuntimeError) as error:
         return f"not loaded: {error}"
-    files = Counter(_file_at(address) for address in addresses if address)
+    files = Counter(file_at(address) or "an unknown file" for address in addresses if address)
     if not files:
         return "loaded, but it has none of the functions"
     file = files.most_common(1)[0][0]
@@ -61,7 +56,8 @@ def _facts() -> Iterator[tuple[str, str]]:
     yield "cuda.bindings", f"{_version.__version__} in {Path(__file__).parent}"
     yield "Generator", _version.__generator__
     yield "Legacy stage", _version.__legacy_stage__
-    yield "Python", f"{platform.python_version()}{sys.abiflags} at {sys.executable}"
+    flags = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
+    yield "Python", f"{platform.python_version()}{flags} at {sys.executable}"
     yield "Platform", platform.platform()
     yield "Packages", _related_packages()
     yield "Driver's CUDA", _driver_version()
@@ -73,6 +69,8 @@ def _facts() -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     for label, fact in _facts():
         # Line by line, so that a library which crashes leaves the rest of the report.
-        print(f"{label + ':':<16} {fact}".encode(errors="backslashreplace").decode(), flush=True)
+        print(f"{label + ':':<16} {fact}", flush=True)

@@ -134,7 +134,7 @@ Ref dict_of(const Values& values, PyObject* name_number) {
 
 std::string line_of(const Call& call) {
   Line line;
-  if (call.thread != os::process_id()) (line << "[thread ").number(call.thread) << "] ";
+  if (call.thread != os::main_thread_id()) (line << "[thread ").number(call.thread) << "] ";
   if (const std::string_view file = call.site.file; !file.empty()) {
     (line.escaped(file.substr(file.find_last_of("/\\") + 1)) << ":").number(call.site.line) << "  ";
   }

@@ -5,7 +5,7 @@
 #include "hook/intercept.hpp"
 #include "hook/routing.hpp"
 #include "hook/traces.hpp"
-#include "os/libraries.hpp"
+#include "python/demangle.hpp"
 #include "python/helpers.hpp"
 #include "python/items.hpp"
 #include "python/numbers.hpp"
@@ -158,7 +158,7 @@ Ref add_to_log(PyObject* arguments) {
 Ref demangle(PyObject* arguments) {
   const char* symbol = nullptr;
   parse(PyArg_ParseTuple(arguments, "s", &symbol));
-  return make_str(os::demangle(symbol));
+  return make_str(demangle(symbol));
 }
 
 template <Ref (*Body)(PyObject*)>

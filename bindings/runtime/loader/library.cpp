@@ -62,9 +62,8 @@ void* find_library() {
 // A link or a copy can give one major version the file name of another.
 void refuse_other_major(void* handle) {
   const std::string wanted = kLibrary.soname;
-  const std::string found = os::soname_of(handle);
-  const std::string stem = wanted.substr(0, wanted.rfind('.') + 1);
-  if (!found.starts_with(stem) || (found + ".").starts_with(wanted + ".")) return;
+  const std::string found = os::other_major(handle, wanted);
+  if (found.empty()) return;
   fail(PyExc_RuntimeError,
        text(os::path_of(handle), " is really ", found, ", another major version than ", wanted,
             ". Install ", kLibrary.install, "."));

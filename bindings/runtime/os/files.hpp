@@ -1,6 +1,7 @@
 // Writes lines that a crash cannot lose, and matches names against patterns.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -18,7 +19,7 @@ class Output {
   void write(std::string_view text) const;
 
  private:
-  int descriptor_;
+  intptr_t file_;  // A descriptor, or a handle.
 };
 
 // As a shell does, with *, ? and [a-z].

@@ -13,8 +13,8 @@ struct LoadError : std::runtime_error {
 
 // Null unless the process has the library already.
 void* find_loaded(const std::string& soname);
-// `name` is a path, or a soname for the system to search. The libraries that it needs are taken
-// from `folders`, where those have them.
+// `name` is a path, or a soname for the system to search: on Windows, in its own folder alone. The
+// libraries that it needs are taken from `folders`, where those have them.
 void* open_library(const std::string& name, const std::vector<std::string>& folders);
 // A library that opens another by its bare name finds none in a wheel that has no RPATH. So those
 // beside it that match the pattern are loaded first.
@@ -22,10 +22,8 @@ void open_companions(void* library, const std::string& pattern);
 
 // Null where there is none.
 void* find_symbol(void* library, const char* name);
-// A C++ symbol as its source spells it. Empty for a C symbol.
-std::string demangle(const std::string& symbol);
 std::string path_of(void* library);
-// The name that a library gives itself, which may be empty.
-std::string soname_of(void* library);
+// The name that a library gives itself, if that is of another major version than `soname`.
+std::string other_major(void* library, const std::string& soname);
 
 }  // namespace bindings::os

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import triple
+from cuda_bindgen.machines import WINDOWS, triple
 
 _VERSION_HEADER = "cuda.h"
 
@@ -49,6 +49,7 @@ def _prefixes(root: Path, machine: str) -> list[Path]:
     targets = [f"{machine}-linux", *(["sbsa-linux"] if machine == "aarch64" else [])]
     wheels = root if root.name == "nvidia" else root / "nvidia"
     prefixes = [*(root / "targets" / name for name in targets), root, *sorted(wheels.glob("*"))]
+    prefixes += [root / "Library"] if machine == WINDOWS else []  # As conda has it.
     return [folder for prefix in prefixes for folder in (prefix, prefix / "nvvm")]
 
 

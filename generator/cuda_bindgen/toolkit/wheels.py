@@ -14,7 +14,7 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 
 from cuda_bindgen import pip
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST
+from cuda_bindgen.machines import HOST, WINDOWS, tag_ending
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Library
 
@@ -114,11 +114,12 @@ def unpack_folder(place: Path, machine: str) -> Path | None:
             name, _, _, tags = parse_wheel_filename(wheel.name)
         except InvalidWheelFilename as error:
             raise BindgenError(f"{place}: {error}") from None
-        is_fit = any(tag.platform.endswith((f"_{machine}", "any")) for tag in tags)
+        is_fit = any(tag.platform.endswith((tag_ending(machine), "any")) for tag in tags)
         if is_fit and (other := wheels.setdefault(name, wheel)) != wheel:
             raise BindgenError(f"{place} has both {other.name} and {wheel.name}; keep one")
     if not wheels:
-        raise BindgenError(f"no wheel in {place} is for {machine} Linux")
+        title = "Windows" if machine == WINDOWS else f"{machine} Linux"
+        raise BindgenError(f"no wheel in {place} is for {title}")
     state = [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in wheels.values()]
     folder = cache(machine) / f"wheels-{hashlib.sha256(repr(state).encode()).hexdigest()[:16]}"
     with staging_for(folder) as staging:

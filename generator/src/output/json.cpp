@@ -41,7 +41,7 @@ BINDGEN_JSON(Package, name, version, module)
 BINDGEN_JSON(Library, package, name, title, soname, finder, companion, install, static_archive,
              fallback_symbol, version_macro, status, since, newest_wheel, toolkit_extra, machine,
              source_wheels, cython_imports, preamble, headers, wheels, aliases, runs_on_host,
-             version_function, defines, requirements, folders)
+             version_function, defines, requirements, folders, dll, dll_companion)
 BINDGEN_JSON(CythonType, name, header, imported_from, imported_member, head, body, target, fields)
 BINDGEN_JSON(CythonConstant, name, value, wide_type)
 BINDGEN_JSON(CythonFunction, name, declaration, pointer_type, signature, arguments, sentinel,

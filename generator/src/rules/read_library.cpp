@@ -24,15 +24,15 @@ Header read_header(Table& table) {
 }
 
 // Where no release is asked for, any of them will do.
-std::string read_soname(Table& table, const std::string& release) {
-  if (!table.has_table("soname")) return table.string("soname", Form::FileName);
-  Table by_major = table.table("soname");
+std::string read_file_name(Table& table, const std::string& key, const std::string& release) {
+  if (!table.has_table(key)) return table.string(key, Form::FileName);
+  Table by_major = table.table(key);
   std::string found;
   for (const std::string& major : by_major.keys(Form::FileName)) {
-    const std::string soname = by_major.string(major, Form::FileName);
-    if (release.empty() || release.starts_with(major + ".")) found = soname;
+    const std::string name = by_major.string(major, Form::FileName);
+    if (release.empty() || release.starts_with(major + ".")) found = name;
   }
-  if (found.empty()) table.fail("soname", "'soname' has no entry for CUDA " + release);
+  if (found.empty()) table.fail(key, "'" + key + "' has no entry for CUDA " + release);
   return found;
 }
 
@@ -60,9 +60,11 @@ Library read_library(Table& table, const std::string& release) {
   Library library{{table.location()}};
   library.name = table.string("name", Form::Identifier);
   library.title = table.string("title");
-  library.soname = read_soname(table, release);
+  library.soname = read_file_name(table, "soname", release);
   library.finder = table.string("finder", Form::Identifier);
   library.companion = table.string("companion");
+  library.dll = read_file_name(table, "dll", release);
+  library.dll_companion = table.string("dll_companion");
   library.install = table.string("install");
   library.static_archive = table.string("static_archive", Form::FileName);
   library.fallback_symbol = table.string("fallback_symbol", Form::FileName);

@@ -42,6 +42,8 @@ struct Library : Rule {
   std::string soname;
   std::string finder;
   std::string companion;
+  std::string dll;  // These two stand for `soname` and `companion` on Windows.
+  std::string dll_companion;
   std::string install;
   std::string static_archive;
   std::string fallback_symbol;

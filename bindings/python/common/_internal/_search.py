@@ -9,10 +9,11 @@ here. pathlib would make every import of the bindings slower.
 # ruff: noqa: PTH100, PTH208
 
 import sys
-from os import R_OK, access, environ, listdir, uname
+from os import R_OK, access, environ, listdir
 from os.path import abspath
 
 from .._version import toolkit_major
+from ._system import ASKS_PATHFINDER, CONDA_FOLDER, library_folders, path_folders, toolkit_prefixes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,22 +63,12 @@ def wheel_prefixes() -> list[str]:
 def conda_prefixes() -> list[str]:
     """The active environment, and then this Python's own, which need not be activated."""
     own = [each for each in (sys.prefix, sys.base_prefix) if access(f"{each}/conda-meta", R_OK)]
-    return list(dict.fromkeys(filter(None, [environ.get("CONDA_PREFIX"), *own])))
+    prefixes = dict.fromkeys(filter(None, [environ.get("CONDA_PREFIX"), *own]))
+    return [prefix + CONDA_FOLDER for prefix in prefixes]
 
 
-def toolkit_prefixes() -> list[str]:
-    return list(dict.fromkeys(filter(None, map(environ.get, ("CUDA_PATH", "CUDA_HOME")))))
-
-
-def library_folders(prefixes: list[str]) -> list[str]:
-    machine = uname().machine
-    targets = [f"{machine}-linux", *(["sbsa-linux"] if machine == "aarch64" else [])]
-    names = ["lib64", "lib", "nvvm/lib64", *(f"targets/{target}/lib" for target in targets)]
-    return [f"{prefix}/{name}" for prefix in prefixes for name in names]
-
-
-def _files(prefixes: list[str], *names: str) -> "Iterator[str]":
-    paths = (f"{folder}/{name}" for folder in library_folders(prefixes) for name in names)
+def _files(folders: list[str], *names: str) -> "Iterator[str]":
+    paths = (f"{folder}/{name}" for folder in folders for name in names)
     return (path for path in paths if access(path, R_OK))
 
 
@@ -111,10 +102,10 @@ def _open(open_library: "Open", places: list[str], soname: str, finder: str) -> 
     # A wheel holds no links, so its one file may have the name without a version.
     wheels = wheel_prefixes()
     places += wheels
-    for path in _files(wheels, soname, soname.rpartition(".")[0]):
+    for path in _files(library_folders(wheels), soname, soname.rpartition(".")[0]):
         return open_library(path, *library_folders(wheels))
     places += conda_prefixes()
-    for path in _files(conda_prefixes(), soname):
+    for path in _files(library_folders(conda_prefixes()), soname):
         return open_library(path)
     places.append("the system")
     try:
@@ -122,8 +113,10 @@ def _open(open_library: "Open", places: list[str], soname: str, finder: str) -> 
     except OSError as error:
         reason = error
     places += toolkit_prefixes()
-    for path in _files(toolkit_prefixes(), soname):
+    for path in _files(path_folders() + library_folders(toolkit_prefixes()), soname):
         return open_library(path)
+    if not ASKS_PATHFINDER:
+        raise OSError(f"{reason}; no wheel, conda prefix, PATH or CUDA_PATH has it")
     places.append("cuda-pathfinder")
     return _ask_pathfinder(soname, finder, reason)
 
@@ -140,7 +133,7 @@ def _not_found(message: str) -> RuntimeError:
 def load(
     open_library: "Open", places: list[str], title: str, soname: str, finder: str, install: str
 ) -> int:
-    """The library's dlopen handle. `finder` is its name in cuda-pathfinder, if any.
+    """The library's handle. `finder` is its name in cuda-pathfinder, if any.
 
     Where it is sought is added to `places`.
     """

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cuda.bindings._internal import _search
+from cuda.bindings._internal import _search, _system
 
 _ARCHITECTURE = "sm[0-9]{2,3}[a-z]?"
 
@@ -18,12 +18,12 @@ _LIBRARIES = {
 
 
 def _folders(wheel: str | None) -> list[Path]:
-    installed = _search.conda_prefixes() + _search.toolkit_prefixes()
+    installed = _search.conda_prefixes() + _system.toolkit_prefixes()
     if wheel is None:
         prefixes = map(Path, _search.wheel_prefixes() + installed)
         return [prefix / "nvvm" / "libdevice" for prefix in prefixes]
     in_wheels = [Path(root, wheel, "lib") for root in _search.wheel_roots()]
-    return [*in_wheels, *map(Path, _search.library_folders(installed))]
+    return [*in_wheels, *map(Path, _system.library_folders(installed))]
 
 
 def _files(folder: Path, stem: str) -> dict[str | None, Path]:

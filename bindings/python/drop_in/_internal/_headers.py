@@ -4,7 +4,7 @@ import contextlib
 import re
 from pathlib import Path
 
-from . import _search
+from . import _search, _system
 
 
 def _of_pathfinder() -> list[Path]:
@@ -33,7 +33,7 @@ def folders() -> list[Path]:
     torch installs the runtime's wheel without CCCL's, so CCCL may come from the next one.
     """
     wheels = [folder for prefix in _search.wheel_prefixes() for folder in _inside(prefix)]
-    others = map(_inside, _search.conda_prefixes() + _search.toolkit_prefixes())
+    others = map(_inside, _search.conda_prefixes() + _system.toolkit_prefixes())
     installations = list(map(_with_cccl, [wheels, *others]))
     found = _first_with("cuda_fp16.h", installations) or _with_cccl(_of_pathfinder())
     return list(dict.fromkeys(found + _first_with("cuda/std/version", [found, *installations])))

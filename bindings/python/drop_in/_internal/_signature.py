@@ -1,5 +1,7 @@
 """Reads a C++ parameter list: a demangled one, or the one that a user gives as a signature."""
 
+from struct import calcsize
+
 # A parameter's kind, and DLPack's type codes.
 _UNKNOWN, _NUMBER, _STRUCT, _POINTER = range(4)
 _INT, _UINT, _FLOAT, _BFLOAT, _COMPLEX, _BOOL, _E4M3, _E5M2, _E8M0 = 0, 1, 2, 4, 5, 6, 10, 12, 14
@@ -15,7 +17,8 @@ _TAGS = {"struct", "class", "union", "enum"}
 _INTEGER_WORDS = {"signed", "unsigned", "char", "short", "int", "long"}
 _TYPE_WORDS = _INTEGER_WORDS | {"double", "__int128"}
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
-_WIDTHS = {"char": 8, "short": 16, "int": 32, "long": 64, "longlong": 64}
+# A kernel's `long` is as wide as the host's.
+_WIDTHS = {"char": 8, "short": 16, "int": 32, "long": 8 * calcsize("l"), "longlong": 64}
 
 
 def _named_types() -> dict[str, Element]:
@@ -81,6 +84,7 @@ def _tokens(text: str) -> list[str]:
 def _element(words: list[str]) -> Element:
     if _INTEGER_WORDS.issuperset(words):
         bits = next((_WIDTHS[each] for each in ("char", "short", "long") if each in words), 32)
+        bits = _WIDTHS["longlong"] if words.count("long") > 1 else bits
         return _UINT if "unsigned" in words else _INT, bits, 1, words != ["char"]
     name = " ".join(words).removeprefix("::")
     if name.startswith(("std::", "cuda::std::", "thrust::")):

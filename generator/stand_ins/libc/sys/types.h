@@ -4,8 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef long ssize_t;
+typedef __PTRDIFF_TYPE__ ssize_t;
 typedef long off_t;
 typedef long loff_t;
-typedef long time_t;
+typedef __INT64_TYPE__ time_t;
 typedef int pid_t;

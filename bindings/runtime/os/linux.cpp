@@ -1,10 +1,15 @@
-#include "os/libraries.hpp"
+// Every call of Linux.
 
-#include <cxxabi.h>
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <link.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
@@ -12,6 +17,11 @@
 #include <fstream>
 #include <set>
 #include <span>
+
+#include "os/files.hpp"
+#include "os/libraries.hpp"
+#include "os/memory.hpp"
+#include "os/threads.hpp"
 
 namespace bindings::os {
 namespace {
@@ -113,17 +123,9 @@ void open_companions(void* library, const std::string& pattern) {
 
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 
-std::string demangle(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return "";  // Or a function named `f` would be a float.
-  char* text = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
-  std::string spelled = text != nullptr ? text : "";
-  std::free(text);
-  return spelled;
-}
-
 std::string path_of(void* library) { return map_of(library).l_name; }
 
-std::string soname_of(void* library) {
+std::string other_major(void* library, const std::string& soname) {
   const link_map& map = map_of(library);
   ElfW(Addr) strings = 0;
   ElfW(Addr) offset = 0;
@@ -132,7 +134,57 @@ std::string soname_of(void* library) {
     if (entry->d_tag == DT_SONAME) offset = entry->d_un.d_val;
   }
   if (strings < map.l_addr) strings += map.l_addr;  // Not every C library relocates this entry.
-  return reinterpret_cast<const char*>(strings + offset);
+  const std::string own = reinterpret_cast<const char*>(strings + offset);
+  const std::string stem = soname.substr(0, soname.rfind('.') + 1);
+  return own.starts_with(stem) && !(own + ".").starts_with(soname + ".") ? own : "";
+}
+
+Output::Output(int descriptor) : file_(fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {}
+
+Output::~Output() { close(static_cast<int>(file_)); }
+
+void Output::write(std::string_view text) const {
+  while (!text.empty()) {
+    const ssize_t written =
+        TEMP_FAILURE_RETRY(::write(static_cast<int>(file_), text.data(), text.size()));
+    if (written <= 0) return;
+    text.remove_prefix(written);
+  }
+}
+
+bool matches(const std::string& pattern, const char* name) {
+  return fnmatch(pattern.c_str(), name, 0) == 0;
+}
+
+// The kernel checks what goes through a pipe. Sandboxes and emulators lack process_vm_readv.
+bool try_copy(void* target, const void* source, size_t size) noexcept {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return false;
+  bool copied = true;
+  for (size_t done = 0; copied && done < size; done += PIPE_BUF) {
+    const auto piece = static_cast<ssize_t>(std::min<size_t>(size - done, PIPE_BUF));
+    // Not through write(), where AddressSanitizer would take the probe for a fault.
+    copied = syscall(SYS_write, ends[1], static_cast<const char*>(source) + done, piece) == piece &&
+             read(ends[0], static_cast<char*>(target) + done, piece) == piece;
+  }
+  for (const int end : ends) close(end);
+  return copied;
+}
+
+void sleep_for_ever() {
+  while (true) pause();
+}
+
+uint64_t thread_id() { return gettid(); }
+
+uint64_t main_thread_id() { return getpid(); }
+
+bool call_in_forked_child(void (*function)()) noexcept {
+  return pthread_atfork(nullptr, nullptr, function) == 0;
+}
+
+bool call_around_fork(void (*before)(), void (*after)()) noexcept {
+  return pthread_atfork(before, after, after) == 0;
 }
 
 }  // namespace bindings::os

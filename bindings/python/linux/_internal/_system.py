@@ -1,0 +1,32 @@
+"""What the search for libraries knows of Linux."""
+
+from os import environ, uname
+
+CONDA_FOLDER = ""
+ASKS_PATHFINDER = True
+
+
+def toolkit_prefixes() -> list[str]:
+    return list(dict.fromkeys(filter(None, map(environ.get, ("CUDA_PATH", "CUDA_HOME")))))
+
+
+def library_folders(prefixes: list[str]) -> list[str]:
+    machine = uname().machine
+    targets = [f"{machine}-linux", *(["sbsa-linux"] if machine == "aarch64" else [])]
+    names = ["lib64", "lib", "nvvm/lib64", *(f"targets/{target}/lib" for target in targets)]
+    return [f"{prefix}/{name}" for prefix in prefixes for name in names]
+
+
+def path_folders() -> list[str]:
+    """The system's own search takes in LD_LIBRARY_PATH."""
+    return []
+
+
+def file_at(address: int) -> str:
+    """That of the library which holds the address, if one does."""
+    import ctypes
+    import os
+
+    info = (ctypes.c_char_p * 4)()  # A Dl_info, which starts with the file's name.
+    name = info[0] if ctypes.CDLL(None).dladdr(ctypes.c_void_p(address), info) else None
+    return os.fsdecode(name or "")

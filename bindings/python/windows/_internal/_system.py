@@ -1,0 +1,45 @@
+"""What the search for libraries knows of Windows."""
+
+from os import environ
+from os.path import splitdrive
+
+from .._version import toolkit_major
+
+CONDA_FOLDER = "/Library"
+ASKS_PATHFINDER = False  # It would take a DLL from the working folder.
+
+_RELEASE_VARIABLE = "CUDA_PATH_V"
+_FROM_ADDRESS, _UNCOUNTED = 4, 2
+_LONGEST_PATH = 32768
+
+
+def toolkit_prefixes() -> list[str]:
+    """The installer sets a variable for each release, and CUDA_PATH to the last one installed."""
+    installed = sorted(name for name in environ if name.startswith(_RELEASE_VARIABLE))
+    own = [name for name in installed if name.startswith(f"{_RELEASE_VARIABLE}{toolkit_major}_")]
+    others = {environ[name] for name in installed if name not in own}
+    found = filter(None, map(environ.get, ("CUDA_PATH", "CUDA_HOME", *reversed(own))))
+    return [prefix for prefix in dict.fromkeys(found) if prefix not in others]
+
+
+def library_folders(prefixes: list[str]) -> list[str]:
+    names = ("bin/x86_64", "bin/x64", "bin", "nvvm/bin/x64", "nvvm/bin")
+    return [f"{prefix}/{name}" for prefix in prefixes for name in names]
+
+
+def path_folders() -> list[str]:
+    """Those of PATH, but for any that would depend on the working folder."""
+    entries = (splitdrive(each.strip('"')) for each in environ.get("PATH", "").split(";"))
+    return [drive + rest for drive, rest in entries if drive and rest.startswith(("/", "\\"))]
+
+
+def file_at(address: int) -> str:
+    """That of the library which holds the address, if one does."""
+    import ctypes
+
+    system, library = ctypes.WinDLL("kernel32"), ctypes.c_void_p()
+    path = ctypes.create_unicode_buffer(_LONGEST_PATH)
+    flags = _FROM_ADDRESS | _UNCOUNTED
+    if system.GetModuleHandleExW(flags, ctypes.c_void_p(address), ctypes.byref(library)):
+        system.GetModuleFileNameW(library, path, _LONGEST_PATH)
+    return str(path.value)
