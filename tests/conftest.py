@@ -11,6 +11,10 @@ from fakes import Fake
 from fakes.build import build_cudart, build_cudla, build_cufile, build_driver, build_nvml
 from support import find_toolkit
 from support.gpu import IsolatedTest, why_no_gpu
+from support.system import IS_WINDOWS
+from windows.skipped import why_not_on_windows
+
+collect_ignore = [] if IS_WINDOWS else ["windows"]  # test_windows.py runs those under Wine.
 
 FAKES = {
     f"fake_{name}": f"loaded_{name}" for name in ("driver", "cudart", "nvml", "cufile", "cudla")
@@ -33,6 +37,8 @@ def pytest_collection_modifyitems(config, items):
             raise pytest.UsageError(f"{item.nodeid} is a GPU test, so it cannot use a fake")
         if item.get_closest_marker("large") and not config.getoption("large"):
             item.add_marker(pytest.mark.skip(reason="downloads or builds a lot: pass --large"))
+        elif IS_WINDOWS and (reason := why_not_on_windows(item.nodeid)):
+            item.add_marker(pytest.mark.skip(reason=reason))
         elif needs_gpu and why_no_gpu():
             item.add_marker(pytest.mark.skip(reason=why_no_gpu()))
         elif needs_gpu and mixed:

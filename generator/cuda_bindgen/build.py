@@ -202,9 +202,8 @@ def run(arguments: argparse.Namespace) -> int:
             delivered = _deliver(wheel, arguments.out)
             # pip might prefer an earlier build of the same wheel under another platform tag.
             start = glob.escape(wheel.name.rpartition("-")[0])
-            for other in set(arguments.out.glob(f"{start}-*{tag_ending(python.machine)}.whl")) - {
-                delivered
-            }:
+            builds = arguments.out.glob(f"{start}-*{tag_ending(python.machine)}.whl")
+            for other in set(builds) - {delivered}:
                 other.unlink()
             print(f"Built {delivered}", flush=True)
     return 0

@@ -11,6 +11,7 @@ from fakes.fake import symbols_by_name
 from fakes.headers import CC, Headers, read
 from support.cache import cached
 from support.interpreters import run
+from support.system import IS_WINDOWS, file_name
 from support.toolkit import include_folders, own_header, toolkit_version
 
 _HERE = Path(__file__).parent
@@ -91,6 +92,8 @@ def build_library(
 
 def environment(*libraries: Path) -> dict[str, str]:
     """The variables with which a subprocess finds these libraries by their sonames."""
+    if IS_WINDOWS:  # No variable leads to a driver there, so support.wine has Python load these.
+        return {"TEST_LIBRARIES": os.pathsep.join(map(str, libraries))}
     folders = [*(str(library.parent) for library in libraries), os.environ.get("LD_LIBRARY_PATH")]
     return {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
 
@@ -101,6 +104,8 @@ def model_of(library: Path) -> dict:
 
 
 def _build(soname: str, headers: Headers, without: Collection[str]) -> Path:
+    soname = file_name(soname)
+
     def compile_(folder: Path) -> None:
         model = read(headers, folder)
         (folder / "model.json").write_text(json.dumps(model))
@@ -114,8 +119,9 @@ def _build(soname: str, headers: Headers, without: Collection[str]) -> Path:
         hidden = "".join(f"{symbol}; " for name in without for symbol in symbols[name])
         script = folder / "exports.map"
         script.write_text(f"{{ global: *; {hidden and 'local:'} {hidden} }};")
-        flags = f"-Wl,-soname,{soname},-Bsymbolic,--version-script,{script}"
-        run(CC, "-shared", flags, compiled / "fake.o", "-pthread", "-ldl", "-o", folder / soname)
+        own = ["-static"] if IS_WINDOWS else [f"-Wl,-soname,{soname},-Bsymbolic", "-ldl"]
+        flags = ["-shared", "-pthread", f"-Wl,--version-script,{script}", *own]
+        run(CC, compiled / "fake.o", *flags, "-o", folder / soname)
 
     recipe = [(_HERE / name).read_text() for name in ("build.py", "headers.py", "core.h")]
     compiled = cached(f"{soname}-object", [CC, *recipe, headers.compile("", "-E", "-P")], compile_)

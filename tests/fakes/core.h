@@ -1,7 +1,6 @@
 // The hand-written part of a fake library, included once by its generated source.
 #pragma once
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <string.h>
@@ -32,6 +31,29 @@ int fake_call_from_thread(Callback callback, const uintptr_t arguments[4], void*
 
 #ifdef CUDA_VERSION
 
+#ifdef _WIN32
+
+// windows.h would clash with the stand-ins for OpenGL.
+void* GetProcAddress(void* library, const char* name);
+extern char __ImageBase;
+
+static void* OwnSymbol(const char* name) { return GetProcAddress(&__ImageBase, name); }
+
+#else
+
+#include <dlfcn.h>
+
+static void* OwnSymbol(const char* name) {
+  Dl_info self;
+  dladdr(OwnSymbol, &self);
+  void* library = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  void* address = dlsym(library, name);
+  dlclose(library);
+  return address;
+}
+
+#endif
+
 typedef struct {
   const char* name;
   int first_version;
@@ -42,7 +64,7 @@ typedef struct {
 // Newest version first, and ended by a null name.
 extern const EntryPoint fake_entry_points[];
 
-// What cuGetProcAddress does. It goes through dlsym, so a symbol left out is missing here too.
+// What cuGetProcAddress does. It asks the loader, so a symbol left out is missing here too.
 static CUresult FindEntryPoint(const char* name, void** function, int version, cuuint64_t flags,
                                CUdriverProcAddressQueryResult* status) {
   if (!name || !function) return CUDA_ERROR_INVALID_VALUE;
@@ -51,11 +73,7 @@ static CUresult FindEntryPoint(const char* name, void** function, int version, c
   *function = NULL;
   if (entry->name) {
     const int per_thread = flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
-    Dl_info self;
-    dladdr(fake_entry_points, &self);
-    void* library = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    *function = dlsym(library, per_thread ? entry->per_thread_symbol : entry->symbol);
-    dlclose(library);
+    *function = OwnSymbol(per_thread ? entry->per_thread_symbol : entry->symbol);
   }
   if (status) {
     *status = *function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from fakes.memory import Pointer, load, store
+from support.system import file_name
 
 _HOOK = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.POINTER(ctypes.c_void_p), ctypes.c_void_p)
 _ERROR_UNKNOWN = 999  # In both the driver and the runtime.
@@ -40,6 +41,7 @@ class Fake:
     """A fake library, by path or soname. It records calls only inside a `with` block."""
 
     def __init__(self, path: Path | str):
+        path = file_name(path) if path == Path(path).name else path
         self.library = ctypes.CDLL(str(path))
         soname = Path(path).name
         if ctypes.CDLL(soname)._handle != self.library._handle:

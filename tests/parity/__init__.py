@@ -7,9 +7,11 @@ To check another toolkit: CUDA_HOME=T pytest tests/parity --our-python P [--nvid
 """
 
 import json
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from parity.crashes import JOURNAL
 from support import run_python
 
 
@@ -21,7 +23,17 @@ def run_script(name: str, *arguments: str, python: Path, env: Mapping[str, str] 
 
         print(json.dumps(main(*sys.argv[1:])))
     """
-    return json.loads(run_python(code, *arguments, python=python, env=env, timeout=600))
+    with tempfile.TemporaryDirectory() as folder:
+        journal = Path(folder, "journal")
+        journal.touch()
+        env = {**(env or {}), JOURNAL: str(journal)}
+        while True:
+            size = journal.stat().st_size
+            try:
+                return json.loads(run_python(code, *arguments, python=python, env=env, timeout=600))
+            except AssertionError:
+                if journal.stat().st_size == size:
+                    raise
 
 
 def codes_of(error: Exception) -> dict:

@@ -7,14 +7,11 @@ that were `found`, in C and in Python, and those that the samples let one expect
 import ctypes
 import importlib
 import inspect
-import json
-import os
 import re
-import signal
-from collections.abc import Callable
 
 from fakes import Call, Fake
 from parity.arguments import plan
+from parity.crashes import in_child
 from parity.sampler import Argument, Sampler
 from parity.values import Form, facts_in_c, facts_in_python, facts_of, to_python, write
 
@@ -87,23 +84,6 @@ def run_cases(cases: list) -> dict:
 
 def _mishap(text: str) -> dict:
     return {"found": {"raised": text}, "wanted": {"raised": None}}
-
-
-def in_child(job: Callable[[], dict]) -> dict | None:
-    """The job's result, or None if it crashed: one bad function must not hide the others."""
-    reader, writer = os.pipe()
-    if (child := os.fork()) == 0:
-        try:
-            signal.alarm(30)  # A deadlock counts as a crash.
-            with os.fdopen(writer, "w") as pipe:
-                pipe.write(json.dumps(job()))
-        finally:
-            os._exit(0)
-    os.close(writer)
-    with os.fdopen(reader) as pipe:
-        text = pipe.read()
-    os.waitpid(child, 0)
-    return json.loads(text) if text else None
 
 
 def _callback_shape(ctype: dict) -> tuple[int, int] | None:

@@ -5,6 +5,7 @@ import inspect
 
 from fakes import Call, Fake
 from parity import calls
+from parity.crashes import in_child
 from parity.values import to_python
 
 _ROOM_FOR_TEXT = 256
@@ -25,7 +26,7 @@ def main(module_name: str, library: str) -> dict:
 
     def run(name):
         cases = (Case(module, fake, name, each) for each in choices)
-        return calls.in_child(lambda: {case.label: case.run() for case in cases})
+        return in_child(lambda: {case.label: case.run() for case in cases})
 
     crash = {"plain": {"found": {"raised": "the process crashed"}, "wanted": {"raised": None}}}
     return {name: run(name) or crash for name in names if hasattr(module, name)}

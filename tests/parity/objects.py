@@ -13,7 +13,7 @@ from random import Random
 
 import cuda.bindings
 
-from parity.calls import in_child
+from parity.crashes import in_child
 from parity.sampler import Sampler
 from parity.values import Form, is_blob, to_python
 

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from cuda_bindgen.libraries import plan_toolkit
 from safety.stand_ins import build_stand_ins
 from support import run_python
 from support.shared_cudart import shared_cudart_environment
@@ -15,6 +14,8 @@ from support.toolkit import toolkit_version
 
 @pytest.fixture(scope="session")
 def plans() -> list[dict]:
+    from cuda_bindgen.libraries import plan_toolkit  # It does not run under Wine.
+
     return plan_toolkit(None).plans
 
 

@@ -12,8 +12,9 @@ PREAMBLE = """
 import atexit, ctypes, os, sys, threading, time
 from cuda.bindings import driver
 from fakes import Fake
+from support.system import call_after_python, start_foreign_thread
 
-fake, libc = Fake(sys.argv[1]), ctypes.CDLL(None)
+fake = Fake(sys.argv[1])
 
 def register(callback):
     with fake:
@@ -21,7 +22,7 @@ def register(callback):
     return [ctypes.c_void_p(fake.calls[-1][name]) for name in ("fn", "userData")]
 
 def start(callback):
-    assert libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, *register(callback)) == 0
+    start_foreign_thread(*register(callback))
 """
 
 
@@ -89,7 +90,7 @@ def test_a_callback_runs_for_an_atexit_handler_and_is_dropped_after_the_interpre
     printed = run("""
         atexit.register(lambda: fake.call_from_thread(*(each.value for each in early)))
         early = register(lambda _: print("early"))
-        libc["__cxa_atexit"](*register(lambda _: print("late")), None)
+        call_after_python(*register(lambda _: print("late")))
     """)
     assert printed == "early\n"
 
@@ -103,7 +104,7 @@ def test_a_daemon_thread_cannot_let_callbacks_in_again(run):
 
         entered = threading.Event()
         start(lambda _: (entered.set(), time.sleep(0.2)))
-        libc["__cxa_atexit"](*register(lambda _: print("late")), None)
+        call_after_python(*register(lambda _: print("late")))
         entered.wait()
         threading.Thread(target=keep_launching, daemon=True).start()
     """)
@@ -132,6 +133,41 @@ def test_daemon_threads_may_be_anywhere_in_a_call_at_exit(run):
         print("done")
     """)
     assert printed == "done\n"
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("attempt", range(20))
+def test_callbacks_arrive_and_the_process_ends_beside_daemon_threads(run, attempt):
+    printed = run(f"""
+        from cuda.bindings import checked, nvrtc
+
+        def repeat(function, *arguments):
+            while True:
+                function(*arguments)
+
+        def arrive(_):
+            threads.add(threading.get_native_id())
+            gate.wait()
+
+        threads, gate = set(), threading.Barrier(9, timeout=60)
+        arrivals = [register(arrive) for _ in range(8)]
+        stragglers = [register(lambda _: time.sleep(0.01)) for _ in range(4)]
+        for work in [
+            (driver.cuMemcpyHtoDAsync, 0, bytearray(8), 8, 0),
+            (driver.cuLaunchHostFunc, 0, print, None),
+            (checked.driver.cuCtxSynchronize,),
+            (nvrtc.nvrtcVersion,),
+        ]:
+            threading.Thread(target=repeat, args=work, daemon=True).start()
+        for callback in arrivals:
+            start_foreign_thread(*callback)
+        gate.wait()
+        print(len(threads))
+        for callback in stragglers:
+            start_foreign_thread(*callback)
+        time.sleep({attempt} / 1000)
+    """)
+    assert printed == "8\n"
 
 
 def test_callbacks_outlast_the_clearing_of_exit_handlers(run):

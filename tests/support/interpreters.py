@@ -8,12 +8,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from support.cache import TESTS, cached, skip_if_quick
+from support.system import IS_WINDOWS, run_on_linux
 
 
 def run(*command: object, **options) -> str:
     """Returns the command's output. If it fails, so does the test, with all that it printed."""
     words = [str(word) for word in command]
-    process = subprocess.run(words, capture_output=True, text=True, **options)
+    if IS_WINDOWS and words[0].startswith("/"):
+        process = run_on_linux(words, **options)
+    else:
+        process = subprocess.run(words, capture_output=True, text=True, **options)
     if process.returncode != 0:
         raise AssertionError(
             f"{words[0]} exited with {process.returncode}:\n{process.stdout}{process.stderr}"
@@ -43,6 +47,8 @@ def run_python(
 def nvidia_python(version: str) -> Path:
     """An interpreter, in an environment of its own, with that release of NVIDIA's cuda-bindings."""
     skip_if_quick()
+    if IS_WINDOWS:
+        return Path(os.environ["NVIDIA_PYTHON"])
 
     def install(folder: Path) -> None:
         run(sys.executable, "-m", "venv", "--without-pip", folder)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from support.cache import cached
 from support.interpreters import run
+from support.system import IS_WINDOWS
 from support.toolkit import find_toolkit, include_folders
 
 
@@ -16,6 +17,8 @@ def installed_package() -> Path:
 
 def shared_cudart_environment() -> dict[str, str]:
     """The variables under which a new process imports that copy."""
+    if IS_WINDOWS:  # There the package opens a shared one anyway.
+        return {}
     package, toolkit = installed_package(), find_toolkit()
 
     def make(folder):

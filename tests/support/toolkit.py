@@ -1,6 +1,7 @@
 """Finds the CUDA Toolkit that the tests run against, and its headers."""
 
 import functools
+import os
 import re
 import sys
 import zipfile
@@ -8,11 +9,14 @@ from pathlib import Path
 
 from support.cache import TESTS, cached
 from support.interpreters import run
+from support.system import IS_WINDOWS
 
 
 @functools.cache
 def find_toolkit() -> Path:
     """The one that the generator takes by default. In a folder of wheels, that is `nvidia`."""
+    if IS_WINDOWS:  # The generator does not run there.
+        return Path(os.environ["TEST_TOOLKIT"])
     from cuda_bindgen import planner, toolkit
 
     root = toolkit.find_toolkit(None, planner.shipped_libraries()).roots[0]
@@ -22,6 +26,8 @@ def find_toolkit() -> Path:
 @functools.cache
 def own_header(name: str) -> Path:
     """The one that the generator takes by default, for a library that the toolkit may lack."""
+    if IS_WINDOWS:
+        return Path(os.environ["TEST_HEADERS"], name, f"{name}.h")
     from cuda_bindgen import planner, toolkit
     from cuda_bindgen.toolkit import newest
 

@@ -158,7 +158,7 @@ Ref add_to_log(PyObject* arguments) {
 Ref demangle(PyObject* arguments) {
   const char* symbol = nullptr;
   parse(PyArg_ParseTuple(arguments, "s", &symbol));
-  return make_str(demangle(symbol));
+  return make_str(bindings::demangle(symbol));
 }
 
 template <Ref (*Body)(PyObject*)>

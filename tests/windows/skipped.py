@@ -1,0 +1,13 @@
+"""The tests that cannot run on Windows, and why."""
+
+import re
+
+# By a pattern for the test's file and name.
+_REASONS = {
+    r"fork": "Windows does not fork",
+    r"cufile": "NVIDIA has no cuFile for Windows",
+}
+
+
+def why_not_on_windows(test: str) -> str:
+    return next((reason for pattern, reason in _REASONS.items() if re.search(pattern, test)), "")
