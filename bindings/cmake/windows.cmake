@@ -17,6 +17,8 @@ endif()
 add_compile_definitions(_UCRT __MSVCRT_VERSION__=0xE00)
 file(CONFIGURE OUTPUT ucrt/libmsvcrt.a CONTENT "INPUT(-lucrt)\n")
 link_directories(${CMAKE_BINARY_DIR}/ucrt)
+# Its threads library uses one function under the name that msvcrt.dll has for it.
+add_link_options(LINKER:--undefined=__intrinsic_setjmp LINKER:--defsym=_setjmp=__intrinsic_setjmp)
 
 # Windows has no C++ runtime of GCC's, so each module holds what it needs of that.
 add_link_options(-static LINKER:--gc-sections LINKER:--no-insert-timestamp)

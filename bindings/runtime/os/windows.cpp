@@ -13,6 +13,10 @@
 #include "os/memory.hpp"
 #include "os/threads.hpp"
 
+// The UCRT has it, but MinGW's headers may not.
+extern "C" _invalid_parameter_handler _set_thread_local_invalid_parameter_handler(
+    _invalid_parameter_handler handler);
+
 namespace bindings::os {
 namespace {
 
