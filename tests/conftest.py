@@ -93,7 +93,8 @@ def loaded_cudla() -> Fake:
 @pytest.fixture(scope="session", autouse=True)
 def _load_fakes_first(request):
     """Otherwise an earlier test could load the real library, which would then keep the name."""
-    used = {name for item in request.session.items for name in getattr(item, "fixturenames", ())}
+    items = [item for item in request.session.items if not item.get_closest_marker("skip")]
+    used = {name for item in items for name in getattr(item, "fixturenames", ())}
     for name in FAKES.keys() & used:
         request.getfixturevalue(FAKES[name])
 

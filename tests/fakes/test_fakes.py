@@ -12,7 +12,7 @@ from support import run_python
 def test_records_a_call_and_writes_its_output(fake_driver):
     fake_driver.on("cuMemAlloc", dptr=0x1000, returns=2)
     pointer = ctypes.c_uint64()
-    status = ctypes.CDLL("libcuda.so.1").cuMemAlloc_v2(ctypes.byref(pointer), ctypes.c_size_t(64))
+    status = fake_driver.library.cuMemAlloc_v2(ctypes.byref(pointer), ctypes.c_size_t(64))
     (call,) = fake_driver.calls
     assert (status, pointer.value) == (2, 0x1000)
     assert (call.name, call.symbol) == ("cuMemAlloc", "cuMemAlloc_v2")

@@ -1,11 +1,17 @@
-"""What cuFile and cuDLA do that the comparison with NVIDIA's package does not show."""
+"""What cuFile does that the comparison with NVIDIA's package does not show."""
 
 import ctypes
 import errno
 import pickle
 
 import pytest
-from cuda.bindings import cudla, cufile
+
+from support.system import IS_WINDOWS
+
+if IS_WINDOWS:
+    pytest.skip("NVIDIA has no cuFile for Windows", allow_module_level=True)
+
+from cuda.bindings import cufile
 
 set_errno = ctypes.CDLL(None).__errno_location
 set_errno.restype = ctypes.POINTER(ctypes.c_int)
@@ -59,30 +65,3 @@ def test_a_status_has_two_codes(fake_cufile):
 def test_the_use_count_is_returned(fake_cufile):
     fake_cufile.on("cuFileUseCount", returns=3)
     assert cufile.use_count() == 3
-
-
-def test_a_task_holds_its_lists(fake_cudla):
-    def note(call):
-        task = call["ptrToTasks"][0]
-        seen.append(task.inputTensor[: task.numInputTensors])
-
-    seen, task = [], cudla.Task(input_tensor=[5, 6])
-    fake_cudla.on("cudlaSubmitTask", note)
-    cudla.submit_task(1, task, 1, 0, 0)
-    assert seen == [[5, 6]]
-    task.num_input_tensors = 3
-    with pytest.raises(ValueError, match="num_input_tensors is 3"):
-        cudla.submit_task(1, task, 1, 0, 0)
-    events = cudla.WaitEvents(pre_fences=[cudla.Fence(fence=7), cudla.Fence(fence=8)])
-    assert [each.fence for each in events.pre_fences] == [7, 8]
-
-
-@pytest.mark.parametrize("field", ["wait_events", "signal_events"])
-def test_a_struct_that_a_task_points_at_is_checked_with_it(fake_cudla, field):
-    events = cudla.WaitEvents(pre_fences=[cudla.Fence()])
-    task = cudla.Task(**{field: events})
-    cudla.submit_task(1, task, 1, 0, 0)
-    events.num_events = 50
-    with pytest.raises(ValueError, match="num_events is 50, but pre_fences has a length of 1"):
-        cudla.submit_task(1, task, 1, 0, 0)
-    assert len(fake_cudla.calls) == 1
