@@ -64,7 +64,7 @@ def test_the_benchmark_reports_each_call():
 
 def test_a_package_of_one_s_own_works_alone():
     examples, python = ROOT / "examples" / "libraries", wine.environment("curand", "nvidia-curand")
-    toolkit = f"{wine.wheels()}:{python.parents[1] / 'Lib' / 'site-packages'}"
+    toolkit = f"{wine.find_toolkit().roots[0]}:{python.parents[1] / 'Lib' / 'site-packages'}"
     options = ["--toolkit", toolkit, "--rules", examples / "curand.toml"]
     wheel = wine.build_wheel(CACHE / "windows-own-wheel", *options)
     wine.install(python, "--force-reinstall", "--no-deps", wheel)

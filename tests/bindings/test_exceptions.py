@@ -4,12 +4,13 @@ import pickle
 from unittest import mock
 
 import pytest
-from cuda.bindings import cudla, cufile, driver, nvjitlink, nvml, nvvm
+from cuda.bindings import cudla, driver, nvjitlink, nvml, nvvm
 from cuda.bindings.checked import CudaError, LibraryError
 
 from fakes.build import build_nvml, environment
 from support import run_python
 from support.gpu import why_no_gpu
+from support.system import IS_WINDOWS
 
 CLASSES = [
     CudaError,
@@ -17,13 +18,19 @@ CLASSES = [
     nvvm.nvvmError,
     nvml.NvmlError,
     nvml.NotSupportedError,
-    cufile.cuFileError,
     cudla.CudlaError,
 ]
+FAKES = ["fake_nvml"]
+if not IS_WINDOWS:
+    from cuda.bindings import cufile
+
+    CLASSES.append(cufile.cuFileError)
+    FAKES.append("fake_cufile")
 
 
 @pytest.mark.parametrize("cls", CLASSES)
-def test_each_can_be_made_by_hand_and_pickled(cls, fake_nvml, fake_cufile):
+@pytest.mark.usefixtures(*FAKES)
+def test_each_can_be_made_by_hand_and_pickled(cls):
     made = cls(1, function="call", log="a reason", results={"index": 3})
     for error in (made, pickle.loads(pickle.dumps(made))):
         assert type(error) is cls and isinstance(error, LibraryError)

@@ -7,7 +7,7 @@ import weakref
 
 import numpy
 import pytest
-from cuda.bindings import checked, cufile, driver, runtime
+from cuda.bindings import checked, driver, runtime
 
 from fakes.build import build_driver, environment
 from support import run_python
@@ -202,6 +202,8 @@ def test_registered_memory_lives_until_it_is_unregistered(gpu):
 
 @pytest.mark.parametrize("is_first", [False, True])
 def test_another_library_s_registration_releases_nothing(gpu, fake_cufile, is_first):
+    from cuda.bindings import cufile
+
     def register(array):
         steps = [
             lambda: driver.cuMemHostRegister(array, 8, 0),

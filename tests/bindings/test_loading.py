@@ -1,39 +1,46 @@
 """What happens at import and at the first call, each in a new process."""
 
+import re
 import subprocess
 import sys
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
 
 import pytest
 
 from fakes.build import build_driver, environment
 from support import run_python
+from support.system import file_name
+
+DRIVER = file_name("libcuda.so.1")
 
 
 def test_importing_loads_no_cuda_library():
-    maps = run_python("""
+    files = run_python("""
         from cuda.bindings import driver, nvjitlink, nvrtc, nvvm, runtime
-        print(open("/proc/self/maps").read())
+        from support.system import loaded_files
+        print(*loaded_files(), sep="\\n")
     """)
-    assert "cuda/bindings/nvvm." in maps
-    assert not [
-        n for n in ("libcuda.", "libcudart", "libnvrtc", "libnvJitLink", "libnvvm") if n in maps
-    ]
+    names = {Path(file).name for file in files.splitlines()}
+    assert f"nvvm{EXTENSION_SUFFIXES[0]}" in names
+    of_cuda = (name for name in names if re.match("(lib|nv)?(cuda|nv)", name))
+    assert [name for name in of_cuda if not name.endswith(EXTENSION_SUFFIXES[0])] == []
 
 
 def test_a_missing_library_is_named_at_each_call_until_it_is_there(toolkit):
-    probe = [sys.executable, "-c", "import ctypes; ctypes.CDLL('libcuda.so.1')"]
+    probe = [sys.executable, "-c", f"import ctypes; ctypes.CDLL({DRIVER!r})"]
     if subprocess.run(probe, capture_output=True).returncode == 0:
         pytest.skip("this machine has a driver")
     program = """
         import ctypes, sys, pytest
         from cuda.bindings import driver
         for _ in range(2):
-            with pytest.raises(RuntimeError, match="libcuda.so.1.*Install the NVIDIA driver"):
+            with pytest.raises(RuntimeError, match=f"{sys.argv[2]}.*Install the NVIDIA driver"):
                 driver.cuInit(0)
         ctypes.CDLL(sys.argv[1])
         assert driver.cuInit(0) == (0,)
     """
-    run_python(program, build_driver(toolkit))
+    run_python(program, build_driver(toolkit), DRIVER)
 
 
 def test_a_missing_symbol_fails_only_its_own_call(toolkit):

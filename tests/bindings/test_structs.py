@@ -18,7 +18,7 @@ def churn():
 def test_keywords_and_repr():
     access = driver.CUmemAccessDesc(location=driver.CUmemLocation(type=1, id=-2), flags=3)
     assert repr(access.location).splitlines()[1] == "id : -2"
-    assert repr(access).splitlines()[::2] == ["location :", "    id : -2"]
+    assert repr(access).splitlines()[:3:2] == ["location :", "    id : -2"]
     with pytest.raises(TypeError, match="no field 'colour'"):
         driver.CUmemLocation(colour=1)
 

@@ -41,7 +41,7 @@ def test_only_the_plain_modules_fill_what_is_read_only(fake_driver, write):
 @pytest.mark.parametrize("module", [plain, driver])
 @pytest.mark.parametrize("write", WRITERS)
 def test_no_module_writes_where_that_would_crash(fake_driver, module, write):
-    mapping = mmap.mmap(-1, 8, prot=mmap.PROT_READ)
+    mapping = mmap.mmap(-1, 8, access=mmap.ACCESS_READ)
     for target in (numpy.array([None]), numpy.zeros(1, "i8,O"), mapping):
         with pytest.raises((TypeError, ValueError), match=r"Python objects|read-only"):
             write(module, target)

@@ -286,8 +286,9 @@ def test_gpm_computes_the_metrics_that_are_asked_for(fake_nvml):
 def test_field_values_take_ids_pairs_or_records(fake_nvml, given):
     def answer(call):
         for value in call["values"][: call["valuesCount"]]:
-            value.value.ulVal = 2**40 + 10 * value.fieldId + value.scopeId
+            value.value.ulVal = large + 10 * value.fieldId + value.scopeId
 
+    large = 1 << 8 * ctypes.sizeof(ctypes.c_ulong) - 1
     records = nvml.FieldValue(2, field_id=[5, 6], scope_id=[0, 7])
     if isinstance(given, str):
         given = (
@@ -296,7 +297,7 @@ def test_field_values_take_ids_pairs_or_records(fake_nvml, given):
             else nvml.FieldValue(3, field_id=[5, 0, 6], scope_id=[0, 0, 7])[::2]
         )
     fake_nvml.on("nvmlDeviceGetFieldValues", answer)
-    assert (nvml.device_get_field_values(1, given).value.ul_val - 2**40).tolist() == [50, 67]
+    assert (nvml.device_get_field_values(1, given).value.ul_val - large).tolist() == [50, 67]
 
 
 def test_no_field_values_need_no_call(fake_nvml):

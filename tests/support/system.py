@@ -29,6 +29,19 @@ def file_name(soname: str) -> str:
     return _DLLS[stem].format(major) if IS_WINDOWS and major else soname
 
 
+def loaded_files() -> list[str]:
+    """The program and the libraries of this process."""
+    if not IS_WINDOWS:
+        lines = Path("/proc/self/maps").read_text().splitlines()
+        return [line.split(maxsplit=5)[-1] for line in lines]
+    system, size = ctypes.WinDLL("kernel32"), ctypes.c_ulong()
+    handles, name = (ctypes.c_void_p * 1024)(), ctypes.create_unicode_buffer(1024)
+    process = ctypes.c_void_p(-1)
+    assert system.K32EnumProcessModules(process, handles, ctypes.sizeof(handles), ctypes.byref(size))
+    found = map(ctypes.c_void_p, filter(None, handles))
+    return [name.value for each in found if system.GetModuleFileNameW(each, name, len(name))]
+
+
 def start_foreign_thread(function, argument) -> None:
     """Calls a C function on a thread that Python has never seen, and does not wait for it."""
     if IS_WINDOWS:

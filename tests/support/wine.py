@@ -11,6 +11,7 @@ import pytest
 
 import cuda_bindgen_compat
 from cuda_bindgen import machines, planner, toolkit
+from cuda_bindgen.toolkit.graphics import with_linux_headers
 from support.cache import CACHE, TESTS, cached, refresh_once
 from support.interpreters import run
 from support.wheels import NEWEST_RELEASE
@@ -82,10 +83,10 @@ def _prefix() -> Path:
 
 
 @functools.cache
-def wheels() -> Path:
-    """The folder with NVIDIA's wheels of the toolkit."""
+def find_toolkit() -> toolkit.Toolkit:
     libraries = [each for each in planner.shipped_libraries() if each.exists_on(machines.WINDOWS)]
-    return toolkit.find_toolkit(NEWEST_RELEASE, libraries, machines.WINDOWS).roots[0]
+    found = toolkit.find_toolkit(NEWEST_RELEASE, libraries, machines.WINDOWS)
+    return with_linux_headers(found, libraries)
 
 
 def variables() -> dict[str, str]:
@@ -99,7 +100,8 @@ def variables() -> dict[str, str]:
         "PYTHONPATH": path(TESTS),
         "PYTHONUTF8": "1",
         "CC": shutil.which(_CC),
-        "TEST_TOOLKIT": path(wheels() / "nvidia"),
+        "TEST_TOOLKIT": path(find_toolkit().roots[0] / "nvidia"),
+        "CPATH": os.pathsep.join(map(str, find_toolkit().include_folders)),
         "TEST_HEADERS": path(_WORK / "source" / "headers"),
     }
 

@@ -5,7 +5,7 @@ import re
 # By a pattern for the test's file and name.
 _REASONS = {
     r"fork": "Windows does not fork",
-    r"cufile": "NVIDIA has no cuFile for Windows",
+    r"cufile|another_library_s_registration": "NVIDIA has no cuFile for Windows",
 }
 
 
