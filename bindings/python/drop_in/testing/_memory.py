@@ -3,21 +3,16 @@
 import bisect
 import collections
 import ctypes
-import mmap
-import sys
 from dataclasses import dataclass, field
-from typing import Any, Literal, cast
+from typing import Literal
 
+from .._internal._system import discard_pages, sparse_pages
 from . import _handles
 from ._errors import ILLEGAL_ADDRESS, INVALID_VALUE, OUT_OF_MEMORY, Refusal, require
 from ._work import Context, new_id
 
 Place = Literal["device", "managed", "pinned"]
 
-_NO_RESERVE = 0x4000
-_SPARSE: dict[str, Any] = (
-    {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE | _NO_RESERVE}
-)
 _MOST_ON_HOST = 1 << 40
 
 
@@ -93,7 +88,7 @@ class Memory:
     def take_pages(self, size: int, ordinal: int | None, free: int = _MOST_ON_HOST) -> Pages:
         require(size <= free, f"{size} bytes were asked for, and {free} are free.", OUT_OF_MEMORY)
         try:
-            pages = Pages(memoryview(mmap.mmap(-1, size, **_SPARSE)), ordinal)
+            pages = Pages(sparse_pages(size), ordinal)
         except OSError as error:
             raise MemoryError(f"FakeGPU cannot map {size} bytes of this machine: {error}") from None
         self.used[ordinal] += size
@@ -121,8 +116,8 @@ class Memory:
     def release(self, allocation: Allocation) -> None:
         self.remove(allocation)
         allocation.is_released = True
-        if allocation.pages and allocation.address < _handles.FIRST and sys.platform != "win32":
-            cast(mmap.mmap, allocation.data.obj).madvise(mmap.MADV_DONTNEED)
+        if allocation.pages and allocation.address < _handles.FIRST:
+            discard_pages(allocation.data)
 
     def _is_pageable(self, address: int) -> bool:
         at = bisect.bisect_left(self._freed_on_host, (address + 1,))

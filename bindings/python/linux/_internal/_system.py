@@ -1,9 +1,11 @@
-"""What the search for libraries knows of Linux."""
+"""What the Python of the bindings knows of Linux."""
 
 from os import environ, uname
 
 CONDA_FOLDER = ""
 ASKS_PATHFINDER = True
+
+_NO_RESERVE = 0x4000
 
 
 def toolkit_prefixes() -> list[str]:
@@ -20,6 +22,21 @@ def library_folders(prefixes: list[str]) -> list[str]:
 def path_folders() -> list[str]:
     """The system's own search takes in LD_LIBRARY_PATH."""
     return []
+
+
+def sparse_pages(size: int) -> memoryview:
+    """Zeros, which cost only what is touched."""
+    import mmap
+
+    return memoryview(mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | _NO_RESERVE))
+
+
+def discard_pages(pages: memoryview) -> None:
+    """Gives back the memory of `sparse_pages`, whose addresses stay valid."""
+    import mmap
+
+    if isinstance(pages.obj, mmap.mmap):
+        pages.obj.madvise(mmap.MADV_DONTNEED)
 
 
 def file_at(address: int) -> str:

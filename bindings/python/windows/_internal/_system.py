@@ -1,4 +1,4 @@
-"""What the search for libraries knows of Windows."""
+"""What the Python of the bindings knows of Windows."""
 
 from os import environ
 from os.path import splitdrive
@@ -10,6 +10,7 @@ ASKS_PATHFINDER = False  # It would take a DLL from the working folder.
 
 _RELEASE_VARIABLE = "CUDA_PATH_V"
 _FROM_ADDRESS, _UNCOUNTED = 4, 2
+_RESET, _READ_AND_WRITE = 0x80000, 4
 _LONGEST_PATH = 32768
 
 
@@ -31,6 +32,21 @@ def path_folders() -> list[str]:
     """Those of PATH, but for any that would depend on the working folder."""
     entries = (splitdrive(each.strip('"')) for each in environ.get("PATH", "").split(";"))
     return [drive + rest for drive, rest in entries if drive and rest.startswith(("/", "\\"))]
+
+
+def sparse_pages(size: int) -> memoryview:
+    """Zeros. Only what is touched takes memory, but the paging file must have room for all."""
+    import mmap
+
+    return memoryview(mmap.mmap(-1, size))
+
+
+def discard_pages(pages: memoryview) -> None:
+    """Gives back the memory of `sparse_pages`, whose addresses stay valid."""
+    import ctypes
+
+    start, size = ctypes.byref(ctypes.c_char.from_buffer(pages)), ctypes.c_size_t(pages.nbytes)
+    ctypes.WinDLL("kernel32").VirtualAlloc(start, size, _RESET, _READ_AND_WRITE)
 
 
 def file_at(address: int) -> str:
