@@ -23,9 +23,11 @@ _WORK = CACHE / "windows-wheel"
 _TEST_TOOLS = ["colorama", "hypothesis", "jinja2", "numpy", "nvidia-ml-py", "pycparser", "pytest"]
 _TEST_TOOLS += ["cattrs", "filelock", "libcst", "packaging", "pip"]
 # Wine's wbemprox ends the process in platform.machine(), and its ucrtbase does in NumPy.
+# Its explorer.exe would keep the pipes of the program that started it open.
+_OFF = "mscoree,mshtml,wbemprox,explorer.exe,winedbg.exe,winemenubuilder.exe"
 _SETTINGS = {
     "WINEDEBUG": "-all",
-    "WINEDLLOVERRIDES": "mscoree,mshtml,wbemprox,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b",
+    "WINEDLLOVERRIDES": f"{_OFF}=;ucrtbase=n,b",
     "LC_ALL": "C.UTF-8",
 }
 # A line of a .pth file, which stands in for LD_LIBRARY_PATH.
@@ -79,7 +81,7 @@ def _prefix() -> Path:
     def make(folder: Path) -> None:
         _start("winecfg", "-v", "win10", prefix=folder)
 
-    return cached("wine", [run("wine", "--version")], make)
+    return cached("wine", [run("wine", "--version"), _SETTINGS], make)
 
 
 @functools.cache
