@@ -72,7 +72,7 @@ def test_a_missing_driver_raises_what_clients_catch():
 
         with pytest.raises(DynamicLibNotFoundError, match="Install the NVIDIA driver"):
             driver.cuInit(0)
-        with pytest.raises(DynamicLibNotFoundError, match="libnvidia-ml") as caught:
+        with pytest.raises(DynamicLibNotFoundError, match="libnvidia-ml|nvml.dll") as caught:
             nvml.init_v2()
         for error in caught.value, pickle.loads(pickle.dumps(caught.value)):
             assert isinstance(error, nvml.LibraryNotFoundError)

@@ -11,12 +11,14 @@ import pytest
 from cuda.bindings import tma
 from cuda.bindings._internal import _headers, _search
 from cuda.bindings.checked import CudaError, Kernel, driver, nvrtc
+from cuda.bindings.testing import FakeGPU
 
 from fakes.build import build_driver, environment
 from support import run_python
 from tma.producers import DLPACK_PRODUCERS, ArrayInterface, Exchanged, Versioned
 
 pytestmark = pytest.mark.skipif(driver.CUDA_VERSION < 12040, reason="nothing tells the sizes")
+LONG = ctypes.sizeof(ctypes.c_long)
 
 
 @pytest.fixture
@@ -118,7 +120,7 @@ def test_a_half_is_rounded_as_by_numpy(make):
     assert launches == [[numpy.float16(value).tobytes()] for value in values]
 
 
-@pytest.mark.parametrize("symbol", ["_Z5saxpyfPKfPfm", "_ZN2ns5saxpyIfEEvT_PKS1_PS1_m"])
+@pytest.mark.parametrize("symbol", ["_Z5saxpyfPKfPfy", "_ZN2ns5saxpyIfEEvT_PKS1_PS1_y"])
 @pytest.mark.parametrize("cls", [driver.CUfunction, driver.CUkernel])
 def test_a_mangled_name_tells_the_types(make, symbol, cls):
     kernel, launches = make(4, 8, 8, 8, symbol=symbol, cls=cls)
@@ -137,7 +139,7 @@ def test_an_unknown_type_takes_only_a_value_that_states_its_own(make, symbol):
             kernel(1, 1, value)
     with pytest.raises(TypeError, match=r"has 8 bytes, but this numpy.int32 has 4"):
         kernel(1, 1, numpy.int32(2))
-    for value in (numpy.int64(2), ctypes.c_long(2), driver.CUdeviceptr(2)):
+    for value in (numpy.int64(2), ctypes.c_int64(2), driver.CUdeviceptr(2)):
         kernel(1, 1, value)
     assert launches == [[struct.pack("q", 2)]] * 3
 
@@ -187,8 +189,8 @@ class Lazy(Exchanged):
     [
         ("int", 4, 2.0, TypeError, "expected an integer, got float"),
         ("int", 4, numpy.float32(2), TypeError, "expected an integer"),
-        ("long", 8, tensor(), TypeError, "expected an integer"),
-        ("long", 8, driver.CUstream(1), TypeError, "expected an integer"),
+        ("long", LONG, tensor(), TypeError, "expected an integer"),
+        ("long", LONG, driver.CUstream(1), TypeError, "expected an integer"),
         ("int", 4, 2**31, OverflowError, "from -2147483648 to 2147483647"),
         ("size_t", 8, -1, OverflowError, "from 0 to"),
         ("bool", 1, 2, OverflowError, "0 or 1"),
@@ -326,8 +328,18 @@ def test_a_compiled_kernel_knows_its_types(make, fake_driver, source, name):
     assert launches[-1][0] == struct.pack("h", 2)
 
 
+@pytest.mark.parametrize("folder", ["a b", "José", "名前"])
+def test_an_include_folder_may_have_any_letters(folder, tmp_path):
+    (tmp_path / folder).mkdir()
+    (tmp_path / folder / "own.h").write_text("__global__ void k(long, size_t) {}")
+    with FakeGPU() as gpu:
+        gpu.record_only()
+        Kernel.compile('#include "own.h"', "k", options=[f"-I{tmp_path / folder}"])(1, 1, -7, 2**40)
+    assert gpu.launches[0].arguments == (-7, 2**40)
+
+
 def test_a_missing_header_is_located():
-    with pytest.raises(CudaError, match=r"The toolkit has cuda_fp16.h.*-I/"):
+    with pytest.raises(CudaError, match=r"The toolkit has cuda_fp16.h.*'-I.*include"):
         nvrtc.nvrtcCompileProgram(nvrtc.nvrtcCreateProgram("#include <cuda_fp16.h>", "k.cu"))
 
 

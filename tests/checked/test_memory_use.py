@@ -5,7 +5,6 @@ import mmap
 
 import numpy
 import pytest
-from cuda.bindings import cufile
 from cuda.bindings import driver as plain
 from cuda.bindings.checked import SizeError, driver, runtime
 
@@ -144,6 +143,8 @@ def test_a_width_in_an_array_s_elements_is_checked(fake_driver):
 
 
 def test_cufile_s_sizes_behind_pointers_are_checked(fake_cufile):
+    from cuda.bindings import cufile
+
     size, zero = ctypes.c_long(5), ctypes.c_long(0)
     for function in (cufile.read_async, cufile.write_async):
         with pytest.raises(SizeError):

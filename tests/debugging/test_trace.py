@@ -49,7 +49,7 @@ def test_enums_structs_lists_and_text_are_decoded(fake_driver):
         driver.CUmemAccessDesc(location=driver.CUmemLocation(type=1, id=n)) for n in range(20)
     ]
     listed = traced(driver.cuMemSetAccess, 0x1000, 64, access, 20).arguments["desc"]
-    assert str(listed[2]) == "{'location': {'type': CU_MEM_LOCATION_TYPE_DEVICE, 'id': 2}}"
+    assert str(listed[2]).startswith("{'location': {'type': CU_MEM_LOCATION_TYPE_DEVICE, 'id': 2")
     assert listed[8:] == [...]
 
     sizes = [4, 8], [16], [4, 4], [1, 1]

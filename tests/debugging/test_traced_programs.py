@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import textwrap
@@ -10,6 +9,7 @@ import textwrap
 import pytest
 
 from fakes.build import build_driver, environment
+from support.system import file_name
 
 
 @pytest.fixture
@@ -30,12 +30,13 @@ START = "import os, threading; from cuda.bindings import driver, nvrtc"
 
 def test_lines_survive_a_crash_and_show_the_search(run):
     done = run(f"{START}\ndriver.cuInit(0); nvrtc.nvrtcVersion(); os.kill(os.getpid(), 9)")
-    assert done.returncode == -signal.SIGKILL
+    assert abs(done.returncode) == 9
     loads = [line for line in done.stderr.splitlines() if " load(" in line]
     calls = [line for line in done.stderr.splitlines() if line not in loads]
     assert re.fullmatch(r"app.py:3  cuInit\(Flags=0\) -> CUDA_SUCCESS  \d+ [µm]s", calls[0])
-    assert re.search(r'library="libcuda.so.1", sought=\[.*\]\) -> path="/.*libcuda', loads[0])
-    assert "nvrtcVersion() -> NVRTC_SUCCESS, major=" in calls[1] and "libnvrtc" in loads[1]
+    driver = file_name("libcuda.so.1")
+    assert re.search(rf'library="{driver}", sought=\[.*\]\) -> path=".+{driver}', loads[0])
+    assert "nvrtcVersion() -> NVRTC_SUCCESS, major=" in calls[1] and "nvrtc" in loads[1]
 
 
 def test_off_it_loads_nothing(run):

@@ -22,6 +22,8 @@ _DRIVER_HEADERS = (
     "cudaGLTypedefs.h",
     "cudaEGLTypedefs.h",
     "cudaVDPAUTypedefs.h",
+    "cudaEGL.h",  # The toolkit for Windows has no typedefs for these two.
+    "cudaVDPAU.h",
 )
 _CUDART_HEADERS = (
     "cuda_runtime_api.h",

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from support.system import IS_WINDOWS
+
 # The release that has all that are listed for no particular one. Others may have fixed some.
 OBSERVED_IN = "13.0.3"
 
@@ -187,13 +189,16 @@ _IN_LATE_RELEASES = {
     r"(Gpu|Compute)InstanceProfile(\.PROFILE_COUNT|\(\d+\))$": "NVIDIA's count is stale",
     r"DeviceVgpuCapability(\.\w*COUNT|\(\d+\))$": "NVIDIA's count is stale",
     "NVLINK_MAX_LINKS": "NVIDIA's value is stale",
-    r"\w+\.compatibility_limit_code$": "NVIDIA's is signed, so it never equals LIMIT_OTHER",
     r"\w+\.opaque_data( reads as)?$": "NVIDIA's is text, which a NUL cuts",
-    r"[\w.]+\.ul_val$": "NVIDIA's has half the bytes",
     r"GetCPER_v1\.buffer ": "ours is the data, and NVIDIA's an address that is always 0",
     r"NvlinkTelemetrySample_v1\.samples ": "likewise",
     r"GpuFabricClique_v1( is an array|\.from_ptr)|GpuFabricInfo_v4\.cliques ": "there are several",
 }
+if not IS_WINDOWS:
+    _IN_LATE_RELEASES |= {
+        r"\w+\.compatibility_limit_code$": "NVIDIA's is signed, so it never equals LIMIT_OTHER",
+        r"[\w.]+\.ul_val$": "NVIDIA's has half the bytes",
+    }
 RELEASE_ABSENT_MODULES = {
     "12.9": {
         r"_test_helpers(\.\w+)?": "for NVIDIA's own tests",

@@ -37,7 +37,9 @@ def loaded_files() -> list[str]:
     system, size = ctypes.WinDLL("kernel32"), ctypes.c_ulong()
     handles, name = (ctypes.c_void_p * 1024)(), ctypes.create_unicode_buffer(1024)
     process = ctypes.c_void_p(-1)
-    assert system.K32EnumProcessModules(process, handles, ctypes.sizeof(handles), ctypes.byref(size))
+    assert system.K32EnumProcessModules(
+        process, handles, ctypes.sizeof(handles), ctypes.byref(size)
+    )
     found = map(ctypes.c_void_p, filter(None, handles))
     return [name.value for each in found if system.GetModuleFileNameW(each, name, len(name))]
 

@@ -139,14 +139,18 @@ def environment(name: str, *requirements: str) -> Path:
         install(home / "Scripts" / "python.exe", *(folder / "wheels").iterdir())
         shutil.rmtree(folder / "wheels")
 
-    return next(cached(f"windows-{name}", [base_python(), requirements], make).glob("*/Scripts/python.exe"))
+    return next(
+        cached(f"windows-{name}", [base_python(), requirements], make).glob("*/Scripts/python.exe")
+    )
 
 
 def our_python() -> Path:
     """That of an environment with our wheel, NVIDIA's libraries and the newest cuda.core."""
     wheel = build_wheel()
     python = environment("ours", f"{wheel}[all]", "cuda-core")
-    refresh_once(python.parents[1], lambda: install(python, "--force-reinstall", "--no-deps", wheel))
+    refresh_once(
+        python.parents[1], lambda: install(python, "--force-reinstall", "--no-deps", wheel)
+    )
     return python
 
 

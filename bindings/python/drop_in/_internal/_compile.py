@@ -70,9 +70,9 @@ def compile_kernel(
         raise TypeError("Kernel.compile(): expected the source and the kernel's name, as text")
     if isinstance(options, str | bytes):
         raise TypeError("Kernel.compile() argument 'options': expected a list, got one string")
-    given = [os.fsdecode(each) for each in options or ()]
+    given = [os.fspath(each) for each in options or ()]
     architecture = _architecture()
-    if not any(each.startswith(("-arch", "--gpu-architecture")) for each in given):
+    if not any(os.fsencode(each).startswith((b"-arch", b"--gpu-architecture")) for each in given):
         given.append(f"-arch={architecture}")
     given += [f"-I{folder}" for folder in _headers.folders()]
 
@@ -82,7 +82,7 @@ def compile_kernel(
     try:
         for expression in (name, probe):
             nvrtc.nvrtcAddNameExpression(program, expression)
-        nvrtc.nvrtcCompileProgram(program, given)
+        nvrtc.nvrtcCompileProgram(program, [_headers.for_nvrtc(each) for each in given])
         symbol, typed = (nvrtc.nvrtcGetLoweredName(program, each) for each in (name, probe))
         has_cubin = nvrtc.nvrtcGetCUBINSize(program) != 0
         image = nvrtc.nvrtcGetCUBIN(program) if has_cubin else nvrtc.nvrtcGetPTX(program)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from . import _search, _system
 
+_PATH_OPTION = re.compile("(-I|--include-path|--pre-include|-include)[= ]?")
+
 
 def _of_pathfinder() -> list[Path]:
     with contextlib.suppress(ImportError, RuntimeError):
@@ -39,12 +41,22 @@ def folders() -> list[Path]:
     return list(dict.fromkeys(found + _first_with("cuda/std/version", [found, *installations])))
 
 
+def for_nvrtc(option: str | bytes) -> str | bytes:
+    """On Windows it does not take a path as UTF-8."""
+    if isinstance(option, str) and not option.isascii() and (found := _PATH_OPTION.match(option)):
+        return found[0].encode() + _system.narrow_path(option[found.end() :])
+    return option
+
+
 def advice(log: str) -> str:
     """What to add to the message of a compilation that missed one of those headers."""
     missed = re.search(r'open source file "([^"]+)"', log)
     known = folders()
     if missed and any((folder / missed[1]).is_file() for folder in known):
-        options = [f"-I{folder}" for folder in known]
+        options = [for_nvrtc(f"-I{folder}") for folder in known]
+        for folder in known:
+            if _system.narrow_path(str(folder)).count(b"?") > str(folder).count("?"):
+                return f"\nNVRTC cannot open {folder}: move it to a path of plainer letters."
         return f"\nThe toolkit has {missed[1]}. Add these options: {options}"
     if missed and missed[1].startswith(("cuda/", "cub/", "thrust/")):
         return "\nNo CCCL with that header was found. The extra cuda-bindings[all] installs CCCL."

@@ -1,6 +1,6 @@
 """What the Python of the bindings knows of Linux."""
 
-from os import environ, uname
+from os import environ, fsdecode, fsencode, uname
 
 CONDA_FOLDER = ""
 ASKS_PATHFINDER = True
@@ -24,6 +24,11 @@ def path_folders() -> list[str]:
     return []
 
 
+def narrow_path(path: str) -> bytes:
+    """As a C library's fopen takes it."""
+    return fsencode(path)
+
+
 def sparse_pages(size: int) -> memoryview:
     """Zeros, which cost only what is touched."""
     import mmap
@@ -42,8 +47,7 @@ def discard_pages(pages: memoryview) -> None:
 def file_at(address: int) -> str:
     """That of the library which holds the address, if one does."""
     import ctypes
-    import os
 
     info = (ctypes.c_char_p * 4)()  # A Dl_info, which starts with the file's name.
     name = info[0] if ctypes.CDLL(None).dladdr(ctypes.c_void_p(address), info) else None
-    return os.fsdecode(name or "")
+    return fsdecode(name or "")

@@ -34,6 +34,22 @@ def path_folders() -> list[str]:
     return [drive + rest for drive, rest in entries if drive and rest.startswith(("/", "\\"))]
 
 
+def _fits_code_page(text: str) -> bool:
+    return text.encode("mbcs", "replace").decode("mbcs") == text
+
+
+def narrow_path(path: str) -> bytes:
+    """As a C library's fopen takes it: in the code page, or else by its short name, if it has one."""
+    import ctypes
+
+    if not _fits_code_page(path):
+        short = ctypes.create_unicode_buffer(_LONGEST_PATH)
+        ctypes.WinDLL("kernel32").GetShortPathNameW(path, short, _LONGEST_PATH)
+        path = short.value or path
+    # A letter that only looks alike could name another folder.
+    return "".join(each if _fits_code_page(each) else "?" for each in path).encode("mbcs")
+
+
 def sparse_pages(size: int) -> memoryview:
     """Zeros. Only what is touched takes memory, but the paging file must have room for all."""
     import mmap
