@@ -22,7 +22,8 @@ _DRIVER_HEADERS = (
     "cudaGLTypedefs.h",
     "cudaEGLTypedefs.h",
     "cudaVDPAUTypedefs.h",
-    "cudaEGL.h",  # The toolkit for Windows has no typedefs for these two.
+    "cudaEGL.h",  # From here on for Windows, whose toolkit lacks the last two.
+    "vdpau/vdpau.h",
     "cudaVDPAU.h",
 )
 _CUDART_HEADERS = (

@@ -12,7 +12,7 @@ _SCALARS = {
     ctypes.c_ushort: 60_000,
     ctypes.c_int: -70_000,
     ctypes.c_uint: 2**31 + 1,
-    ctypes.c_long: -(2**40),
+    ctypes.c_longlong: -(2**40),
     ctypes.c_size_t: 2**63 + 2,
     ctypes.c_float: 1.5,
     ctypes.c_double: 0.1,

@@ -39,7 +39,7 @@ def _fits_code_page(text: str) -> bool:
 
 
 def narrow_path(path: str) -> bytes:
-    """As a C library's fopen takes it: in the code page, or else by its short name, if it has one."""
+    """As a C library's fopen takes it: in the code page, or else by its short name if any."""
     import ctypes
 
     if not _fits_code_page(path):
