@@ -12,7 +12,7 @@ from support.interpreters import run
 
 pytestmark = pytest.mark.large
 
-ON_FAKES = ["bindings", "checked", "debugging", "fakes", "nvml", "tma", "windows"]
+ON_FAKES = ["bindings", "checked", "debugging", "fakes", "nvml", "testing", "tma", "windows"]
 ON_FAKES += ["loading/test_late_work.py", "safety/test_processes.py"]
 PARITY = ["surface", "differential", "runtime_calls", "raising", "objects"]
 
@@ -66,6 +66,6 @@ def test_a_package_of_one_s_own_works_alone():
     examples, python = ROOT / "examples" / "libraries", wine.environment("curand", "nvidia-curand")
     toolkit = f"{wine.find_toolkit().roots[0]}:{python.parents[1] / 'Lib' / 'site-packages'}"
     options = ["--toolkit", toolkit, "--rules", examples / "curand.toml"]
-    wheel = wine.build_wheel(CACHE / "windows-own-wheel", *options)
+    wheel = wine.build_wheel(CACHE / "windows-own-wheel", options)
     wine.install(python, "--force-reinstall", "--no-deps", wheel)
     assert wine.run_wine(python, examples / "draw.py") == "mean 5.0, deviation 2.0\n"

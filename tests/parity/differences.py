@@ -242,6 +242,8 @@ UNREACHABLE = {
     "cuProfilerInitialize": "deprecated, and left out by NVIDIA",
     "cuGL(CtxCreate|Init|.*BufferObject.*)": "deprecated, and left out by NVIDIA",
 }
+if IS_WINDOWS:
+    UNREACHABLE["cuWGLGetDevice"] = "left out by NVIDIA"
 RELEASE_UNREACHABLE = {
     "12.9": {"cuStreamGetCaptureInfo_v2": "NVIDIA has it only without the suffix"}
 }

@@ -46,6 +46,7 @@ _UNSET_FIELDS = re.compile(r"_|pad|reserved|phGraph_out|dstActBytes|nextResource
 _UNCOUNTED_FIELDS = {"cigParams", "streamCigParams"}
 # and those that take the address of an array, although they have one.
 _ADDRESS_FIELDS = {"sizes", "attrsIdxs"}
+_ADDRESS_FIELDS_OF = {"struct cudaMemcpyBatchNodeParams": ("dsts", "srcs")}
 
 BUFFER_SIZE = 1 << 20
 
@@ -158,7 +159,7 @@ class Sampler:
             elif name == "type" and "memcpy" in fields:  # Ours checks the member that it names.
                 members = self.model["enums"][field["enum"]]
                 sample[name] = next(members[each] for each in members if "EMPTY" in each.upper())
-            elif name in _ADDRESS_FIELDS:
+            elif name in _ADDRESS_FIELDS or name in _ADDRESS_FIELDS_OF.get(ctype["record"], ()):
                 sample[name] = self.number(field)
             elif name in lengths and field["kind"] == "int":
                 sample[name] = lengths[name]

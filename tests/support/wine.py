@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
@@ -113,7 +114,7 @@ def run_wine(*command: object, cwd: Path = TESTS.parent, **more: str) -> str:
     return run("wine", *words, cwd=cwd, env=variables() | more, stdin=subprocess.DEVNULL)
 
 
-def build_wheel(work: Path = _WORK, *options: object) -> Path:
+def build_wheel(work: Path = _WORK, options: Sequence[object] = ("--legacy=deprecated",)) -> Path:
     def build() -> None:
         shutil.rmtree(work / "dist", ignore_errors=True)
         command = [sys.executable, "-m", "cuda_bindgen", "build", "--strict", "--target=windows"]

@@ -6,6 +6,9 @@ import re
 _REASONS = {
     r"fork": "Windows does not fork",
     r"cufile|another_library_s_registration": "NVIDIA has no cuFile for Windows",
+    r"test_newest_release": "it builds a wheel for Linux",
+    r"parity/.*\[cudla": "NVIDIA's module refuses to load cuDLA on Windows",
+    r"large_allocations_cost": "Windows does not lend more memory than its paging file holds",
 }
 
 

@@ -1,4 +1,4 @@
-"""NVIDIA's cuda.core, built with MSVC, over our wheel."""
+"""Programs over our wheel. NVIDIA's cuda.core is built with MSVC."""
 
 from support import run_python
 
@@ -43,3 +43,17 @@ def test_cuda_core_links_a_program():
         print(b"wanted" in bytes(linker.link("cubin").code))
     """
     assert run_python(code) == "True\n"
+
+
+def test_the_legacy_names_work_and_warn():
+    code = """
+        import warnings
+        from cuda.bindings import driver, runtime
+
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            from cuda import cuda, cudart
+        print(cuda.cuInit is driver.cuInit, cudart.cudaFree is runtime.cudaFree)
+        print(*{each.category.__name__ for each in caught})
+    """
+    assert run_python(code) == "True True\nDeprecationWarning\n"
