@@ -27,6 +27,13 @@ def pytest_addoption(parser):
     parser.addoption("--nvidia-release", help="to compare with; by default it follows the toolkit")
 
 
+def pytest_make_collect_report(collector):
+    """A file that Windows cannot run may not even import there."""
+    if IS_WINDOWS and (reason := why_not_on_windows(collector.nodeid)):
+        return pytest.CollectReport(collector.nodeid, "skipped", (collector.nodeid, 0, reason), [])
+    return None
+
+
 @pytest.hookimpl(trylast=True)  # After -k and -m have made their choice.
 def pytest_collection_modifyitems(config, items):
     # A process has one libcuda.so.1, so GPU tests run in this one only if they have it alone.

@@ -5,12 +5,6 @@ import errno
 import pickle
 
 import pytest
-
-from support.system import IS_WINDOWS
-
-if IS_WINDOWS:
-    pytest.skip("NVIDIA has no cuFile for Windows", allow_module_level=True)
-
 from cuda.bindings import cufile
 
 set_errno = ctypes.CDLL(None).__errno_location
