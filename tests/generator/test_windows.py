@@ -1,6 +1,7 @@
 """The tree for Windows has that system's layouts. tests/test_windows.py builds and runs it."""
 
 import re
+import shutil
 import sys
 
 import pytest
@@ -11,7 +12,10 @@ from generator.invented import make_toolkit
 from support.cache import ROOT
 from support.interpreters import run
 
-COMPILE = [machines.compiler_for(machines.WINDOWS), "-std=c++20", "-fsyntax-only", "-w"]
+COMPILER = f"{machines.triple(machines.WINDOWS)}-g++-posix"
+FLAGS = ["-std=c++20", "-fsyntax-only", "-w"]
+
+pytestmark = pytest.mark.skipif(not shutil.which(COMPILER), reason=f"there is no {COMPILER}")
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +33,7 @@ def check_layouts(tree):
     def check(compiler, library):
         folders = [tree / "headers" / library, tree / "stand_ins", *found.include_folders]
         source = tree / "src" / library / "assertions.hpp"
-        run(compiler, *COMPILE[1:], *(f"-I{each}" for each in folders), "-xc++", source)
+        run(compiler, *FLAGS, *(f"-I{each}" for each in folders), "-xc++", source)
 
     return check
 
@@ -38,7 +42,7 @@ def test_the_compiler_for_windows_agrees_with_every_layout_and_prototype(tree, c
     libraries = sorted(file.parent.name for file in tree.glob("src/*/assertions.hpp"))
     assert {"driver", "runtime", "nvml", "nvrtc"} <= set(libraries) and "cufile" not in libraries
     for library in libraries:
-        check_layouts(COMPILE[0], library)
+        check_layouts(COMPILER, library)
 
 
 def test_a_long_has_four_bytes(tree, check_layouts):
@@ -50,7 +54,7 @@ def test_a_long_has_four_bytes(tree, check_layouts):
 
 def test_the_system_s_calls_compile(tree):
     runtime = tree / "support" / "runtime"
-    run(*COMPILE, "-D_UCRT", f"-I{runtime}", runtime / "os" / "windows.cpp")
+    run(COMPILER, *FLAGS, "-D_UCRT", f"-I{runtime}", runtime / "os" / "windows.cpp")
 
 
 def test_it_opens_dlls_and_depends_on_cudart_s_wheel(tree):
