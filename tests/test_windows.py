@@ -43,7 +43,8 @@ def test_it_has_the_pxd_files_of_nvidia_s(python):
         {file.name for file in each.parents[1].glob("Lib/site-packages/cuda/bindings/*.pxd")}
         for each in (python, wine.nvidia_python())
     )
-    assert "cydriver.pxd" in theirs and ours == theirs
+    assert "cydriver.pxd" in theirs
+    assert theirs - ours == {"cufile.pxd", "cycufile.pxd"}  # NVIDIA has no module behind these.
 
 
 def test_the_modules_need_only_python_and_its_c_runtime(tmp_path):

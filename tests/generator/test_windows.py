@@ -57,6 +57,20 @@ def test_the_system_s_calls_compile(tree):
     run(COMPILER, *FLAGS, "-D_UCRT", f"-I{runtime}", runtime / "os" / "windows.cpp")
 
 
+def test_its_own_python_is_typed_for_windows(tree):
+    check = [
+        sys.executable,
+        "-m",
+        "mypy",
+        "--strict",
+        "--platform=win32",
+        "--follow-imports=silent",
+    ]
+    run(
+        *check, "--module", "cuda.bindings._internal._system", cwd=tree, env={"MYPYPATH": str(tree)}
+    )
+
+
 def test_it_opens_dlls_and_depends_on_cudart_s_wheel(tree):
     assert '"cudart64_13.dll"' in (tree / "src" / "runtime" / "loader.cpp").read_text()
     project = (tree / "pyproject.toml").read_text()
