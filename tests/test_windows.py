@@ -63,10 +63,22 @@ def test_the_benchmark_reports_each_call():
     assert output.count("\n| cu") == 12 and "under Wine" in output
 
 
-def test_a_package_of_one_s_own_works_alone():
-    examples, python = ROOT / "examples" / "libraries", wine.environment("curand", "nvidia-curand")
-    toolkit = f"{wine.find_toolkit().roots[0]}:{python.parents[1] / 'Lib' / 'site-packages'}"
-    options = ["--toolkit", toolkit, "--rules", examples / "curand.toml"]
-    wheel = wine.build_wheel(CACHE / "windows-own-wheel", options)
+def test_a_package_of_one_s_own_works_alone_with_the_real_math_libraries():
+    added = ["cublas", "cublasLt", "cufft", "cusolverDn", "cusparse", "nvtx"]
+    options = ["--rules", ROOT / "examples" / "libraries" / "my_curand.toml"]
+    wheel = wine.build_wheel(CACHE / "windows-own", [*options, *(f"--add={n}" for n in added)])
+    python = wine.environment("own", f"{wheel}[all]")
     wine.install(python, "--force-reinstall", "--no-deps", wheel)
-    assert wine.run_wine(python, examples / "draw.py") == "mean 5.0, deviation 2.0\n"
+    code = """
+import numpy
+from my_curand.checked import cublas, cublasLt, cufft, curand, cusolverDn, cusparse, nvtx
+
+numbers = numpy.empty(100_000, "f4")
+generator = curand.curandCreateGeneratorHost(curand.curandRngType_t.CURAND_RNG_PSEUDO_DEFAULT)
+curand.curandGenerateNormal(generator, numbers, len(numbers), 5.0, 2.0)
+nvtx.nvtxMarkA("drawn")
+print(f"{numbers.mean():.1f} {numbers.std():.1f}")
+print(cublas.cublasGetProperty(0), cublasLt.cublasLtGetProperty(0), cufft.cufftGetProperty(0))
+print(cusolverDn.cusolverGetProperty(0), cusparse.cusparseGetProperty(0))
+"""
+    assert wine.run_wine(python, "-c", code) == "5.0 2.0\n13 13 12\n12 12\n"

@@ -46,7 +46,7 @@ def tag_ending(machine: str) -> str:
 def system_folders(machine: str) -> list[Path]:
     """Where the compiler finds the C library's headers. Without a compiler, small stand-ins."""
     if machine == WINDOWS:  # MinGW's cannot be read as MSVC would read them.
-        return [resources.STAND_INS / "libc"]
+        return [resources.STAND_INS / "libc", resources.STAND_INS / "windows"]
     command = [*shlex.split(compiler_for(machine)), "-xc", "-E", "-v", os.devnull]
     settings = {**os.environ, "LC_ALL": "C", "CPATH": "", "C_INCLUDE_PATH": ""}
     try:

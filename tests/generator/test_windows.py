@@ -58,17 +58,9 @@ def test_the_system_s_calls_compile(tree):
 
 
 def test_its_own_python_is_typed_for_windows(tree):
-    check = [
-        sys.executable,
-        "-m",
-        "mypy",
-        "--strict",
-        "--platform=win32",
-        "--follow-imports=silent",
-    ]
-    run(
-        *check, "--module", "cuda.bindings._internal._system", cwd=tree, env={"MYPYPATH": str(tree)}
-    )
+    options = ["--strict", "--platform=win32", "--follow-imports=silent", "--no-site-packages"]
+    module = "cuda.bindings._internal._system"
+    run(sys.executable, "-m", "mypy", *options, "--module", module, cwd=tree)
 
 
 def test_it_opens_dlls_and_depends_on_cudart_s_wheel(tree):
@@ -86,6 +78,7 @@ def test_it_has_the_names_that_only_the_headers_for_linux_declare(tree):
     [
         (["generate", "--cudart=static"], "--cudart static is for Linux"),
         (["generate", "--rules", ROOT / "examples/libraries/nvptxcompiler.toml"], "needs a 'dll'"),
+        (["generate", "--add=nccl"], "NVIDIA has no nccl for Windows"),
         (["build"], "micromamba create -p winpy"),
     ],
 )
