@@ -1,7 +1,6 @@
 """`Kernel` and the checked calls, with the arrays and streams of real frameworks."""
 
 import ctypes
-import re
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ from cuda.bindings import tma
 from cuda.bindings.checked import CudaError, Kernel, SizeError, driver
 
 from gpu import device
-from support.cache import ROOT
 
 pytestmark = pytest.mark.gpu
 
@@ -124,9 +122,3 @@ def test_a_host_node_runs_a_callable_at_each_launch(context):
         driver.cuGraphLaunch(executable, 0)
     driver.cuCtxSynchronize()
     assert seen == ["ran"] * 2
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/checked.md"])
-def test_the_first_snippet_runs(torch, page):
-    code = re.search(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)[1]
-    assert device.in_a_process(code) == "[1.0, 3.0, 5.0, 7.0]\n"

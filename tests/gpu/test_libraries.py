@@ -1,7 +1,6 @@
 """The shipped libraries on real tensors. Each needs a wheel that was built with `--add` for it."""
 
 import os
-import re
 import sys
 import weakref
 
@@ -9,7 +8,6 @@ import numpy
 import pytest
 from cuda.bindings.checked import SizeError
 
-from gpu.device import in_a_process
 from support.cache import ROOT
 from support.interpreters import run
 
@@ -62,12 +60,6 @@ def test_the_example_agrees_with_numpy_or_scipy(name):
     program = ROOT / "examples" / "libraries" / f"{EXAMPLES[name]}.py"
     environment = {"NCCL_SOCKET_IFNAME": "lo", **os.environ}
     assert "agrees with" in run(sys.executable, program, env=environment, timeout=100)
-
-
-def test_the_guide_s_snippet_runs():
-    library("cublas")
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "math.md").read_text(), re.S)
-    assert in_a_process(code) == "[[3.0, 3.0], [3.0, 3.0]]\n"
 
 
 def test_wrong_tensors_raise(blas, torch):

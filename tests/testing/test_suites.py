@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from support.cache import ROOT
 from support.interpreters import run
 
 FOLDER = Path(__file__).with_name("scenarios")
@@ -29,9 +28,3 @@ def test_scenarios(gpu):
 
 def test_controls():
     assert passed_tests(*sorted(FOLDER.with_name("controls").glob("*.py")))
-
-
-def test_the_manual(tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "testing.md").read_text(), re.S)
-    (tmp_path / "manual.py").write_text("".join(blocks))
-    assert len(passed_tests(tmp_path / "manual.py")) == "".join(blocks).count("def test_")

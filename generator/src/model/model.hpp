@@ -54,6 +54,7 @@ struct Declaration {
   std::string name;
   Location location;
   Doc doc;
+  std::string group;  // The title of the header's chapter that has it.
   bool deprecated = false;
   bool has_made_up_name = false;
 };

@@ -156,7 +156,7 @@ BINDGEN_JSON(Argument, name, accepts_address, aliases, parameter, field, owner, 
              default_value, codec, doc)
 BINDGEN_JSON(Result, name, parameter, returns, doc)
 BINDGEN_JSON(Function, name, python_name, aliases, deprecated, keep_gil, arguments, results,
-             annotation, raises, summary, details, wrapper, steps)
+             annotation, raises, summary, details, group, wrapper, steps)
 BINDGEN_JSON(Attribute, name, maker, descriptor, alias_of)
 BINDGEN_JSON(Raising, table, message, no_library, no_function, detail, detail_keyword, detail_enum,
              detail_message)

@@ -59,6 +59,8 @@ CommentIndex::CommentIndex(std::string_view source) : source_(source), code_(sou
     }
     const size_t end = is_comment ? end_of_comment(source, index) : end_of_literal(source, index);
     const std::string_view text = between(index, end);
+    // A banner of stars may open a group too.
+    if (is_documentation(text) || text.starts_with("/***")) groups_.read(text, end);
     if (is_documentation(text)) {
       const bool continues = start == "//" && !comments_.empty() &&
                              source[comments_.back().begin + 1] == '/' &&

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "parse/groups.hpp"
+
 namespace bindgen {
 
 class CommentIndex {
@@ -15,6 +17,7 @@ class CommentIndex {
   // The comment that documents the declaration whose name, `name`, stands at `offset`.
   [[nodiscard]] std::string_view find(size_t offset, std::string_view name) const;
 
+  [[nodiscard]] const Groups& groups() const { return groups_; }
   [[nodiscard]] std::string_view source() const { return source_; }
   [[nodiscard]] std::string_view code() const { return code_; }
 
@@ -32,6 +35,7 @@ class CommentIndex {
   std::string_view source_;
   std::string code_;  // The source with all comments and literals blanked.
   std::vector<Span> comments_;
+  Groups groups_;
 };
 
 }  // namespace bindgen

@@ -100,10 +100,12 @@ void DeclarationReader::attempt(CXCursor declaration, const std::function<void()
 
 Declaration DeclarationReader::describe(CXCursor cursor) {
   const clang::Position position = clang::position(cursor);
+  const CommentIndex& comments = files_.comments_of(position.file);
+  const std::string_view comment = comments.find(position.offset, written_name(cursor));
   return {.name = checked_name(cursor),
           .location = position.location(),
-          .doc = read_doxygen(
-              files_.comments_of(position.file).find(position.offset, written_name(cursor))),
+          .doc = read_doxygen(comment),
+          .group = comments.groups().title(position.offset, comment),
           .deprecated = clang_getCursorAvailability(cursor) == CXAvailability_Deprecated};
 }
 

@@ -36,6 +36,7 @@ class FunctionPlanner {
               .raises = can_fail() ? split(view_.rule.exception, '.').back() : "",
               .summary = declaration.doc.summary,
               .details = declaration.doc.details,
+              .group = declaration.group,
               .wrapper = wrapper_name(view_, c_.name)};
     plan_value();
     for (const api::Parameter& parameter : c_.parameters)

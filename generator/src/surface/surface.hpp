@@ -213,6 +213,7 @@ struct Function {
   std::string raises;
   std::string summary;
   std::string details;
+  std::string group;
   std::string wrapper;  // Its name in C++. With no steps, it is that of another surface.
   Steps steps;
 };
