@@ -90,6 +90,7 @@ def _function(function, wrapper):
         *_details(function, ["per_thread_symbol"]),
         *_flags(wrapper | function, ["compiled_in", "keep_gil", "deprecated"]),
         *("releases" if kept["releases"] else "refreshes" for kept in function["kept"]),
+        *_details(wrapper, ["group"]),
         doc=f"{wrapper['summary']}\n\n{wrapper['details']}".strip("\n"),
     )
     for each in function["parameters"]:

@@ -5,13 +5,16 @@ import enum
 import importlib
 import inspect
 import itertools
-from collections import defaultdict
+import re
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from reference import rst
+from reference.rst import Targets
 
-_KINDS = ("Functions", "Classes", "Enums", "Constants")
+_KINDS = ("Classes", "Enums", "Constants")
+_GROUP = re.compile(r"\n\nGroup\n-----\n(.*)\Z")
 _MEMBER = ":no-contents-entry:"
 
 
@@ -34,16 +37,18 @@ def _signature(node: ast.FunctionDef) -> str:
     return f"{node.name}({_parameters(node)}){result}"
 
 
-def _function(node: ast.FunctionDef, module: object) -> str:
+def _function(node: ast.FunctionDef, module: object, targets: Targets) -> str:
     """A compiled function's own docstring says more than its stub's, after a first signature."""
     text = inspect.getdoc(getattr(module, node.name)) or ""
     if text.startswith(f"{node.name}("):
         text = text.partition("\n\n")[2]
-    body = _remarks(node) + rst.docstring(text or ast.get_docstring(node))
+    body = _remarks(node) + rst.docstring(
+        _GROUP.sub("", text or ast.get_docstring(node) or ""), targets
+    )
     return rst.directive("py:function", _signature(node), body=body)
 
 
-def _variables(body: list[ast.stmt], directive: str) -> Iterator[str]:
+def _variables(body: list[ast.stmt], directive: str, targets: Targets) -> Iterator[str]:
     for node, following in zip(body, [*body[1:], None], strict=True):
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
@@ -52,15 +57,15 @@ def _variables(body: list[ast.stmt], directive: str) -> Iterator[str]:
                 continue
         match following:
             case ast.Expr(ast.Constant(str(text))):
-                description = rst.docstring(inspect.cleandoc(text))
+                description = rst.docstring(inspect.cleandoc(text), targets)
             case _:
                 description = ""
         if not name.startswith("_") and name != "TYPE_CHECKING":
             yield rst.directive(directive, name, options, description)
 
 
-def _member(node: ast.FunctionDef) -> str:
-    decorators, body = _decorators(node), rst.docstring(ast.get_docstring(node))
+def _member(node: ast.FunctionDef, targets: Targets) -> str:
+    decorators, body = _decorators(node), rst.docstring(ast.get_docstring(node), targets)
     if node.name.startswith("_") or f"{node.name}.setter" in decorators:
         return ""
     if "property" in decorators and node.returns:
@@ -70,12 +75,19 @@ def _member(node: ast.FunctionDef) -> str:
     return rst.directive("py:method", _signature(node), options, body)
 
 
-def _class(node: ast.ClassDef) -> str:
+def _class(node: ast.ClassDef, targets: Targets) -> str:
     methods = [each for each in node.body if isinstance(each, ast.FunctionDef)]
     constructors = (_parameters(m) for m in methods if m.name in ("__new__", "__init__"))
     bases = ", ".join(f":py:class:`{ast.unparse(base)}`" for base in node.bases)
-    body = [_remarks(node), rst.docstring(ast.get_docstring(node)), bases and f"Base: {bases}\n\n"]
-    body += [*_variables(node.body, "py:attribute"), *map(_member, methods)]
+    body = [
+        _remarks(node),
+        rst.docstring(ast.get_docstring(node), targets),
+        bases and f"Base: {bases}\n\n",
+    ]
+    body += [
+        *_variables(node.body, "py:attribute", targets),
+        *(_member(m, targets) for m in methods),
+    ]
     return rst.directive("py:class", f"{node.name}({next(constructors, '')})", body="".join(body))
 
 
@@ -91,17 +103,44 @@ def _definitions(name: str, sources: dict[str, Path]) -> list[ast.stmt]:
     return body
 
 
-def _entries(body: list[ast.stmt], module: object) -> dict[str, list[str]]:
-    entries = defaultdict(list, Constants=list(_variables(body, "py:data")))
+def _entries(body: list[ast.stmt], module: object, targets: Targets) -> dict[str, list[str]]:
+    """By the title of their page: the header's groups of functions, and then the other kinds."""
+    groups = defaultdict(list)
+    kinds: dict[str, list[str]] = {kind: [] for kind in _KINDS}
+    kinds["Constants"] += _variables(body, "py:data", targets)
     # Of overloads, the last stands for all.
     named = {n.name: n for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
     for node in named.values():
         if isinstance(node, ast.ClassDef):
             is_enum = isinstance(getattr(module, node.name, None), enum.EnumMeta)
-            entries["Enums" if is_enum else "Classes"].append(_class(node))
+            kinds["Enums" if is_enum else "Classes"].append(_class(node, targets))
         elif not node.name.startswith("_"):
-            entries["Functions"].append(_function(node, module))
-    return {kind: entries[kind] for kind in _KINDS if entries[kind]}
+            group = _GROUP.search((ast.get_docstring(node) or "").rstrip())
+            groups[group[1] if group else ""].append(_function(node, module, targets))
+    if others := groups.pop("", None):
+        groups["Other functions" if groups else "Functions"] += others
+    for kind in filter(kinds.get, kinds):
+        groups[kind] += kinds[kind]
+    return groups
+
+
+def _targets(body: list[ast.stmt], module: str) -> dict[str, str]:
+    """A module's functions, classes, constants and enum members, and its classes' fields."""
+    found = {}
+    for node in body:
+        match node:
+            case ast.FunctionDef(name) | ast.AnnAssign(ast.Name(name)):
+                found[name] = f"{module}.{name}"
+            case ast.ClassDef(name):
+                found[name] = f"{module}.{name}"
+                for member in node.body:
+                    match member:
+                        case ast.Assign([ast.Name(inner)]):
+                            found.setdefault(inner, f"{module}.{name}.{inner}")
+                        case ast.FunctionDef(inner):
+                            found[f"{name}.{inner}"] = f"{module}.{name}.{inner}"
+    # A plain word in backticks is more likely a parameter.
+    return {name: full for name, full in found.items() if not name.isalpha() or not name.islower()}
 
 
 def _is_private(module: str) -> bool:
@@ -120,19 +159,25 @@ def _sources(package: str) -> dict[str, Path]:
 
 
 def pages(package: str) -> Iterator[tuple[str, str]]:
-    """The path and text of a page for each module, and of one for each kind of name in it."""
+    """The path and text of a page for each module, and of one for each group of names in it."""
     sources = _sources(package)
-    for name in itertools.filterfalse(_is_private, sources):
-        module = importlib.import_module(name)
-        if not (entries := _entries(_definitions(name, sources), module)):
+    public = itertools.filterfalse(_is_private, sources)
+    bodies = {name: _definitions(name, sources) for name in public}
+    own = {name: _targets(body, name) for name, body in bodies.items()}
+    anywhere: dict[str, str] = {}
+    for name in sorted(own, key=len, reverse=True):  # The module with the shortest name wins.
+        anywhere |= own[name] | {f.removeprefix(f"{package}."): f for f in own[name].values()}
+    for name, body in bodies.items():
+        module, targets = importlib.import_module(name), ChainMap(own[name], anywhere)
+        if not (entries := _entries(body, module, targets)):
             continue  # Only another name for a module.
-        short = name.removeprefix(f"{package}.")
-        for kind, texts in entries.items():
-            head = rst.title(f"{kind} of {short}") + rst.directive("py:currentmodule", name)
-            yield f"{name}/{kind.lower()}.rst", f"{head}In :py:mod:`{name}`.\n\n{''.join(texts)}"
-        contents = "\n".join(f"{name}/{kind.lower()}" for kind in entries)
-        parts = [rst.title(short), rst.directive("py:module", name), rst.docstring(module.__doc__)]
-        yield (
-            f"{name}.rst",
-            "".join(parts) + rst.directive("toctree", "", [":maxdepth: 1"], contents),
-        )
+        paths: list[str] = []
+        for title, texts in entries.items():
+            path = f"{name}/{'-'.join(re.findall('[a-z0-9]+', title.lower()))}"
+            paths.append(f"{path}-{len(paths)}" if path in paths or path.endswith("/") else path)
+            head = rst.title(title) + rst.directive("py:currentmodule", name)
+            yield f"{paths[-1]}.rst", f"{head}In :py:mod:`{name}`.\n\n{''.join(texts)}"
+        parts = [rst.title(name.removeprefix(f"{package}.")), rst.directive("py:module", name)]
+        parts.append(rst.docstring(module.__doc__, targets))
+        parts.append(rst.directive("toctree", "", [":maxdepth: 1"], "\n".join(paths)))
+        yield f"{name}.rst", "".join(parts)

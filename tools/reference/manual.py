@@ -8,6 +8,8 @@ from reference import rst
 
 FIRST_PAGE = "README"
 _LINK = re.compile(r"(!?)\[[^\]\n]*\]\(([\w./-]+)[#)]")
+_SECTION = re.compile(r"^### (.*)\n([^#]*)", re.MULTILINE)
+_ROW = re.compile(r"^\| \[(.*?)\]\((.*?\.md)\)", re.MULTILINE)
 _LANGUAGES = {".py": "python", ".pyx": "cython", ".toml": "toml", ".cpp": "cpp", ".hpp": "cpp"}
 
 
@@ -28,7 +30,7 @@ def _contents(caption: str, pages: list[str], *options: str) -> str:
 
 
 def pages(root: Path) -> Iterator[tuple[str, bytes]]:
-    """The path and content of each file. The README's links decide the order of the pages."""
+    """The path and content of each file. The README's tables of pages become the sidebar."""
     first = root / f"{FIRST_PAGE}.md"
     queue = [first]
     for page in queue:
@@ -46,7 +48,6 @@ def pages(root: Path) -> Iterator[tuple[str, bytes]]:
             elif place not in queue:
                 queue.append(place)
     text = first.read_text("utf-8")
-    # Its table of all pages comes after the links in its prose.
-    names = sorted((str(page.relative_to(root)) for page in queue[1:]), key=text.rfind)
-    contents = _contents("Manual", names) + _contents("Reference", ["reference/*"], ":glob:")
-    yield first.name, (text + contents).encode()
+    for caption, table in _SECTION.findall(text):
+        text += _contents(caption, [f"{title} <{page}>" for title, page in _ROW.findall(table)])
+    yield first.name, (text + _contents("Modules", ["reference/*"], ":glob:")).encode()

@@ -194,7 +194,7 @@ class FieldPlanner {
         return context_.is_value(type.target()) ? FieldRole::Array : FieldRole::Bytes;
       case Category::Pointer:
         if (!context_.is_value(type.target()) || only_count() == nullptr ||
-            !suggests_many(context_.rules.wording, field_.name, whole_text(field_.doc))) {
+            !suggests_many(context_.rules.wording, field_.name, unmarked(whole_text(field_.doc)))) {
           return std::nullopt;
         }
         return FieldRole::List;

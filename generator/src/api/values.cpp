@@ -62,7 +62,8 @@ std::optional<Value> plan_value(const Context& context, const Enum& enumeration,
   Value plan{.enumerator = member.name, .key = member.value, .written = rule.written};
   if (rule.type_after.empty()) {
     read_type(context, rule, plan);
-  } else if (const auto type = documented_type(context, whole_text(member.doc), rule.type_after)) {
+  } else if (const auto type =
+                 documented_type(context, unmarked(whole_text(member.doc)), rule.type_after)) {
     plan.shape = Value::Shape::Scalar;
     plan.type = *type;
   } else {

@@ -62,6 +62,11 @@ std::string spell_with(const Type& type, const std::string& declarator, const Na
   return (type.is_const ? "const " : "") + namer(type) + spaced(declarator);
 }
 
+std::string unmarked(std::string text) {
+  std::erase(text, '`');
+  return text;
+}
+
 std::string whole_text(const Doc& doc) {
   return std::string(trim(doc.summary + "\n\n" + doc.details));
 }

@@ -165,6 +165,8 @@ using Namer = std::function<std::string(const Type&)>;
 std::string spell_with(const Type& type, const std::string& declarator, const Namer& namer);
 
 std::string whole_text(const Doc& doc);
+// A comment's text as evidence: without the backticks around code.
+std::string unmarked(std::string text);
 Type pointer_to(Type target);
 Type without_const(Type type);
 Type function_type(const Function& function);

@@ -88,13 +88,36 @@ Replacement entity(std::string_view& text) {
   return {};
 }
 
-// "#name" links to a declaration, unless it is the preprocessor's.
-Replacement link(std::string_view& text) {
-  text.remove_prefix(1);
-  const std::string_view name = take_word(text);
-  const bool is_directive = is_any_of(name, {"include", "define", "undef", "pragma", "error", "if",
+// Reads past a name that is marked as code, as in `\p *size`, `::Shape::width` or `#name`.
+// Gives nothing where `text` does not start with one.
+std::string code_name(std::string_view& text) {
+  std::string_view rest = text;
+  std::string name;
+  if (rest.starts_with('\\') || rest.starts_with('@')) {
+    rest.remove_prefix(1);
+    if (!is_any_of(take_word(rest), {"p", "c"})) return {};
+    skip_spaces(rest);
+    for (; rest.starts_with('*'); rest.remove_prefix(1)) name += '*';
+    if (rest.starts_with("::")) rest.remove_prefix(2);
+  } else if (rest.starts_with("::") || rest.starts_with('#')) {
+    rest.remove_prefix(rest.starts_with('#') ? 1 : 2);
+  } else {
+    return {};
+  }
+  const std::string_view word = take_word(rest);
+  const bool is_directive = is_any_of(word, {"include", "define", "undef", "pragma", "error", "if",
                                              "ifdef", "ifndef", "elif", "else", "endif"});
-  return is_identifier(name) && !is_directive ? Replacement(name) : std::nullopt;
+  if (!is_identifier(word) || (text.starts_with('#') && is_directive)) return {};
+  name += word;
+  for (text = rest; rest.starts_with("::") || rest.starts_with("->") || rest.starts_with('.');) {
+    const std::string_view separator = rest.starts_with("->") ? "->" : ".";
+    rest.remove_prefix(rest.starts_with('.') ? 1 : 2);
+    const std::string_view member = take_word(rest);
+    if (member.empty()) break;
+    name.append(separator).append(member);
+    text = rest;
+  }
+  return name;
 }
 
 Replacement markup(std::string_view& text, bool follows_word) {
@@ -105,7 +128,6 @@ Replacement markup(std::string_view& text, bool follows_word) {
   switch (text.front()) {
     case '\\': return command(text);
     case '@': return follows_word ? std::nullopt : command(text);
-    case '#': return follows_word ? std::nullopt : link(text);
     case '<': return tag(text);
     case '&': return entity(text);
     default: return {};
@@ -116,12 +138,17 @@ Replacement markup(std::string_view& text, bool follows_word) {
 
 std::string plain_text(std::string_view line) {
   std::string plain;
+  bool is_quoted = false;  // By the header's own backticks.
   while (!line.empty()) {
     std::string_view rest = line;
-    if (const Replacement text = markup(rest, !plain.empty() && is_word_character(plain.back()))) {
+    const bool follows_word = !plain.empty() && is_word_character(plain.back());
+    if (const std::string name = follows_word ? "" : code_name(line); !name.empty()) {
+      plain += is_quoted ? name : '`' + name + '`';
+    } else if (const Replacement text = markup(rest, follows_word)) {
       plain += *text;
       line = rest;
     } else {
+      is_quoted ^= line.front() == '`';
       plain += line.front();
       line.remove_prefix(1);
     }

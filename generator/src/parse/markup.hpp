@@ -1,4 +1,5 @@
 // Removes the markup within one line of a Doxygen comment: inline commands, links and HTML.
+// What it marks as code gets backticks.
 #pragma once
 
 #include <string>

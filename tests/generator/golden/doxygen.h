@@ -1,5 +1,7 @@
 typedef enum { TOY_OK, TOY_FAILED } toyResult;
 
+/** \defgroup TOY Painting */
+
 /**
  * \typedef struct toyBox_st* toyBox
  * A box.
@@ -42,3 +44,25 @@ toyResult toyPaint(toyBox box, int shade);
  * \brief Indented with no-break spaces.
  */
 toyResult toyDry(void);
+
+/**
+ * \defgroup CARE Care &amp; repair
+ * @{
+ */
+
+/** Puts the size of \p box->lid. into \p *size, as `::toyDry` and \c ::toyPaint() do. */
+toyResult toyMeasure(toyBox box, int* size);
+
+/** @addtogroup TOY
+ * @{ */
+toyResult toySpray(void);
+/** @} */
+
+/** @name Soap
+ * @{ */
+toyResult toyWash(void);
+/** @} */
+
+/** @} */
+
+toyResult toyDrop(void);

@@ -20,7 +20,8 @@ bool ends_in(const std::string& name, const Wording::Words& choices) {
 
 ParameterDoc doc_of(const bindgen::Function& function, size_t index) {
   const auto found = function.doc.parameters.find(function.parameters[index].name);
-  return found != function.doc.parameters.end() ? found->second : ParameterDoc{};
+  if (found == function.doc.parameters.end()) return {};
+  return {found->second.direction, unmarked(found->second.text)};
 }
 
 bool says_array(const Wording& wording, std::string_view doc) {
