@@ -1,6 +1,6 @@
 """Measures `cuda-bindgen generate` on a header that holds several renamed copies of cuda.h.
 
-Usage: python tests/generator/scaling.py [COPIES...]
+Usage: python benchmarks/scaling.py [COPIES...]
 """
 
 import os
