@@ -77,7 +77,8 @@ def test_each_function_is_on_the_page_of_its_group(pages):
 def test_enums_and_what_a_package_offers_have_their_pages(pages):
     assert "py:class:: CUresult(" in pages["cuda.bindings.driver/enums.rst"]
     assert "py:class:: Kernel(" in pages["cuda.bindings.checked/classes.rst"]
-    assert not [path for path in pages if "_internal" in path]
+    assert "py:method:: stand_in(" in pages["cuda.bindings.testing/classes.rst"]
+    assert not [path for path in pages if "._" in path]
 
 
 @pytest.mark.large

@@ -2,7 +2,7 @@
 
 import ast
 import enum
-import importlib
+import importlib.util
 import inspect
 import itertools
 import re
@@ -93,12 +93,16 @@ def _class(node: ast.ClassDef, targets: Targets) -> str:
 
 def _definitions(name: str, sources: dict[str, Path]) -> list[ast.stmt]:
     """A module's statements, with the definitions that it offers from a private module."""
-    offered = getattr(importlib.import_module(name), "__all__", ())
+    module = importlib.import_module(name)
+    offered = getattr(module, "__all__", ())
     body = ast.parse(sources[name].read_bytes()).body
     for node in [each for each in body if isinstance(each, ast.ImportFrom)]:
-        if node.module in sources and _is_private(node.module):
+        home = importlib.util.resolve_name(
+            "." * node.level + (node.module or ""), module.__package__
+        )
+        if home in sources and _is_private(home):
             wanted = {each.name for each in node.names if each.name in offered}
-            others = ast.parse(sources[node.module].read_bytes()).body
+            others = ast.parse(sources[home].read_bytes()).body
             body += [each for each in others if getattr(each, "name", None) in wanted]
     return body
 
@@ -144,8 +148,7 @@ def _targets(body: list[ast.stmt], module: str) -> dict[str, str]:
 
 
 def _is_private(module: str) -> bool:
-    parts = module.split(".")
-    return "_internal" in parts or parts[-1].startswith("_")
+    return "._" in module
 
 
 def _sources(package: str) -> dict[str, Path]:
