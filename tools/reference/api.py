@@ -52,7 +52,9 @@ def _variables(body: list[ast.stmt], directive: str, targets: Targets) -> Iterat
     for node, following in zip(body, [*body[1:], None], strict=True):
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                options = [_MEMBER, *([f":value: {ast.unparse(value)}"] if value else [])]
+                options = [_MEMBER]
+                if value and not isinstance(value, ast.Call | ast.Attribute):
+                    options.append(f":value: {ast.unparse(value)}")
             case _:
                 continue
         match following:
@@ -66,7 +68,8 @@ def _variables(body: list[ast.stmt], directive: str, targets: Targets) -> Iterat
 
 def _member(node: ast.FunctionDef, targets: Targets) -> str:
     decorators, body = _decorators(node), rst.docstring(ast.get_docstring(node), targets)
-    if node.name.startswith("_") or f"{node.name}.setter" in decorators:
+    is_private = node.name.startswith("_") and node.name != "__call__"
+    if is_private or f"{node.name}.setter" in decorators:
         return ""
     if "property" in decorators and node.returns:
         options = [_MEMBER, f":type: {ast.unparse(node.returns)}"]
@@ -139,7 +142,7 @@ def _targets(body: list[ast.stmt], module: str) -> dict[str, str]:
                 found[name] = f"{module}.{name}"
                 for member in node.body:
                     match member:
-                        case ast.Assign([ast.Name(inner)]):
+                        case ast.Assign([ast.Name(inner)]) if "_" in inner:  # Not NVML's `GPU`.
                             found.setdefault(inner, f"{module}.{name}.{inner}")
                         case ast.FunctionDef(inner):
                             found[f"{name}.{inner}"] = f"{module}.{name}.{inner}"

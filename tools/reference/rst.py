@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 _SECTION = re.compile(r"(\w+)\n-{3,}\n(.*)", re.DOTALL)
 # A name in backticks, or a word that is not English: it has an underscore or an inner capital.
-_NAME = re.compile(r"(`[\w*.>-]+`|\b\w+[_A-Z]\w*)")
+_NAME = re.compile(r"(`[\w*.>()[\]-]+`|\b\w+[_A-Z]\w*)")
 
 Targets = Mapping[str, str]  # The full name of each object that text may link to.
 
