@@ -88,7 +88,9 @@ def test_the_listed_differences_are_documented():
     listed = {function for each in DIFFERENCES for function in each.functions.split()}
     assert sorted(listed - words) == []
     squeezed = {
-        f"{start}{word.replace('_', '').lower()}" for word in words for start in ("nvml", "cufile")
+        f"{start}{word.replace('_', '').lower()}"
+        for word in words
+        for start in ("", "nvml", "cufile")
     }
     listed = {function for each in RAISING_DIFFERENCES for function in each.functions.split()}
     assert sorted(each for each in listed if each.replace("_", "").lower() not in squeezed) == []
