@@ -113,7 +113,9 @@ def main(file: str, name: str, *left_out: str) -> None:
     ctypes.CDLL(os.environ["GUARDS"])
     plan = json.loads(Path(file).read_text())[name]
     sweep, wrappers = Sweep(name), {each["name"]: each for each in plan["wrappers"]}
-    for function in filter(host_outputs, plan["functions"]):
+    # cuSPARSE's header has some getters before the functions that make their descriptors.
+    makers_first = sorted(plan["functions"], key=lambda each: "cusparseCreate" not in each["name"])
+    for function in filter(host_outputs, makers_first):
         if function["name"] in left_out or function["name"].startswith(LEFT_OUT):
             continue
         print(function["name"], end=" ", flush=True)

@@ -20,15 +20,15 @@ from support.interpreters import run
 
 pytestmark = pytest.mark.gpu
 
-# How many functions must at least succeed. NVTX has no outputs.
+# How many functions must at least succeed, with CUDA 13.0. NVTX has no outputs.
 REACHED = {
-    "cublas": 1,
+    "cublas": 145,
     "cublasLt": 19,
-    "cufft": 18,
+    "cufft": 23,
     "curand": 9,
-    "cusolverDn": 185,
-    "cusparse": 1,
-    "nccl": 10,
+    "cusolverDn": 221,
+    "cusparse": 182,
+    "nccl": 11,
 }
 
 
@@ -127,7 +127,8 @@ def test_no_function_writes_beyond_its_outputs(plans, name, tmp_path):
     successes = dict(map(str.split, done.stdout.splitlines()))
     unreached = [function for function, count in successes.items() if count == "0"]
     print(f"{name}: {len(successes) - len(unreached)} of {len(successes)} succeeded.")
-    print(*{line.partition(":")[0]: line for line in done.stderr.splitlines()}.values(), sep="\n")
+    reasons = {line.partition(":")[0]: line for line in done.stderr.splitlines()}
+    print(*(reasons.get(function, function) for function in unreached), sep="\n")
     assert crashed == []
     assert len(successes) - len(unreached) >= REACHED[name]
 

@@ -31,7 +31,7 @@ Code Wrapper::evaluate(const api::Count& formula) {
     if (const auto& known = std::get<Convert>(step); known.arguments[0] == code)
       return known.variable;
   }
-  const std::string variable = "asked" + std::to_string(questions.size() + 1);
+  std::string variable = "asked" + std::to_string(questions.size() + 1);
   questions.emplace_back(Convert{"const Extent", variable, {code}});
   return variable;
 }
