@@ -31,6 +31,8 @@ toyResult toySetAttribute(toyVector_t vector, toyAttribute attribute, const void
                           size_t size);
 toyResult toyGetAttribute(toyConstVector_t vector, toyAttribute attribute, void* value, size_t size,
                           size_t* written);
+typedef struct toyPlan toyPlan;
+toyResult toyCheckPlan(toyPlan* plan);
 
 #ifdef __cplusplus
 }

@@ -34,6 +34,14 @@ def heard(fake, function, name, size):
     return seen
 
 
+def test_no_buffer_passes_for_an_incomplete_struct(toy, fake):
+    for wrong in (bytearray(64), Versioned((64,))):
+        with pytest.raises(TypeError, match="an address that the library gave"):
+            toy.toyCheckPlan(wrong)
+    toy.toyCheckPlan(1 << 40)
+    assert [call["plan"] for call in fake.calls_to("toyCheckPlan")] == [1 << 40]
+
+
 def test_a_tensor_gives_its_address_and_a_number_its_bytes(toy, fake):
     seen = heard(fake, "toyScale", "alpha", 8)
     for alpha in (2 - 3j, 2, numpy.complex64(1j)):

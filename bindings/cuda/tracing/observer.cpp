@@ -106,6 +106,8 @@ void after(Call& call, uint64_t mark, bool synchronizes) {
   call.has_failed = true;
   call.reason =
       std::string(kernel != nullptr ? "The kernel" : "The graph") + " failed with " + name;
+  if (const std::string logged = library_log->since(mark); !logged.empty())
+    call.reason += ": " + logged;
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ struct MemoryUse {
   bool refuses_null = false;  // Unless its size is zero. Some libraries do not check for NULL.
   bool is_copied = false;     // So a NumPy integer may stand for its own storage.
   bool is_code = false;       // The library reads it on to a NUL, or keeps it. No tensor will do.
+  bool is_opaque = false;     // It is the library's own, so only an address will do.
 };
 
 struct Memory {

@@ -19,6 +19,8 @@ void* Address::convert(PyObject* object, Borrower& borrower, MemoryUse use, cons
   const auto require = [size](size_t room) {
     if (size != nullptr) size->require_at_most(room, "byte");
   };
+  if (use.is_opaque && object != Py_None && !PyLong_Check(object) && !has_cell_class(object))
+    fail_type("an address that the library gave, as an int", object);
   const bool is_checked = borrower.checks() != nullptr;
   if (!is_byte_string(object) || use.place == Place::Device) {
     if (is_checked && size != nullptr) refuse_handle(object, "memory");

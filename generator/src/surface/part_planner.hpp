@@ -85,6 +85,7 @@ class PartPlanner {
     return type + "<" + element_ + ">";
   }
   [[nodiscard]] bool is_record() const { return codec_.kind == CodecKind::Record; }
+  [[nodiscard]] bool is_opaque() const;
   [[nodiscard]] bool is_strict() const { return view_.choices.buffers == Choices::Buffers::Strict; }
   [[nodiscard]] Code descriptor() const { return "class_" + codec_.name; }
   // The keys of its rule that are about Python, and so no part of the C API.

@@ -157,7 +157,16 @@ Code PartPlanner::memory_use() const {
                                 {"refuses_null",
                                  flag(c_.is_address() && is_sized && is_strict() && !c_.optional)},
                                 {"is_copied", flag(bytes.is_copied)},
-                                {"is_code", flag(bytes.terminated || c_.lifetime)}});
+                                {"is_code", flag(bytes.terminated || c_.lifetime)},
+                                {"is_opaque", flag(is_opaque())}});
+}
+
+// Only the library knows the size of an incomplete struct, so no buffer is sure to hold one.
+bool PartPlanner::is_opaque() const {
+  const Type type = view_.context.model.resolve(c_.type);
+  if (!is_strict() || !c_.extent.count.empty() || !type.is(Type::Kind::Pointer)) return false;
+  const Type target = view_.context.model.resolve(type.target());
+  return target.is(Type::Kind::Record) && view_.context.category(target) == Category::Opaque;
 }
 
 void PartPlanner::add(const shape::Text& text) {
@@ -174,7 +183,8 @@ void PartPlanner::add(const shape::Text& text) {
 
 void PartPlanner::add(const shape::Bytes& bytes) {
   if (c_.direction == Direction::InOut) return output_buffer(bytes.is_text);
-  std::vector<Code> arguments{take({}, view_.codec(pointer_to({})).accepts), "args", memory_use()};
+  const std::string accepts = is_opaque() ? "int | None" : view_.codec(pointer_to({})).accepts;
+  std::vector<Code> arguments{take({}, accepts), "args", memory_use()};
   if (!c_.extent.count.empty()) arguments.push_back(count());
   convert(bytes.terminated ? "Address" : "const Address", arguments);
   if (!bytes.terminated) return;

@@ -101,6 +101,11 @@ def test_a_stand_in_s_error_reaches_whoever_waits(fake_gpu, touch, memory):
         runtime.cudaDeviceSynchronize()
 
 
+def test_a_misspelt_kernel_s_error_lists_the_others(fake_gpu):
+    with pytest.raises(CudaError, match=r"'tuoch' names no kernel: .*undefined\n.* mixed, touch.$"):
+        Kernel.compile(SOURCE, "tuoch")
+
+
 def test_a_missing_kernel_s_error_lists_the_others(touch):
     library = driver.cuKernelGetLibrary(touch.function)
     with pytest.raises(CudaError, match=r"nothing named 'tou'.\nIts kernels are touch, mixed"):
@@ -109,9 +114,10 @@ def test_a_missing_kernel_s_error_lists_the_others(touch):
 
 def test_a_trace_that_waits_hides_no_error(fake_gpu, touch, memory):
     fake_gpu.stand_in("touch", lambda grid, block, x: x[4])
-    with Trace(sync=True), pytest.raises(IndexError):
+    with Trace(sync=True) as trace, pytest.raises(IndexError):
         touch(1, 1, memory)
         runtime.cudaDeviceSynchronize()
+    assert ["IndexError" in call.reason for call in trace.calls] == [True, True]
 
 
 @pytest.mark.parametrize(

@@ -58,11 +58,21 @@ def _unload_unused() -> None:
         driver.cuThreadExchangeStreamCaptureMode(mode)
 
 
+def _wrong_name(name: str, source: bytes, log: str) -> str:
+    """The compiler's own log speaks of the probe, which the user never wrote."""
+    import re
+
+    found = re.findall(r"__global__\b[^;{]*?\b(?!__)(\w+)\s*\(", source.decode(errors="replace"))
+    reason = log.partition("\n")[0].partition("error: ")[2]
+    others = f"\nThe source declares {', '.join(dict.fromkeys(found))}." if found else ""
+    return f"{name!r} names no kernel: {reason}{others}"
+
+
 def compile_kernel(
     source: str | bytes, name: str, options: "Sequence[str | bytes] | None"
 ) -> "tuple[CUkernel, str, object]":
     """The kernel, the mangled name of its probe, and what keeps it loaded."""
-    from cuda.bindings.checked import driver, nvrtc
+    from cuda.bindings.checked import CudaError, driver, nvrtc
 
     from . import _headers
 
@@ -86,6 +96,10 @@ def compile_kernel(
         symbol, typed = (nvrtc.nvrtcGetLoweredName(program, each) for each in (name, probe))
         has_cubin = nvrtc.nvrtcGetCUBINSize(program) != 0
         image = nvrtc.nvrtcGetCUBIN(program) if has_cubin else nvrtc.nvrtcGetPTX(program)
+    except CudaError as error:
+        if not error.log.startswith("__nv_name_map"):
+            raise
+        raise CudaError(error.status, error.function, _wrong_name(name, text, error.log)) from None
     finally:
         nvrtc.nvrtcDestroyProgram(program)
     if _unused:

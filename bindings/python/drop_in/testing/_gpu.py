@@ -145,6 +145,8 @@ class FakeGPU:
 
     def _answer(self, function: Function, arguments: int, result: int, is_own: bool) -> bool:
         try:
+            if switch.errors and not is_own:
+                raise switch.errors.pop(0)
             outputs = self._outputs(function, arguments, is_own)
             if outputs is NotImplemented:
                 return False

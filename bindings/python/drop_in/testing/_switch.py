@@ -31,8 +31,6 @@ class _Switch:
     def _route(
         self, thunks: "Thunks", library: str, index: int, arguments: int, result: int, is_own: bool
     ) -> bool:
-        if self.errors and not is_own:
-            raise self.errors.pop(0)
         answer, function = self._answer, _library(thunks, library).functions[index]
         return answer is not None and answer(function, arguments, result, is_own)
 

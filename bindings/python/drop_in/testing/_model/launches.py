@@ -17,14 +17,11 @@ _BUFFER = 1  # In `extra`, it comes before the address of all arguments.
 
 
 def _check(machine: Machine, kernel: Kernel, ordinal: int, launch: Launch) -> None:
-    """The error of a checked call says which limit it was."""
     require_runnable(machine, kernel.module.cubin, ordinal)
     for part, sizes in (("GRID", launch.grid), ("BLOCK", launch.block)):
         for axis, size in zip("XYZ", sizes, strict=True):
-            require(
-                1 <= size <= machine.limit(ordinal, f"MAX_{part}_DIM_{axis}"),
-                f"The {part.lower()} is {sizes}.",
-            )
+            most = machine.limit(ordinal, f"MAX_{part}_DIM_{axis}")
+            require(1 <= size <= most, f"The {part.lower()}'s {axis.lower()} is not 1 to {most}.")
     allowed, threads = kernel.attributes(machine, ordinal), math.prod(launch.block)
     most = kernel.entry.launch_bound or machine.limit(ordinal, "MAX_THREADS_PER_BLOCK")
     status = INVALID_VALUE if threads > most else CUresult.CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
