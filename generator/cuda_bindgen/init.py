@@ -1,6 +1,7 @@
 """The `init` command: writes a first rule file for some headers."""
 
 import argparse
+import glob
 import json
 import os
 import re
@@ -10,6 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.libraries import is_taken
+from cuda_bindgen.machines import HOST, triple
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import Plan, make_plan, read_library, shipped_libraries
 from cuda_bindgen.toolkit import Toolkit, find_toolkit
@@ -47,12 +50,19 @@ def _include_folder(header: Path) -> Path:
     return next((each for each in header.parents if each.name == "include"), header.parent)
 
 
-def _soname(name: str, folders: Sequence[Path]) -> str:
+def _quoted(value: str | list[str]) -> str:
+    """JSON's strings are TOML's, but for its pairs of surrogates."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _soname(names: Sequence[str], folders: Sequence[Path]) -> str:
     """The shortest file name with a number, since that is what programs are linked to."""
-    found = sorted({each.name for folder in folders for each in folder.glob(f"lib{name}.so.*")})
-    if not found:
-        notice(f"there is no lib{name}.so.* beside the headers, so check `soname`")
-    return min(found, key=len, default=f"lib{name}.so")
+    stems = [f"lib{name.removeprefix('lib')}.so" for name in names if name]
+    for pattern in (glob.escape(stem) + ending for stem in stems for ending in (".*", "")):
+        if found := sorted(each.name for folder in folders for each in folder.glob(pattern)):
+            return min(found, key=len)
+    notice(f"there is no {stems[0]} beside the headers, so check `soname`")
+    return stems[0]
 
 
 def _rule_text(name: str, keys: dict[str, str]) -> str:
@@ -72,38 +82,41 @@ def run(arguments: argparse.Namespace) -> int:
             raise BindgenError(f"{header}: no such file")
     headers = [Path(os.path.abspath(each)) for each in arguments.headers]  # noqa: PTH100
     files = [str(each.relative_to(_include_folder(each))) for each in headers]
-    stem = re.split(r"[\W_]", files[0])[0]
+    stem = re.split(r"(?<=[^\W_])[\W_]", files[0])[0]
     name = arguments.name or stem
-    if not (name.isidentifier() and name.isascii()):
+    shipped = shipped_libraries()
+    if not (name.isidentifier() and name.isascii()) or is_taken(name, shipped):
         raise BindgenError(f"'{name}' cannot be a module's name; give another with --name")
     out = arguments.out or Path(f"{name}.toml")
     if out.exists():
         raise BindgenError(f"{out} exists already; remove it, or give another --out")
 
-    toolkit = find_toolkit(arguments.toolkit, shipped_libraries())
+    toolkit = find_toolkit(arguments.toolkit, shipped)
     includes = dict.fromkeys(_include_folder(each).resolve() for each in headers)
     folders = [each for each in includes if each not in toolkit.include_folders]
-    beside = [each.parent / leaf for each in folders for leaf in ("lib", "lib64")]
-    tables = [f'file = "{each}"' for each in files]
-    tables[0] += f', binds = "{stem}*"'
+    leaves = ("lib", "lib64", f"lib/{triple(HOST)}")
+    beside = [each.parent / leaf for each in folders for leaf in leaves]
+    tables = [f"file = {_quoted(each)}" for each in files]
+    tables[0] += f", binds = {_quoted(stem + '*')}"
+    soname = _soname([stem, headers[0].stem, name], [*beside, *folders] or toolkit.library_folders)
     keys = {
-        "name": json.dumps(name),
-        "title": json.dumps(name),
-        "soname": json.dumps(_soname(stem, [*beside, *folders] or toolkit.library_folders)),
+        "name": _quoted(name),
+        "title": _quoted(name),
+        "soname": _quoted(soname),
         "headers": "[" + ", ".join(f"{{ {each} }}" for each in tables) + "]",
         "style": '"checked"',
         "exception": f'"{name[0].upper()}{name[1:]}Error"',
     }
     if folders:
-        keys["folders"] = json.dumps(
-            [os.path.relpath(each, out.resolve().parent) for each in folders]
-        )
+        keys["folders"] = _quoted([os.path.relpath(each, out.resolve().parent) for each in folders])
     for macro, has_value, value in (each.partition("=") for each in arguments.defines):
-        keys[f"defines.{macro}"] = json.dumps(value if has_value else "1")
+        if not (macro.isidentifier() and macro.isascii()):
+            raise BindgenError(f"-D: '{macro}' is no name of a macro without arguments")
+        keys[f"defines.{macro}"] = _quoted(value if has_value else "1")
     likely = _plan(_rule_text(name, keys), toolkit, folders)["likely_status"]
     if not likely["status"]:
         notice("no type looks like a status, so no call will raise; if one is, name it as `status`")
-    keys |= {key: json.dumps(value) for key, value in reversed(likely.items()) if value}
+    keys |= {key: _quoted(value) for key, value in reversed(likely.items()) if value}
     plan = _plan(text := _rule_text(name, keys), toolkit, folders)
     out.write_text(text, "utf-8")
 

@@ -159,6 +159,11 @@ def _is_reserved(name: str) -> bool:
     return keyword.iskeyword(name) or name.startswith("__")
 
 
+def is_taken(name: str, shipped: Sequence[Library]) -> bool:
+    """Whether no further library may have that name."""
+    return _is_reserved(name) or name in (*_RESERVED_NAMES, *(each.name for each in shipped))
+
+
 def _own_headers(
     libraries: Sequence[Library], toolkit: Toolkit, choices: dict[str, str]
 ) -> dict[str, Header]:

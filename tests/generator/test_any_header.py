@@ -108,8 +108,16 @@ def test_a_header_in_a_subfolder_is_bound(headers, tmp_path):
     assert list(functions(plan)) == ["toyMore"]
 
 
-def test_a_zero_that_is_no_success_needs_a_rule(tmp_path):
-    header = "typedef enum { TOY_FAILED, TOY_OK } toyResult;\ntoyResult toyStart(void);"
+@pytest.mark.parametrize(
+    "status",
+    [
+        "typedef enum { TOY_FAILED, TOY_OK } toyResult;",
+        "typedef enum { TOY_NOT_OK, TOY_OK_BUT_SLOW = 2, TOY_OK = 1, TOY_FAILED = 3 } toyResult;",
+        "typedef int toyResult;\n#define TOY_FAILED 0\n#define TOY_OK 1",
+    ],
+)
+def test_a_zero_that_is_no_success_needs_a_rule(status, tmp_path):
+    header = f"{status}\ntoyResult toyStart(void);"
     with pytest.raises(BindgenError, match='success = "TOY_OK"'):
         plan_library(tmp_path, header)
     assert plan_library(tmp_path, header, 'success = "TOY_OK"')["api"]["successes"] == [1]
@@ -158,12 +166,43 @@ def test_init_finds_the_status_the_soname_and_the_other_headers(init, tmp_path):
     assert plan["surfaces"][0]["style"] == "checked"
 
 
+@pytest.mark.parametrize(
+    ("status", "successes"),
+    [
+        ("typedef enum { TOY_NOT_OK = -1, TOY_OK } toyStatus;", [0]),
+        ("typedef enum { TOY_OK_LATER = -1, TOY_ERROR_NONE, TOY_BAD } toyStatus;", [0]),
+        ("typedef int toyStatus;\n#define TOY_SUCCESS 1", [1]),
+    ],
+)
+def test_init_takes_no_failure_for_the_success(init, status, successes, tmp_path):
+    (tmp_path / "opt/include/toy/types.h").write_text(status)
+    assert init("opt/include/toy.h", "-DTOY_LEVEL=2") == 0
+    library = planner.read_library(tmp_path / "toy.toml")
+    assert planner.make_plan(library, "13.0", library.folders)["api"]["successes"] == successes
+
+
+@pytest.mark.parametrize(
+    ("header", "soname"),
+    [("big_toy.h", "libbig_toy.so.2"), ("libtoy.h", "libtoy.so.1"), ("_toy.h", "lib_toy.so")],
+)
+def test_init_finds_the_library_beside_a_header_in_any_folder(init, header, soname, tmp_path):
+    (folder := tmp_path / 'a "b" 😀').mkdir()
+    (folder / header).write_text("int toyStart(void);")
+    (folder / soname).touch()
+    assert init(str(folder / header), "--name", "mine") == 0
+    library = planner.read_library(tmp_path / "mine.toml")
+    assert planner.make_plan(library, "13.0", library.folders)["library"]["soname"] == soname
+
+
 def test_init_overwrites_nothing_and_names_what_is_wrong(init, tmp_path, capsys):
     (tmp_path / "toy.toml").write_text("mine")
     for words, message in {
         "opt/include/toy.h": "toy.toml exists already",
         "absent.h": "absent.h: no such file",
         "opt/include/toy.h --name 1st": "'1st' cannot be a module's name",
+        "opt/include/toy.h --name class": "'class' cannot be a module's name",
+        "opt/include/toy.h --name driver": "'driver' cannot be a module's name",
+        "opt/include/toy.h --name mine -DF(x)=x": "'F(x)' is no name of a macro",
     }.items():
         assert init(*words.split()) == 2
         assert message in capsys.readouterr().err

@@ -52,21 +52,53 @@ Type find_status(const Context& context) {
                                     "that this one includes, add that to `headers`");
 }
 
-// Taking zero for success where it is none would raise at each success, and hide a failure.
-void require_zero_success(const Context& context, const std::vector<Enumerator>& members) {
-  const Library& library = context.rules.library;
-  std::string likely;
-  bool has_zero = false;
-  for (const Enumerator& member : members) {
-    const bool says_success = has_phrase(member.name, context.rules.wording.success_words);
-    if (member.value == 0 && says_success) return;
-    has_zero |= member.value == 0 && member.name != library.sentinel;
-    if (says_success && likely.empty()) likely = member.name;
+bool says_success(const Wording& wording, const std::string& name) {
+  return has_phrase(name, wording.success_words) && !has_phrase(name, wording.denying_words);
+}
+
+struct Code {
+  std::string name;
+  int64_t value;
+};
+
+// Those of an enum. Any macro may be one of an integer.
+std::vector<Code> codes_of(const Context& context, const Type& status) {
+  std::vector<Code> codes;
+  if (context.category(status) == Category::Enum) {
+    const Enum& enumeration = context.model.enums.at(context.model.resolve(status).name);
+    for (const Enumerator& each : enumeration.enumerators) codes.push_back({each.name, each.value});
+    return codes;
   }
-  if (has_zero && likely.empty()) return;
+  for (const bindgen::Constant& each : context.model.constants) {
+    if (const std::optional<int64_t> value = parse_integer(each.value))
+      codes.push_back({each.name, *value});
+  }
+  return codes;
+}
+
+// Of those that are named so, zero is the likeliest, and then the one with the least to add.
+std::optional<Code> likely_success(const Context& context, std::vector<Code> codes) {
+  std::erase_if(codes,
+                [&](const Code& each) { return !says_success(context.rules.wording, each.name); });
+  if (codes.empty()) return std::nullopt;
+  return *std::ranges::min_element(
+      codes, {}, [](const Code& each) { return std::pair(each.value != 0, each.name.size()); });
+}
+
+// Taking zero for success where it is none would raise at each success, and hide a failure.
+void require_zero_success(const Context& context, const Type& status) {
+  const Library& library = context.rules.library;
+  const std::vector<Code> codes = codes_of(context, status);
+  const std::optional<Code> likely = likely_success(context, codes);
+  const auto is_plain_zero = [&](const Code& each) {
+    return each.value == 0 && each.name != library.sentinel;
+  };
+  if (likely ? likely->value == 0
+             : context.is_integer(status) || std::ranges::any_of(codes, is_plain_zero))
+    return;
   throw Error(library.location, "0 does not seem to be the success of " + library.status +
                                     "; name that, as in success = \"" +
-                                    (likely.empty() ? members[0].name : likely) + "\"");
+                                    (likely ? likely->name : codes.at(0).name) + "\"");
 }
 
 }  // namespace
@@ -91,8 +123,8 @@ void plan_status(const Context& context, Api& api) {
   if (!library.successes.empty()) {
     api.successes.resize(library.successes.size());
     std::ranges::transform(library.successes, api.successes.begin(), value_of);
-  } else if (members != nullptr) {
-    require_zero_success(context, *members);
+  } else {
+    require_zero_success(context, api.status);
   }
   if (parts && api.successes != std::vector<int64_t>{0})
     throw Error(library.location, "a status that is a struct has the one success 0");
@@ -103,19 +135,12 @@ void plan_status(const Context& context, Api& api) {
 
 LikelyStatus guess_status(const Context& context) {
   const Wording& wording = context.rules.wording;
-  const auto says_success = [&](const Enumerator& member) {
-    return has_phrase(member.name, wording.success_words);
-  };
-  const auto members_of = [&](const Type& type) {
-    return context.category(type) == Category::Enum
-               ? context.model.enums.at(context.model.resolve(type).name).enumerators
-               : std::vector<Enumerator>();
-  };
   std::map<std::string, size_t> uses;
   const Type* status = nullptr;
   for (const bindgen::Function& function : context.model.functions) {
     const Type& type = function.result;
-    const bool is_likely = std::ranges::any_of(members_of(type), says_success) ||
+    const bool is_likely = (context.category(type) == Category::Enum &&
+                            likely_success(context, codes_of(context, type))) ||
                            (context.is_integer(type) && type.size <= sizeof(int) &&
                             has_phrase(type.name, wording.status_words));
     if (is_likely && ++uses[type.name] > (status != nullptr ? uses[status->name] : 0))
@@ -123,11 +148,13 @@ LikelyStatus guess_status(const Context& context) {
   }
   if (status == nullptr) return {};
   LikelyStatus likely{status->name};
-  const std::vector<Enumerator> members = members_of(*status);
-  if (const auto success = std::ranges::find_if(members, says_success); success != members.end()) {
+  const std::vector<Code> codes = codes_of(context, *status);
+  if (const std::optional<Code> success = likely_success(context, codes)) {
     if (success->value != 0) likely.success = success->name;
-    const auto failure = std::ranges::find_if_not(members, says_success);
-    if (failure != members.end()) likely.sentinel = failure->name;
+    const auto failure = std::ranges::find_if(codes, [&](const Code& each) {
+      return each.value != success->value && !says_success(wording, each.name);
+    });
+    if (failure != codes.end() && !context.is_integer(*status)) likely.sentinel = failure->name;
   }
   for (const bindgen::Function& function : context.model.functions) {
     if (gives_text_of(context, function, *status) && !contains(likely.describe, "String"))

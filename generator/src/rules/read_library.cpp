@@ -149,6 +149,7 @@ void read(Table& table, Wording& wording) {
   add("type_words", wording.type_words);
   add("status_words", wording.status_words);
   add("success_words", wording.success_words);
+  add("denying_words", wording.denying_words);
   add("singular_words", wording.singular_words);
   add("listed_things", wording.listed_things);
   add("array_phrases", wording.array_phrases);

@@ -223,7 +223,8 @@ struct Wording {
   Words uncounting_words;
   Words memory_words;
   Words device_phrases;
-  Words scalar_words, tuple_words, type_words, success_words, status_words, installing_verbs;
+  Words scalar_words, tuple_words, type_words, status_words, installing_verbs;
+  Words success_words, denying_words;
 };
 
 // Where several rules match, the last one wins.
