@@ -29,6 +29,9 @@ ON_DEVICE = """/**
 # The role and the count of each pointer.
 GUESSES = {
     "toyGetUuid(toyHandle h, unsigned char* uuid)": ["undecided"],
+    "toyGetId(toyHandle h, unsigned char* id)": ["undecided"],
+    "toyGetMask(toyHandle h, uint8_t* mask)": ["undecided"],
+    "toyGetValue(toyHandle h, wchar_t* value)": ["undecided"],
     "toyGetShape(toyHandle h, int64_t* shape)": ["undecided"],
     "toyGetColor(toyHandle h, float* rgba)": ["undecided"],
     "toyGetSize(toyHandle h, int64_t* rows, int64_t* cols, int64_t* nnz)": ["result"] * 3,

@@ -222,10 +222,15 @@ class PointerShape {
            setter->parameters[index_].type.name == target_.name;
   }
 
-  // Bytes come in runs, and a shape or a colour is several numbers under a name in the singular.
+  // Bytes and letters come in runs, and a shape or a colour is several numbers under a name in the
+  // singular.
   [[nodiscard]] bool may_be_one_number() const {
+    if (parameter_.type.is(Kind::Pointer) && parameter_.type.target().name == "wchar_t")
+      return false;
     if (has_setter() || is_a_measure() || target_.is(Kind::Bool)) return true;
-    if (context_.is_char(target_) || has_phrase(parameter_.name, wording_.tuple_words))
+    const bool is_byte = context_.is_integer(target_) && target_.size == 1;
+    if (is_byte && doc_.text.empty()) return false;
+    if (is_byte || has_phrase(parameter_.name, wording_.tuple_words))
       return ends_in(parameter_.name, wording_.scalar_words);
     return !doc_.text.empty() || has_phrase(parameter_.name, wording_.scalar_words) ||
            (named_as_output() && words(parameter_.name).size() > 1);
