@@ -12,25 +12,65 @@ namespace {
 
 bool is_typed(const Element& element) { return element.code != TypeCode::Opaque; }
 
-// A contiguous tensor is plain memory. Any other must have the stride that the library is told.
-void require_layout(const ForeignTensor& tensor, Extent stride) {
-  if (tensor.is_row_major()) return;
-  if (stride.from_negative && stride.value == 0)
-    refuse("the tensor is not contiguous in row-major order; pass a contiguous copy");
-  std::vector<int64_t> steps;
+struct Axis {
+  int64_t step;  // In the tensor's elements.
+  int64_t length;
+};
+using Axes = std::vector<Axis>;
+
+Axes long_axes(const ForeignTensor& tensor) {
+  Axes axes;
+  const int64_t bits = std::max<int64_t>(tensor.element.bits(), 1);
   for (size_t axis = 0; axis < tensor.shape.size(); ++axis) {
     if (tensor.shape[axis] > 1)
-      steps.push_back(tensor.strides[axis] * tensor.stride_bits /
-                      std::max<int64_t>(tensor.element.bits(), 1));
+      axes.push_back({tensor.strides[axis] * tensor.stride_bits / bits, tensor.shape[axis]});
   }
-  std::vector<int64_t> sorted = steps;
-  std::ranges::sort(sorted);
-  if (std::cmp_equal(sorted[0], stride.value) && sorted.size() == 1) return;
-  if (sorted.size() > 1 && sorted[0] == 1 && sorted[1] > 1 &&
-      std::cmp_equal(sorted[1], stride.value))
-    return;
+  return axes;
+}
+
+// The axes are in the order of their steps. Several may count as one, where each continues the
+// last.
+bool has_strides_of(Axes axes, const OperandUse& use) {
+  const auto batch = std::ranges::find_if(
+      axes, [&](Axis axis) { return bool(Extent::with_sign(axis.step) == use.batch_stride); });
+  if (batch != axes.end()) axes.erase(batch);
+  if (!axes.empty() && axes[0].step == 1) {
+    axes.erase(axes.begin());
+    if (!axes.empty() && axes[0].step == 1) return false;
+  }
+  if (axes.empty()) return true;
+  const auto leaves_gap = [](Axis inner, Axis outer) {
+    return !(Extent::of(inner.step) * Extent::of(inner.length) == Extent::of(outer.step));
+  };
+  return !(use.stride == OperandUse::kUnknown) && std::cmp_equal(axes[0].step, use.stride.value) &&
+         std::ranges::adjacent_find(axes, leaves_gap) == axes.end();
+}
+
+// A contiguous tensor is plain memory, and has no axes here. Any other must have the strides that
+// the library is told.
+Axes require_layout(const ForeignTensor& tensor, const OperandUse& use) {
+  if (use.batch_stride.from_negative && use.batch_stride.value != 0)
+    refuse("with a negative stride, the batch would reach before the tensor's start");
+  if (tensor.is_row_major()) return {};
+  Axes axes = long_axes(tensor);
+  std::ranges::sort(axes, {}, &Axis::step);
+  if (has_strides_of(axes, use)) return axes;
+  if (use.stride == OperandUse::kUnknown)
+    refuse("the tensor is not contiguous in row-major order; pass a contiguous copy");
+  std::vector<int64_t> steps;
+  for (const Axis& axis : long_axes(tensor)) steps.push_back(axis.step);
   refuse("the tensor is not contiguous, and its strides ", tuple_text(steps),
-         " are not those of the call, which steps by ", stride.value);
+         " are not those of the call, which steps by ", use.stride.value,
+         use.batch_stride ? text(" and ", use.batch_stride.value) : "");
+}
+
+// Runs that are longer than the view's would touch what belongs to another.
+void require_last_item(const Axes& axes, uint64_t items) {
+  if (items == 0) return;
+  uint64_t rest = items - 1;
+  for (auto axis = axes.rbegin(); axis != axes.rend() && axis->step > 0; ++axis)
+    rest -= std::min<uint64_t>(rest / axis->step, axis->length - 1) * axis->step;
+  if (rest != 0) refuse("the call would reach into the gaps between the items of this view");
 }
 
 Memory borrow_bytes(PyObject* object, Borrower& borrower, MemoryUse use) {
@@ -89,9 +129,12 @@ TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const Operand
     return;
   }
   Memory memory{};
+  Axes axes;
+  size_t item_size = 0;
   if (std::optional<ForeignTensor> tensor = find_tensor(object, request_for(use_, borrower))) {
     if (is_typed(use.element)) require_element(*tensor, use.element, !use.is_table);
-    require_layout(*tensor, use.stride);
+    axes = require_layout(*tensor, use);
+    item_size = tensor->element.bits() / 8;
     memory = borrow(object, *tensor, use_, borrower);
     if (is_typed(use.element)) require_alignment(memory, use.element);
   } else if (!is_typed(use.element) && has_length(object) && gives_buffer(object)) {
@@ -99,8 +142,11 @@ TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const Operand
   } else {
     fail_type("a tensor, an address or None", object);
   }
-  if (const size_t size = use.element.bits() / 8; size != 0)
+  if (const size_t size = use.element.bits() / 8; size != 0) {
     count.require_at_most(memory.room / size, is_typed(use.element) ? "element" : "byte");
+    if (!axes.empty() && item_size != 0)
+      require_last_item(axes, (Extent{count.value() * size} / Extent{item_size}).value);
+  }
   owner_ = object;
   address_ = memory.address;
 }

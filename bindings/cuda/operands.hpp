@@ -19,8 +19,11 @@ Element element_for(std::span<const KeyedElement> table, Extent key);
 Element complex_like(Element real, const Element& other);
 
 struct OperandUse {
-  Element element;         // An opaque one stands for any, and its size is the unit of the count.
-  Extent stride{0, true};  // In elements, between the items of a vector or the runs of a matrix.
+  static constexpr Extent kUnknown{0, true};
+
+  Element element;           // An opaque one stands for any, and its size is the unit of the count.
+  Extent stride = kUnknown;  // In elements, between the items of a vector or the runs of a matrix.
+  Extent batch_stride = kUnknown;  // From one vector or matrix to the next.
   bool on_device = false;
   bool is_written = false;
   bool is_optional = false;  // It may be None, whatever its count.

@@ -23,6 +23,7 @@ toyResult toyScale(toyHandle handle, int n, const toyComplex* alpha, toyComplex*
 toyResult toyScaleEx(toyHandle handle, int n, const void* alpha, cudaDataType alphaType, void* x,
                      cudaDataType xType, int incx);
 toyResult toyNorm(toyHandle handle, int m, int n, const float* A, int lda, float* result);
+toyResult toyClear(toyHandle handle, int m, int n, float* A, int lda, long long step, int batch);
 
 toyResult toyCreateVector(toyVector_t* vector, int n, float* values);
 toyResult toyDestroyVector(toyConstVector_t vector);

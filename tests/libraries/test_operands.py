@@ -103,6 +103,41 @@ def test_a_view_passes_where_its_strides_are_those_of_the_call(toy, fake):
         toy.toyNorm(HANDLE, 4, 4, columns, 5)
 
 
+@pytest.mark.parametrize(
+    ("shape", "strides", "sizes"),
+    [
+        ((4, 3, 2), (12, 2, 1), (2, 3, 2, 12, 4)),  # Every other matrix.
+        ((4, 3, 2), (0, 2, 1), (2, 3, 2, 0, 4)),  # One matrix for all.
+        ((4, 3, 2), (2, 8, 1), (2, 3, 8, 2, 4)),  # Interleaved.
+        ((4, 2), (8, 1), (2, 1, 2, 8, 4)),  # Padded vectors.
+        ((4, 3, 2), (12, 4, 1), (2, 12, 4, 0, 1)),  # Two axes that continue each other.
+        ((4, 3), (5, 1), (2, 3, 5, 0, 1)),  # A part of the view.
+    ],
+)
+def test_a_batch_may_be_any_view_that_the_call_describes(toy, fake, shape, strides, sizes):
+    m, n, *steps = sizes
+    toy.toyClear(HANDLE, m, n, Versioned(shape, strides), *steps)
+    assert len(fake.calls_to("toyClear")) == 1
+
+
+@pytest.mark.parametrize(
+    ("shape", "strides", "sizes", "message"),
+    [
+        ((4, 3, 2), (12, 2, 1), (2, 3, 2, 6, 4), "steps by 2 and 6"),
+        ((4, 3, 2), (12, 2, 1), (2, 12, 2, 0, 1), "steps by 2$"),
+        ((4, 3, 2), None, (2, 3, 2, -6, 4), "before the tensor's start"),
+        ((4, 2), (4, 1), (3, 2, 4, 0, 1), "into the gaps"),
+        ((4,), (2,), (2, 2, 2, 0, 1), "into the gaps"),
+        ((4, 3, 2), (12, 2, 1), (2, 4, 2, 12, 2), "into the gaps"),
+    ],
+)
+def test_a_call_touches_nothing_outside_its_view(toy, fake, shape, strides, sizes, message):
+    m, n, *steps = sizes
+    with pytest.raises(ValueError, match=message):
+        toy.toyClear(HANDLE, m, n, Versioned(shape, strides), *steps)
+    assert fake.calls_to("toyClear") == []
+
+
 def test_the_pointer_mode_says_where_a_scalar_is(toy, fake):
     matrix, one = Versioned((2, 2)), Versioned((1,), address=0x9000)
     fake.on("toyNorm", result=2.5)

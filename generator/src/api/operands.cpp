@@ -73,7 +73,10 @@ class OperandPlanner {
     const Formula count = formula(rule_.extent);
     plan_.extent.count = count.terms;
     operand.count_text = count.text;
-    if (!operand.is_table) operand.stride = if_it_fits(rule_.stride).terms;
+    if (!operand.is_table) {
+      operand.stride = if_it_fits(rule_.stride).terms;
+      operand.batch_stride = if_it_fits(rule_.batch_stride).terms;
+    }
     operand.on_device = formula(rule_.on_device).terms;
     plan_.is_written =
         rule_.access.empty() ? !target.is_const && !operand.is_table : rule_.access == "write";

@@ -35,7 +35,7 @@ std::vector<std::string> Parameter::taken_fields() const {
 std::vector<std::string> Parameter::named_in_formulas() const {
   std::vector<Count> formulas{extent.count};
   if (const auto* operand = as<shape::Operand>()) {
-    formulas.insert(formulas.end(), {operand->stride, operand->on_device,
+    formulas.insert(formulas.end(), {operand->stride, operand->batch_stride, operand->on_device,
                                      operand->typed_by.value_or(ElementChoice{}).formula,
                                      operand->complex_with.value_or(ElementChoice{}).formula});
   }

@@ -135,6 +135,7 @@ struct Operand {
   std::optional<ElementChoice> typed_by;
   std::optional<ElementChoice> complex_with;  // Where that is complex, so is this.
   Count stride;
+  Count batch_stride;
   Count on_device;
   std::string count_text;
 };

@@ -76,7 +76,7 @@ static void to_json(nlohmann::json& out, const Bare& /*shape*/) { out = nlohmann
 
 BINDGEN_JSON(One, takes, gives, diagnostic)
 BINDGEN_JSON(Many, takes, never_null, item_sizes)
-BINDGEN_JSON(Operand, is_table, element, typed_by, stride, on_device, count_text)
+BINDGEN_JSON(Operand, is_table, element, typed_by, stride, batch_stride, on_device, count_text)
 BINDGEN_JSON(Typed, key, table, sizes)
 BINDGEN_JSON(UserData, callback)
 BINDGEN_JSON(Supplied, value, size_of)

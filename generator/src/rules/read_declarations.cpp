@@ -86,6 +86,7 @@ void read(Table& table, ParameterRule& rule) {
   rule.typed_by = read_formulas(table, "typed_by");
   rule.complex_with = read_formulas(table, "complex_with");
   rule.stride = read_formulas(table, "stride");
+  rule.batch_stride = read_formulas(table, "batch_stride");
   rule.on_device = read_formulas(table, "on_device");
   rule.type_enum = table.string("type_enum", Form::Identifier);
   rule.slot = table.string("slot", Form::Identifier);

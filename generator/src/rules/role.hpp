@@ -77,8 +77,8 @@ inline constexpr auto kRoles = std::to_array<RoleInfo>({
     {"output_buffer", Direction::InOut, "size_function holds "},
     {"undecided", Direction::In},
     {"tensor", Direction::In,
-     "count element typed_by type_enum stride on_device optional access lifetime owner until "
-     "slot "},
+     "count element typed_by type_enum stride batch_stride on_device optional access lifetime "
+     "owner until slot "},
     {"scalar", Direction::In,
      "count element typed_by type_enum complex_with on_device optional access lifetime owner "
      "until "},

@@ -117,7 +117,7 @@ struct ParameterRule : Rule {
   std::string filled;
   std::string slot;
   // Of an operand. Each is a choice of formulas, of which the first that fits the function counts.
-  Patterns extent, typed_by, complex_with, stride, on_device;
+  Patterns extent, typed_by, complex_with, stride, batch_stride, on_device;
   std::string type_enum;
   Patterns takes;
   Patterns gives;

@@ -49,7 +49,8 @@ Code PartPlanner::operand_use(const shape::Operand& operand) {
                              ? flag(!operand.is_scalar)
                              : "bool(" + wrapper_.evaluate(operand.on_device) + ")";
   return options({{"element", element},
-                  {"stride", operand.stride.empty() ? "" : wrapper_.evaluate(operand.stride)},
+                  {"stride", wrapper_.evaluate(operand.stride)},
+                  {"batch_stride", wrapper_.evaluate(operand.batch_stride)},
                   {"on_device", on_device},
                   {"is_written", flag(c_.is_written)},
                   {"is_optional", flag(c_.optional)},
