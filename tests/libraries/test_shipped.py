@@ -15,6 +15,9 @@ from support.wheels import NEWEST_RELEASE, environment_with
 NAMES = list(planner.optional_libraries())
 # What is left out has its reason in report.md. These are all the reasons.
 REASONS = r"inline, and needs|variable number of arguments"
+# The functions whose tensors all have a size, but for those that their arguments tell nothing of.
+SIZED = r"^(cublas|cusolver|curand|nccl)|^cusparse.*(g[tp]sv|sort|Csr2csc|coo|csri\w+02)"
+UNSIZED = r"p?[bB]uffer|mantissaBitCount"
 
 
 @pytest.mark.parametrize(
@@ -31,6 +34,16 @@ def test_every_function_is_decided(release):
     assert [each["subject"] for plan in added for each in plan["undecided"]] == []
     left_out = [each for plan in added for each in plan["unbound"]]
     assert [each for each in left_out if not re.search(REASONS, each["reason"])] == []
+    assert [
+        (function["name"], each["name"])
+        for plan in added
+        for function in plan["api"]["functions"]
+        if re.search(SIZED, function["name"]) and "bufferSize" not in function["name"]
+        for each in function["parameters"]
+        if each["role"] == "tensor"
+        and not each["count"]
+        and not re.fullmatch(UNSIZED, each["name"])
+    ] == []
 
 
 def test_the_rule_files_are_short():
