@@ -258,6 +258,21 @@ print([outcomes, [call.failed for call in seen.calls], int(*ordinary.toyAnswer(0
 """) == [[None, 0, -16, 2], [False, True, True, True], 0]
 
 
+def test_a_fake_and_a_stale_handle_know_which_status_is_success(evaluate):
+    assert evaluate("""
+from cuda.bindings import ordinary as toy, trace
+from cuda.bindings._internal import _thunks
+
+with trace.Trace():
+    _thunks.fake(lambda *_: True, [])
+    (answered,) = toy.toyAnswer(0)
+    _thunks.fake(None, [])
+    _thunks.stale(0x1000, 0x2000)
+    (stale,) = toy.toyIsExact(toy.TOY_EXACT)
+print([int(answered), int(stale)])
+""") == [1, -16]
+
+
 def test_a_callback_with_no_user_data_lasts_until_it_is_replaced(evaluate):
     assert evaluate("""
 from cuda.bindings import ordinary as toy

@@ -3,6 +3,7 @@
 import weakref
 
 import pytest
+from cuda.bindings.testing import FakeGPU, NotModelledError
 
 from tma.producers import Versioned
 
@@ -51,6 +52,23 @@ def test_a_struct_starts_as_its_initializer_and_a_second_success_is_none_to_rais
     assert (config.size, config.splitShare) == (nccl.sizeof(nccl.ncclConfig_t), -(2**31))
     fake.on("ncclCommInitRankConfig", comm=COMMUNICATOR, returns=nccl.ncclResult_t.ncclInProgress)
     assert int(nccl.ncclCommInitRankConfig(1, nccl.ncclUniqueId(), 0, config)) == COMMUNICATOR
+
+
+def test_the_fake_gpu_names_the_getter_that_a_call_needs(load):
+    nccl, _ = load("checked.nccl")
+    with FakeGPU() as gpu:
+        gpu.on("ncclAllGather", lambda *_: None)
+        with pytest.raises(NotModelledError, match=r'gpu.on\("ncclCommCount"'):
+            nccl.ncclAllGather(0, 0, 4, FLOAT32, COMMUNICATOR, STREAM)
+        gpu.on("ncclCommCount", lambda _: 2)
+        nccl.ncclAllGather(0, 0, 4, FLOAT32, COMMUNICATOR, STREAM)
+    assert [call.function for call in gpu.calls if not call.failed] == ["ncclAllGather"]
+
+
+def test_the_fake_gpu_plants_no_success_as_a_failure(load):
+    nccl, _ = load("checked.nccl")
+    with FakeGPU() as gpu, pytest.raises(ValueError, match="is no failure"):
+        gpu.fail("ncclGroupEnd", nccl.ncclResult_t.ncclInProgress)
 
 
 def test_a_plan_remembers_its_size_and_its_stream(load, fake_driver):

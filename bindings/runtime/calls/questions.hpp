@@ -22,10 +22,14 @@ class Questions : Pinned {
     auto* function = entry.peek();
     if (function == nullptr) finish(), function = entry.find();
     if (!released_) released_.emplace();
-    const OwnCalls own = entry.own_calls();
     Outputs outputs;
-    const int status = entry.with_zero_success(function)(argument<Parameters>(values, outputs)...);
-    if (status != 0) refuse(status);
+    const auto call = [&]() -> int {
+      return entry.with_zero_success(function)(argument<Parameters>(values, outputs)...);
+    };
+    if (const OwnCalls own = entry.own_calls(); call() == 0)
+      return Extent::with_sign(outputs.answer);
+    // Once more as the program's own, so that a trace shows it and a fake says what it lacks.
+    if (const int status = call(); status != 0) refuse(status);
     return Extent::with_sign(outputs.answer);
   }
 

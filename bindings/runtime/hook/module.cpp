@@ -139,8 +139,11 @@ Ref describe(PyObject* arguments) {
                                   make_int(library.thunks[index]).get(),
                                   library.needs_gpu && !each.is_inline));
   });
-  return Ref::own(Py_BuildValue("OOOIi", types.get(), members.get(), functions.get(),
-                                library.status, library.sentinel));
+  const Ref successes = make_list(library.successes.size(), [&](size_t index) {
+    return Ref::own(PyLong_FromLong(library.successes[index]));
+  });
+  return Ref::own(Py_BuildValue("OOOIiO", types.get(), members.get(), functions.get(),
+                                library.status, library.sentinel, successes.get()));
 }
 
 Ref libraries(PyObject* /*arguments*/) {

@@ -31,10 +31,15 @@ void set_status(const Invocation& call, int status) {
     std::memcpy(call.result, &status, size);
 }
 
+// In the toolkit's libraries, 1 is an invalid value.
+int refusal_of(const Library& library) {
+  return std::ranges::count(library.successes, 1) == 0 ? 1 : library.sentinel;
+}
+
 // For where no fake is left to ask. Clients destroy what they have cached long after a test.
 void answer_alone(const Invocation& call) {
-  const int success = call.library.successes[0];
-  set_status(call, call.function().ended >= 0 ? success : success == 0 ? 1 : call.library.sentinel);
+  const Library& library = call.library;
+  set_status(call, call.function().ended >= 0 ? library.successes[0] : refusal_of(library));
 }
 
 bool has_stale_argument(const Invocation& call, size_t position) {
@@ -52,7 +57,7 @@ bool refuse_stale(const Invocation& call) {
   }
   for (size_t position = 0; position < call.parameters().size(); ++position) {
     if (!has_stale_argument(call, position)) continue;
-    set_status(call, 1);
+    set_status(call, refusal_of(call.library));
     if (kPackage.observer != nullptr)
       kPackage.observer->log("The handle or address belongs to a FakeGPU that has ended.");
     return true;
@@ -68,6 +73,7 @@ bool ask_fake(PyObject* answer, const Invocation& call) {
     return call.library.needs_gpu;
   }
   const Ref earlier = PyErr_Occurred() != nullptr ? take_error() : Ref();
+  set_status(call, call.library.successes[0]);  // Unless the fake refuses.
   // What the fake calls back is the program's again.
   const int depth = std::exchange(own_calls(), 0);
   PyObject* answered = without_unwinding([&] {

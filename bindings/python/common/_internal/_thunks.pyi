@@ -28,8 +28,8 @@ class _Thunks(Protocol):
         """Has `answer` asked before the libraries. `errors` gets what no caller can catch."""
     def stale(self, first: int, end: int, /) -> None:
         """Keeps these handles from every library, in place of a range with the same start."""
-    def describe(self, library: str, /) -> tuple[_Rows, _Rows, _Rows, int, int]:
-        """Types, members, functions, the status type and the sentinel."""
+    def describe(self, library: str, /) -> tuple[_Rows, _Rows, _Rows, int, int, list[int]]:
+        """Types, members, functions, the status type, the sentinel and the successes."""
     def log(self, line: str, /) -> None:
         """Gives the reason for the failure of this thread's call."""
     def demangle(self, symbol: str, /) -> str: ...

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class Library:
     def __init__(self, thunks: "Thunks", name: str) -> None:
-        types, members, functions, status, self.sentinel = thunks.describe(name)
+        types, members, functions, status, self.sentinel, self.successes = thunks.describe(name)
         self.name, self.thunks, self.types = name, thunks, Types(types, members)
         self.functions = [Function(self, *each) for each in functions]
         self.by_name = {each.name: each for each in reversed(self.functions)}
@@ -157,7 +157,7 @@ class Function:
 
     def check_failure(self, status: SupportsIndex) -> int:
         code, names = operator.index(status), self.library.statuses
-        if code == 0 or not -(2**31) <= code < 2**31:
+        if code in self.library.successes or not -(2**31) <= code < 2**31:
             raise ValueError(f"status: {status!r} is no failure")
         is_foreign = isinstance(status, enum.Enum) and not self.library.is_status(status)
         if names and (code not in names or is_foreign):
