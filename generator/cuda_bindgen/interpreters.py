@@ -63,8 +63,9 @@ def _cross_compiler(machine: str) -> str:
         "x86_64-.*(mingw|windows)" if machine == WINDOWS else f"{machine}-.*linux", built_for
     ):
         package = "mingw-w64-x86_64-posix" if machine == WINDOWS else triple(machine)
+        advice = "CXX names it, so unset that and install" if os.environ.get("CXX") else "Install"
         raise BindgenError(
-            f"--target: there is no compiler {compiler} for {machine}. Install "
+            f"--target: there is no compiler {compiler} for {machine}. {advice} "
             f"g++-{package.replace('_', '-')} (as named in Debian), or set CXX to one"
         )
     return compiler
@@ -128,6 +129,11 @@ def find_interpreters(names: list[str], machine: str, prefix: Path | None) -> li
             raise BindgenError("--target-python is for a --target other than this machine")
         found = [_native(name) for name in names]
     elif machine == WINDOWS:
+        if len(names) > 1:
+            raise BindgenError(
+                "--target windows takes one --python, since --target-python decides the "
+                "wheel's version. Build once for each of those"
+            )
         found = _for_windows(names[0], prefix)
     elif prefix is None:
         raise BindgenError(f"--target {machine} needs --target-python, for that Python's headers")

@@ -93,5 +93,15 @@ def test_a_missing_compiler_is_named(tmp_path, capsys, monkeypatch):
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).touch()
     monkeypatch.setenv("CXX", "c++")
-    assert cli.main(["build", "--target=windows", f"--target-python={tmp_path}"]) == 2
+    command = ["build", "--target=windows", f"--target-python={tmp_path}"]
+    assert cli.main(command) == 2
+    assert "unset that and install g++-mingw-w64-x86-64-posix" in capsys.readouterr().err
+    monkeypatch.delenv("CXX")
+    monkeypatch.setenv("PATH", "")
+    assert cli.main(command) == 2
     assert "Install g++-mingw-w64-x86-64-posix" in capsys.readouterr().err
+
+
+def test_a_second_python_is_not_passed_over(capsys):
+    assert cli.main(["build", "--target=windows", "--python=one", "--python=two"]) == 2
+    assert "takes one --python" in capsys.readouterr().err
