@@ -1,6 +1,7 @@
 // Stands between the bindings and a real library. The library gets a copy of each piece of memory
 // that the bindings pass, of exactly the size that they made, which ends where a guard page begins.
-// The generated part of this library, one function for each of the real one's, comes after this file.
+// The generated part of this library, one function for each of the real one's, comes after this
+// file.
 
 #include <dlfcn.h>
 #include <stdlib.h>
