@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from cuda.bindings import driver as plain
 from cuda.bindings import tma
+from cuda.bindings._internal import _compile
 from cuda.bindings.checked import Kernel, driver, runtime
 
 from gpu import device
@@ -184,7 +185,8 @@ def test_releasing_and_unloading_spoil_no_capture(torch, copy, stall, stream, is
         driver.cuStreamCreate(1),
     )
     host, captured = np.zeros(4, "f"), stream if is_same_stream else side
-    Kernel.compile(SOURCE, "spin")(1, 1, 400_000_000, stream=stream)
+    # It is dropped, and still runs when the next kernel has been compiled.
+    Kernel.compile(SOURCE, "spin")(1, 1, 6_000_000_000, stream=stream)
     copy(1, 4, x, y, stream=stream)
     driver.cuStreamBeginCapture(captured, driver.CUstreamCaptureMode(0))
     other = driver.cuStreamCreate(1)
@@ -199,7 +201,8 @@ def test_releasing_and_unloading_spoil_no_capture(torch, copy, stall, stream, is
     assert host.tolist() == [5, 1, 1, 1]
 
 
-def test_a_kernel_may_be_dropped_while_it_runs(torch, stream):
+def test_a_kernel_may_be_dropped_while_it_runs(torch, stream, monkeypatch):
+    monkeypatch.setattr(_compile, "_KEPT", 0)
     source = """__global__ void late(int* y) {
     for (auto end = clock64() + 2000000000; clock64() < end;) {}
     *y = 7; }"""

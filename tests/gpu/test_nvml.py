@@ -159,7 +159,9 @@ def test_the_other_getters_agree_with_pynvml(ours, theirs):
 
 def test_no_getter_writes_beyond_its_outputs(ours, tmp_path):
     guarded = getters(env=guarded_environment(tmp_path, guarding_source(nvml_plan())))
-    succeeded = [name for name, report in ours.items() if outcome(report) == "ok"]
+    # Whether there are samples of a process depends on what else runs on the GPU.
+    steady = {name: each for name, each in ours.items() if not re.search("process.*utiliz", name)}
+    succeeded = [name for name, report in steady.items() if outcome(report) == "ok"]
     assert [name for name, report in guarded.items() if "crashed" in report] == []
     assert [name for name in succeeded if outcome(guarded[name]) != "ok"] == []
 
