@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable
+from concurrent import futures
 from pathlib import Path
 
 from cuda_bindgen import generate, manylinux, pip
@@ -110,9 +111,14 @@ def _run_pip(command: list[str], environment: dict[str, str]) -> None:
             text=True,
             start_new_session=True,
         ) as process,
+        futures.ThreadPoolExecutor(1) as reader,
     ):
         try:
-            log = _show_progress(process.stdout or [])
+            shown = reader.submit(_show_progress, process.stdout or [])
+            # A signal that comes just before a blocking read would not end it.
+            while not futures.wait([shown], timeout=0.2).done:
+                pass
+            log = shown.result()
         except BaseException:
             _stop(process)
             raise
