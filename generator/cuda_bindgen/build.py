@@ -13,7 +13,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable
-from concurrent import futures
 from pathlib import Path
 
 from cuda_bindgen import generate, manylinux, pip
@@ -111,14 +110,9 @@ def _run_pip(command: list[str], environment: dict[str, str]) -> None:
             text=True,
             start_new_session=True,
         ) as process,
-        futures.ThreadPoolExecutor(1) as reader,
     ):
         try:
-            shown = reader.submit(_show_progress, process.stdout or [])
-            # A signal that comes just before a blocking read would not end it.
-            while not futures.wait([shown], timeout=0.2).done:
-                pass
-            log = shown.result()
+            log = _show_progress(process.stdout or [])
         except BaseException:
             _stop(process)
             raise

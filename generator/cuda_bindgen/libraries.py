@@ -12,7 +12,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from cuda_bindgen.errors import BindgenError
-from cuda_bindgen.machines import HOST
+from cuda_bindgen.machines import HOST, system_folders
 from cuda_bindgen.messages import notice
 from cuda_bindgen.planner import (
     Library,
@@ -296,6 +296,7 @@ def plan_toolkit(
     libraries = _present(libraries, toolkit, own, rules)
     imported = {module for each in libraries for module in each.cython_imports}
     absent = sorted(imported - {f"cy{each.name}" for each in libraries})
+    system_folders(machine)  # It asks the compiler once, and here, where a signal can stop that.
     with ThreadPoolExecutor() as pool:
         tried = pool.map(
             lambda each: _plan_unless_unfit(each, toolkit, own.get(each.name), absent), libraries

@@ -62,9 +62,13 @@ def test_a_failed_build_says_why_and_leaves_nothing(start_with_compiler, tmp_pat
     assert_nothing_is_left(tmp_path)
 
 
-def test_a_terminated_build_stops_its_compilers_and_leaves_nothing(start_with_compiler, tmp_path):
+@pytest.mark.parametrize("first", ["", '[ "$1" = -xc ] && exit'], ids=["asking", "compiling"])
+def test_a_terminated_build_stops_its_compilers_and_leaves_nothing(
+    start_with_compiler, tmp_path, first
+):
     note = tmp_path / "pid"
-    build = start_with_compiler(f"echo $$ > '{note}.new'; mv '{note}.new' '{note}'; exec sleep 300")
+    hang = f"echo $$ > '{note}.new'; mv '{note}.new' '{note}'; exec sleep 300"
+    build = start_with_compiler(f"{first}\n{hang}")
     while not note.exists():
         assert build.poll() is None
         time.sleep(0.05)
