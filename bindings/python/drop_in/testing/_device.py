@@ -1,5 +1,6 @@
 """What a test can set of one device."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -86,3 +87,8 @@ def uuid_of(ordinal: int) -> bytes:
 def bus_of(ordinal: int) -> str:
     """Its place on the PCI bus, after the domain."""
     return f"{ordinal + 1:02X}:00.0"
+
+
+def is_on_bus(ordinal: int, text: str | None) -> bool:
+    """Whether the text names its place, with or without the domain."""
+    return bool(re.fullmatch(f"(0+:)?{bus_of(ordinal)}", text or "", re.IGNORECASE))

@@ -12,6 +12,7 @@ from .. import _cubin, _handles
 from .._c_values import Pointer, encoded
 from .._errors import NOT_FOUND, Refusal, require
 from .._machine import Machine, process
+from .contexts import current_device
 from .registry import models
 
 _PROBE = "cuda_bindings_type_of"  # What Kernel.compile leaves in its code.
@@ -60,11 +61,6 @@ class Kernel:
         }
 
 
-def _ordinal(machine: Machine) -> int:
-    machine.require_initialised()
-    return next((each.ordinal for each in machine.thread.contexts[-1:]), 0)
-
-
 def require_runnable(machine: Machine, cubin: _cubin.Cubin, ordinal: int) -> None:
     major, minor = machine.devices[ordinal].compute_capability
     reason = f"The code is for sm_{cubin.architecture}, and the device is sm_{major}{minor}."
@@ -73,7 +69,7 @@ def require_runnable(machine: Machine, cubin: _cubin.Cubin, ordinal: int) -> Non
 
 
 def _load(machine: Machine, image: bytes) -> int:
-    major, minor = machine.device(_ordinal(machine)).compute_capability
+    major, minor = machine.device(current_device(machine)).compute_capability
     module = Module(_cubin.read(image, 10 * major + minor))
     demangle = machine.thread.library.thunks.demangle
     probes = [demangle(name) for name in module.cubin.variables if _PROBE in name]
@@ -229,7 +225,7 @@ def _attribute_name(which: int) -> str:
 def attribute(machine: Machine, which: int, handle: int, ordinal: int | None = None) -> Any:
     kernel, ordinal = (
         machine.find(handle, Kernel),
-        _ordinal(machine) if ordinal is None else ordinal,
+        current_device(machine) if ordinal is None else ordinal,
     )
     machine.device(ordinal)
     return kernel.attributes(machine, ordinal).get(_attribute_name(which), NotImplemented)
@@ -241,7 +237,7 @@ def set_attribute(
 ) -> Any:
     kernel, ordinal = (
         machine.find(handle, Kernel),
-        _ordinal(machine) if ordinal is None else ordinal,
+        current_device(machine) if ordinal is None else ordinal,
     )
     machine.device(ordinal)
     name = _attribute_name(which)

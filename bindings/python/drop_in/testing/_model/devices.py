@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ...driver import CUDA_VERSION, CUdevice_attribute
-from .._device import attribute_of, bus_of, uuid_of
+from .._device import attribute_of, bus_of, is_on_bus, uuid_of
 from .._errors import INVALID_DEVICE, Refusal, require
 from .._machine import Machine
 from .._switch import switch
@@ -99,7 +99,7 @@ def bus(machine: Machine, ordinal: int) -> str:
 @models("cuDeviceGetByPCIBusId cudaDeviceGetByPCIBusId")
 def by_bus(machine: Machine, text: str) -> int:
     for ordinal in range(count(machine)):
-        if re.fullmatch(f"(0+:)?{bus_of(ordinal)}", text or "", re.IGNORECASE):
+        if is_on_bus(ordinal, text):
             return ordinal
     raise Refusal(INVALID_DEVICE, f"No device is at {text}.")
 

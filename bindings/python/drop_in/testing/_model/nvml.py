@@ -1,14 +1,13 @@
 """NVML: the same devices, with the readings that the test has set."""
 
 import os
-import re
 import uuid
 from collections.abc import Callable
 from typing import Any
 
 from ...driver import CUDA_VERSION
 from .. import _h100
-from .._device import Device, bus_of, uuid_of
+from .._device import Device, bus_of, is_on_bus, uuid_of
 from .._errors import Refusal, require
 from .._handles import Fixed
 from .._machine import Machine, process
@@ -83,10 +82,7 @@ def by_uuid(machine: Machine, text: str) -> int:
 
 @models("nvmlDeviceGetHandleByPciBusId nvmlDeviceGetHandleByPciBusId_v2")
 def by_bus(machine: Machine, text: str) -> int:
-    def matches(ordinal: int) -> object:
-        return re.fullmatch(f"(0+:)?{bus_of(ordinal)}", text or "", re.IGNORECASE)
-
-    return by_index(machine, _first(machine, matches, _NOT_FOUND))
+    return by_index(machine, _first(machine, lambda each: is_on_bus(each, text), _NOT_FOUND))
 
 
 @models("nvmlDeviceGetPciInfoExt")
