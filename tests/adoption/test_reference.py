@@ -75,10 +75,16 @@ def test_each_function_is_on_the_page_of_its_group(pages):
 
 
 def test_enums_and_what_a_package_offers_have_their_pages(pages):
-    assert "py:class:: CUresult(" in pages["cuda.bindings.driver/enums.rst"]
+    enums = [text for path, text in pages.items() if path.startswith("cuda.bindings.driver/enums")]
+    assert sum("py:class:: CUresult(" in text for text in enums) == 1
     assert "py:class:: Kernel(" in pages["cuda.bindings.checked/classes.rst"]
     assert "py:method:: stand_in(" in pages["cuda.bindings.testing/classes.rst"]
     assert not [path for path in pages if "._" in path]
+
+
+def test_only_a_single_class_makes_a_long_page(pages):
+    long = [text for text in pages.values() if text.count(".. py:") > 251]
+    assert all(len(re.findall(r"^\.\. py:(?!current)", text, re.M)) == 1 for text in long)
 
 
 @pytest.mark.large

@@ -16,6 +16,8 @@ from reference.rst import Targets
 _KINDS = ("Classes", "Enums", "Constants")
 _GROUP = re.compile(r"\n\nGroup\n-----\n(.*)\Z")
 _MEMBER = ":no-contents-entry:"
+_DEFINED = re.compile(r"\.\. py:\w+:: (\w+)")
+_MOST_NAMES = 250  # On a page, with members. Each takes about 600 bytes of HTML.
 
 
 def _decorators(node: ast.FunctionDef | ast.ClassDef) -> list[str]:
@@ -131,6 +133,26 @@ def _entries(body: list[ast.stmt], module: object, targets: Targets) -> dict[str
     return groups
 
 
+def _short_pages(entries: dict[str, list[str]]) -> Iterator[tuple[str, list[str]]]:
+    """A page with many names is cut into ranges of the alphabet."""
+    for title, texts in entries.items():
+        parts: list[dict[str, str]] = []
+        count = _MOST_NAMES
+        for text in sorted(texts, key=lambda text: _DEFINED.findall(text)[0].lower()):
+            names = _DEFINED.findall(text)
+            if count + len(names) > _MOST_NAMES:
+                parts.append({})
+                count = 0
+            parts[-1][names[0]] = text
+            count += len(names)
+        if len(parts) == 1:
+            yield title, texts
+            continue
+        for part in parts:
+            ends = dict.fromkeys([next(iter(part)), next(reversed(part))])
+            yield f"{title}: {' to '.join(ends)}", list(part.values())
+
+
 def _targets(body: list[ast.stmt], module: str) -> dict[str, str]:
     """A module's functions, classes, constants and enum members, and its classes' fields."""
     found = {}
@@ -178,7 +200,7 @@ def pages(package: str) -> Iterator[tuple[str, str]]:
         if not (entries := _entries(body, module, targets)):
             continue  # Only another name for a module.
         paths: list[str] = []
-        for title, texts in entries.items():
+        for title, texts in _short_pages(entries):
             path = f"{name}/{'-'.join(re.findall('[a-z0-9]+', title.lower()))}"
             paths.append(f"{path}-{len(paths)}" if path in paths or path.endswith("/") else path)
             head = rst.title(title) + rst.directive("py:currentmodule", name)
