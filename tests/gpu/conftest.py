@@ -1,10 +1,15 @@
 """Fixtures for the tests on a real GPU."""
 
+import json
+import os
+from pathlib import Path
+
 import cuda.bindings
 import pytest
 from cuda.bindings import driver
 
 from gpu import device
+from gpu.library_plans import make_plans
 
 
 @pytest.fixture
@@ -30,3 +35,11 @@ def values(context):
     memory = device.zeros()
     yield memory
     device.check(driver.cuMemFree(memory))
+
+
+@pytest.fixture(scope="session")
+def plans(tmp_path_factory):
+    if file := os.environ.get("LIBRARY_PLANS"):
+        return Path(file)
+    (file := tmp_path_factory.mktemp("plans") / "plans.json").write_text(json.dumps(make_plans()))
+    return file

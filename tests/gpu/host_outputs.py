@@ -25,6 +25,8 @@ NUMBERS |= dict.fromkeys(["workspaceInBytesOnHost", "chunk_fraction", "algo"], 0
 ENUMS = {"cublasComputeType_t": 68, "cusparseIndexType_t": 2, "cusparseOrder_t": 1}
 ENUMS |= {"cufftType": 0x29, "curandRngType_t": 100, "cusolverEigRange_t": 1001}
 ENUMS |= {"cusolverEigType_t": 1, "cufftProperty": 1, "ncclScalarResidence_t": 1}
+ENUMS |= {"cusparseCsr2CscAlg_t": 1}
+WORKSPACES = ("work", "d_work", "dWorkspace", "bufferOnDevice", "workspace")
 # Each of these waits for other ranks, or reads code.
 LEFT_OUT = ("ncclCommInitRank", "ncclCommShrink", "cusparseSpMMOp")
 
@@ -58,7 +60,7 @@ class Sweep:
         parameter = function["parameters"][index]
         name, kind = parameter["name"], _kind(parameter["c_type"])
         match parameter["role"]:
-            case "tensor" if name in ("work", "d_work", "dWorkspace", "bufferOnDevice"):
+            case "tensor" if name in WORKSPACES:
                 return [self.workspace]
             case "tensor":
                 memory = self.memory + SLICE * (index % SLICES)

@@ -1,7 +1,6 @@
 """No shipped library writes beyond the room that the bindings make for its outputs on the host.
 
-It needs a wheel that was built with `--add` for each. LIBRARY_PLANS may name the output of
-`python -m gpu.test_host_outputs` from a machine that has the generator.
+It needs a wheel that was built with `--add` for each.
 """
 
 import json
@@ -30,28 +29,6 @@ REACHED = {
     "cusparse": 182,
     "nccl": 11,
 }
-
-
-def make_plans() -> dict:
-    from cuda_bindgen.libraries import plan_toolkit
-
-    return {
-        plan["library"]["name"]: {
-            "headers": [each["file"] for each in plan["library"]["headers"]],
-            "functions": [each for each in plan["api"]["functions"] if each["state"] == "bound"],
-            "wrappers": plan["surfaces"][0]["functions"],
-        }
-        for plan in plan_toolkit(None, added=list(REACHED)).plans
-        if plan["library"]["name"] in REACHED
-    }
-
-
-@pytest.fixture(scope="module")
-def plans(tmp_path_factory):
-    if file := os.environ.get("LIBRARY_PLANS"):
-        return Path(file)
-    (file := tmp_path_factory.mktemp("plans") / "plans.json").write_text(json.dumps(make_plans()))
-    return file
 
 
 def room_of(output: dict, function: dict) -> str:
@@ -136,7 +113,3 @@ def test_no_function_writes_beyond_its_outputs(plans, name, tmp_path):
 def test_the_guard_pages_catch_too_little_room(plans, tmp_path):
     done = sweep(plans, "curand", guarded_environment(plans, "curand", tmp_path, less=1))
     assert (done.returncode, done.stdout) == (-11, "curandCreateGenerator ")
-
-
-if __name__ == "__main__":
-    json.dump(make_plans(), sys.stdout)
