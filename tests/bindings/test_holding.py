@@ -128,6 +128,34 @@ def test_events_are_asked_about_only_where_that_spoils_no_capture(gpu):
     assert names[1] == names[-1] == "cuThreadExchangeStreamCaptureMode" and "cuEventQuery" in names
 
 
+@pytest.mark.parametrize("release", ["synchronise", "later calls", "destroy the graph"])
+def test_what_is_let_go_may_free_its_memory_during_a_capture(gpu, release):
+    modes, modes_at_death = [0], []
+
+    def exchange(call):
+        modes.append(call["mode"][0])
+        call["mode"][0] = modes[-2]
+
+    def upload(array):
+        weakref.finalize(array, lambda: modes_at_death.append(modes[-1]))
+        if release == "destroy the graph":
+            return driver.cuGraphAddMemcpyNode(GRAPH, None, 0, copy_from(array), 0)
+        return UPLOADS[0](array)
+
+    gpu.fake.on("cuThreadExchangeStreamCaptureMode", exchange)
+    lend(upload)
+    if release == "synchronise":
+        driver.cuStreamSynchronize(5)
+    elif release == "later calls":
+        for _ in range(40):
+            gpu.run(5)
+            lend(UPLOADS[0])
+    else:
+        driver.cuGraphDestroy(GRAPH)
+    assert modes_at_death == [driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED]
+    assert modes[-1] == 0
+
+
 def test_the_events_of_a_context_that_was_reset_are_left_alone(gpu):
     alive = lend(UPLOADS[0])
     gpu.context_id += 1

@@ -9,7 +9,7 @@ import struct
 import numpy
 import pytest
 from cuda.bindings import tma
-from cuda.bindings._internal import _compile, _headers, _search
+from cuda.bindings._internal import _headers, _search
 from cuda.bindings.checked import CudaError, Kernel, driver, nvrtc
 from cuda.bindings.testing import FakeGPU
 
@@ -307,8 +307,7 @@ def test_an_answer_in_an_attribute_reaches_the_caller(make, fake_driver):
         ("template <class T> __global__ void k(half, typename T::type const*) {}", "k<Float>"),
     ],
 )
-def test_a_compiled_kernel_knows_its_types(make, fake_driver, monkeypatch, source, name):
-    monkeypatch.setattr(_compile, "_KEPT", 0)
+def test_a_compiled_kernel_knows_its_types(make, fake_driver, source, name):
     _, launches = make(2, 8, cls=driver.CUkernel)
     fake_driver.on("cuDeviceGetAttribute", pi=8)  # As both parts of the compute capability.
     fake_driver.on("cuLibraryLoadData", library=0x20)
@@ -337,16 +336,6 @@ def test_an_include_folder_may_have_any_letters(folder, tmp_path):
         gpu.record_only()
         Kernel.compile('#include "own.h"', "k", options=[f"-I{tmp_path / folder}"])(1, 1, -7, 2**40)
     assert gpu.launches[0].arguments == (-7, 2**40)
-
-
-def test_only_code_that_was_dropped_long_ago_is_unloaded(make, fake_driver, monkeypatch):
-    make(cls=driver.CUkernel)
-    fake_driver.on("cuDeviceGetAttribute", pi=8)
-    fake_driver.on("cuLibraryGetKernel", pKernel=77)
-    for dropped, unloaded in ((64, []), (65, list(range(1, 34)))):
-        monkeypatch.setattr(_compile, "_unused", list(range(1, dropped + 1)))
-        Kernel.compile("__global__ void k() {}", "k")
-        assert [call["library"] for call in fake_driver.calls_to("cuLibraryUnload")] == unloaded
 
 
 def test_a_missing_header_is_located():

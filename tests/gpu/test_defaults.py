@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from cuda.bindings import driver as plain
 from cuda.bindings import tma
-from cuda.bindings._internal import _compile
 from cuda.bindings.checked import Kernel, driver, runtime
 
 from gpu import device
@@ -201,8 +200,32 @@ def test_releasing_and_unloading_spoil_no_capture(torch, copy, stall, stream, is
     assert host.tolist() == [5, 1, 1, 1]
 
 
-def test_a_kernel_may_be_dropped_while_it_runs(torch, stream, monkeypatch):
-    monkeypatch.setattr(_compile, "_KEPT", 0)
+@pytest.mark.parametrize("is_in_graph", [False, True])
+def test_a_held_array_that_frees_its_memory_spoils_no_capture(
+    cupy, copy, stream, values, is_in_graph
+):
+    with cupy.cuda.using_allocator(lambda size: cupy.cuda.MemoryPointer(cupy.cuda.Memory(size), 0)):
+        x = cupy.empty(4, "f")
+    alive, side = weakref.ref(x), driver.cuStreamCreate(1)
+    if is_in_graph:
+        driver.cuStreamBeginCapture(side, driver.CUstreamCaptureMode(0))
+    copy(1, 4, x, x, stream=side)
+    graph = driver.cuStreamEndCapture(side) if is_in_graph else None
+    del x
+    cupy.cuda.runtime.deviceSynchronize()
+    assert alive() is not None
+    driver.cuStreamBeginCapture(stream, driver.CUstreamCaptureMode(0))
+    if is_in_graph:
+        driver.cuGraphDestroy(graph)
+    else:
+        for _ in range(40):
+            driver.cuMemcpyHtoDAsync(values, bytearray(16), 16, side)
+    is_dead = eventually_dead(alive)
+    driver.cuGraphDestroy(driver.cuStreamEndCapture(stream))
+    assert is_dead
+
+
+def test_a_kernel_may_be_dropped_while_it_runs(torch, stream):
     source = """__global__ void late(int* y) {
     for (auto end = clock64() + 2000000000; clock64() < end;) {}
     *y = 7; }"""

@@ -15,7 +15,7 @@ namespace {
 // The driver calls this on a thread of its own, which may not call CUDA as a dying tensor does.
 void orphan(void* object) {
   const std::lock_guard lock(shared->mutex);
-  shared->orphans.push_back(static_cast<PyObject*>(object));
+  shared->orphans.push_back(Ref::own(static_cast<PyObject*>(object)));
   ++shared->pending;
   if (shared->orphans.size() > 1 || Py_IsInitialized() == 0 || is_finalizing()) return;
   Py_AddPendingCall([](void* /*unused*/) { return drop_orphans(), 0; }, nullptr);
@@ -35,13 +35,13 @@ void join() {
 }
 
 void drop_orphans() {
-  std::vector<PyObject*> orphans;
+  std::vector<Ref> orphans;
   {
     const std::lock_guard lock(shared->mutex);
     orphans.swap(shared->orphans);
     shared->pending -= orphans.size();
   }
-  for (PyObject* each : orphans) Py_DECREF(each);
+  drop(std::move(orphans));
 }
 
 CUgraph capturing_graph(CUstream stream) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "cuda/driver.hpp"
 
@@ -36,7 +37,7 @@ struct Shared {
   std::mutex mutex;
   std::map<unsigned long long, std::shared_ptr<Queue>> queues;  // By the stream's ID.
   std::map<uintptr_t, NodeHold*> nodes;
-  std::vector<PyObject*> orphans;   // Their graphs are gone.
+  std::vector<Ref> orphans;         // Their graphs are gone.
   std::atomic<size_t> pending = 0;  // The entries of all queues, and the orphans.
   // Since the queues were last looked at. Threads may lose a count, which does no harm.
   std::atomic<size_t> calls = 0;
@@ -50,6 +51,21 @@ extern PyObject* kept;
 
 // Each module that holds calls this at its import.
 void join();
+
+// The program did not choose this moment, so an object that frees its memory as it dies must spoil
+// no capture. It needs the GIL.
+template <typename Item>
+void drop(std::vector<Item> items) {
+  if (items.empty()) return;
+  std::optional<RelaxedCapture> relaxed;
+  {
+    const ReleasedGil released;
+    relaxed.emplace();
+  }
+  items.clear();
+  const ReleasedGil released;
+  relaxed.reset();
+}
 
 // Drops what graphs have let go. It needs the GIL.
 void drop_orphans();

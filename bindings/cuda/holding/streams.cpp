@@ -239,8 +239,9 @@ void QueuedWork::finish(bool succeeded) {
     if (needs_hold && loan.ends_with_call) brief.push_back(std::move(loan.object));
   }
   if (needs_hold && !enqueue(stream, loans)) wait_here(stream);
-  const std::vector<Loans> passed = take_passed_if_due(bytes);
+  std::vector<Loans> passed = take_passed_if_due(bytes);
   return_to_python();
+  holding::drop(std::move(passed));
 }
 
 void begin_group() {
@@ -263,8 +264,11 @@ void release_all_passed() {
   look_for_driver();
   holding::drop_orphans();
   std::vector<Loans> passed;
-  const ReleasedGil released;
-  passed = take_all_passed(true);
+  {
+    const ReleasedGil released;
+    passed = take_all_passed(true);
+  }
+  holding::drop(std::move(passed));
 }
 
 }  // namespace bindings

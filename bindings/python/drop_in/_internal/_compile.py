@@ -12,9 +12,7 @@ if TYPE_CHECKING:
 _PROBE = b"\n\ntemplate <class Function> __device__ char cuda_bindings_type_of;\n"
 
 # Unloading waits for the device, so it is not left to whatever drops the last reference.
-# That wait can spoil a capture, so it is rare, and only for what was dropped long ago.
 _unused: "list[CUlibrary]" = []
-_KEPT = 32
 
 
 class _Code:
@@ -52,8 +50,10 @@ def _unload_unused() -> None:
     relaxed = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
     _, mode = driver.cuThreadExchangeStreamCaptureMode(relaxed)
     try:
-        while len(_unused) > _KEPT:
-            driver.cuLibraryUnload(_unused.pop(0))
+        while _unused:
+            driver.cuLibraryUnload(_unused.pop())
+    except IndexError:  # Another thread took the last.
+        pass
     finally:
         driver.cuThreadExchangeStreamCaptureMode(mode)
 
@@ -102,7 +102,7 @@ def compile_kernel(
         raise CudaError(error.status, error.function, _wrong_name(name, text, error.log)) from None
     finally:
         nvrtc.nvrtcDestroyProgram(program)
-    if len(_unused) > 2 * _KEPT:
+    if _unused:
         _unload_unused()
     code = _Code(driver.cuLibraryLoadData(image))
     return driver.cuLibraryGetKernel(code.library, symbol), typed, code
