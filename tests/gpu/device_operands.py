@@ -11,24 +11,29 @@ import numpy
 from cuda.bindings.checked import LibraryError, SizeError, driver
 
 from gpu import device
-from gpu.host_outputs import NUMBERS, PATIENCE, SLICE, SLICES, WORKSPACES, Sweep
+from gpu.host_outputs import NUMBERS, PATIENCE, SLICE, SLICES, Sweep
 
-PAGE, BATCH = 2**21, 3
+PAGE, BATCH = 2**26, 3
 # No two are equal, so that a formula cannot name the wrong one.
 SIZES = {"k": 3, "nrhs": 2, "kl": 1, "ku": 2, "incx": 2, "incy": 3, "k1": 1, "k2": 3, "rank": 2}
 SIZES |= {"nnz": 4, "nnzA": 4, "nnzB": 4, "batchCount": BATCH, "batchSize": BATCH}
-SIZES |= {"workspaceInBytesOnHost": SLICE, "workspaceSizeInBytes": SLICE, "p": 1, "niters": 1}
-SIZES |= {"Lwork": 2**16}
+SIZES |= {"workspaceSizeInBytes": SLICE, "p": 1, "niters": 1}
 OPTIONS = {"econ": [0, 1]} | {job: list(b"ASN") for job in ("jobu", "jobvt", "jobv")}
+OPTIONS |= {"range": [1001, 1002, 1003], "vl": [1], "vu": [40]}
+# A library may use all the workspace that it wants, whatever size it is told.
+OPTIONS |= {name: [1, SLICE] for name in ("lwork", "Lwork", "workspaceInBytesOnHost")}
+OPTIONS |= {name: [1, PAGE] for name in ("lwork_bytes", "workspaceInBytesOnDevice")}
 TWO_WAYS = ("cublasOperation_t", "cublasSideMode_t", "cublasFillMode_t", "cusolverEigMode_t")
 TWO_WAYS += ("cusparseAction_t",)
 TYPE_CODES = {0: "i", 1: "u", 2: "f", 5: "c"}
 
 
 class Operand:
-    def __init__(self, end: int, values: numpy.ndarray, missing: int):
+    def __init__(self, end: int, values: numpy.ndarray, missing: int, is_workspace: bool):
         address = end - values.nbytes + missing * values.itemsize
-        if len(values) > missing:
+        if is_workspace:
+            address -= address % 256
+        elif len(values) > missing:
             driver.cuMemcpyHtoD(address, values, end - address)
         self.__cuda_array_interface__ = {
             "version": 3,
@@ -66,17 +71,15 @@ class OperandSweep(Sweep):
     def __init__(self, name: str, rows: int, columns: int, missing: int):
         super().__init__(name)
         shape = {"m": rows, "n": columns, "rows": rows, "cols": columns}
-        self.longer = max(rows, columns)
-        self.sizes, self.missing, self.ends = NUMBERS | SIZES | shape, missing, guarded_ends(32)
+        self.longer, self.host = max(rows, columns), numpy.zeros(SLICE + 2**16, "u1")
+        self.sizes, self.missing, self.ends = NUMBERS | SIZES | shape, missing, guarded_ends(10)
 
     def choices(self, function: dict, index: int) -> list:
         parameter = function["parameters"][index]
         name = parameter["name"]
-        if [term["text"] for term in parameter["shape"].get("on_device", [])] == ["0"]:
-            return [bytearray(SLICE)]
         if name == "param":  # Of a modified rotation.
             return [[-1] * 5]
-        if parameter["role"] == "tensor" and parameter["count"] and name not in WORKSPACES:
+        if parameter["role"] == "tensor" and parameter["count"] and name != "workspace":
             return [parameter]
         if parameter["c_type"] in TWO_WAYS or name in OPTIONS:
             return OPTIONS.get(name, [0, 1])
@@ -102,8 +105,16 @@ class OperandSweep(Sweep):
         ends = dict(zip(tensors, self.ends, strict=False))
 
         def resize(name, count):
-            values = self.values(tensors[name], count, given)
-            operands[name] = Operand(ends[name], values, self.missing)
+            if [term["text"] for term in tensors[name]["shape"]["on_device"]] == ["0"]:
+                operands[name] = self.host[SLICE - count : SLICE]
+                return
+            is_workspace = bool(re.search("(?i)work|buffer", name))
+            values = (
+                numpy.empty(count, type_of(tensors[name]))
+                if is_workspace
+                else self.values(tensors[name], count, given)
+            )
+            operands[name] = Operand(ends[name], values, self.missing, is_workspace)
 
         for name in tensors:
             resize(name, 0)
@@ -121,13 +132,14 @@ class OperandSweep(Sweep):
         successes = 0
         for chosen in itertools.product(*(self.choices(function, names.index(n)) for n in taken)):
             driver.cuMemsetD32(self.memory, 0, SLICE * SLICES // 4)
+            given = dict(zip(taken, chosen, strict=True))
             try:
-                call = getattr(self.module, wrapper["python_name"])
-                self.call_with_least(call, dict(zip(taken, chosen, strict=True)))
+                self.call_with_least(getattr(self.module, wrapper["python_name"]), given)
                 successes += 1
             except (LibraryError, RuntimeError, TypeError, ValueError) as error:
                 print(f"{function['name']}: {error}", file=sys.stderr)
             driver.cuCtxSynchronize()
+            assert not self.host[SLICE:].any(), "it wrote beyond its memory on the host"
         return successes
 
 

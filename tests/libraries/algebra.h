@@ -24,6 +24,8 @@ toyResult toyScaleEx(toyHandle handle, int n, const void* alpha, cudaDataType al
                      cudaDataType xType, int incx);
 toyResult toyNorm(toyHandle handle, int m, int n, const float* A, int lda, float* result);
 toyResult toyClear(toyHandle handle, int m, int n, float* A, int lda, long long step, int batch);
+toyResult toySortSize(toyHandle handle, const float* x, int n, int incx, float margin, int* room);
+toyResult toySort(toyHandle handle, int n, float* x, int incx, float margin, float* work, int room);
 
 toyResult toyCreateVector(toyVector_t* vector, int n, float* values);
 toyResult toyDestroyVector(toyConstVector_t vector);

@@ -156,6 +156,15 @@ def test_the_pointer_mode_says_where_a_scalar_is(toy, fake):
         toy.toyNorm(HANDLE, 2, 2, matrix, 2)
 
 
+def test_a_workspace_has_the_size_that_its_query_gives_for_the_same_arguments(toy, fake):
+    fake.on("toySortSize", lambda call: call["room"].write(call["n"] * call["incx"]))
+    toy.toySort(HANDLE, 2, Exchanged((4,)), 3, 0.5, Exchanged((6,)), 1)
+    for told, needed in (1, 6), (7, 7):
+        with pytest.raises(ValueError, match=rf"'work'.* at least {needed} .*toySortSize.*got 5"):
+            toy.toySort(HANDLE, 2, Exchanged((4,)), 3, 0.5, Exchanged((5,)), told)
+    assert [call["margin"] for call in fake.calls_to("toySort")] == [0.5]
+
+
 def test_a_failed_question_is_the_failure_of_the_call(toy, fake):
     fake.on("toyGetMode", returns=1)
     with pytest.raises(toy.AlgebraError, match=r"^toyNorm failed with TOY_FAILED \(1\)$"):

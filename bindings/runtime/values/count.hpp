@@ -68,6 +68,8 @@ constexpr Extent span(Extent length, Extent runs, Extent stride) {
   return length && runs ? (runs - Extent{1}) * Extent{stride.value} + length : Extent{};
 }
 
+constexpr Extent larger(Extent one, Extent other) { return one + (other - one); }
+
 static_assert((Extent{7} / Extent{2}).value == 4 && (Extent{7} / Extent{0}).value == 0);
 
 class Count {

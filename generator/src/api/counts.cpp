@@ -97,14 +97,7 @@ class FormulaParser {
     require(!word.empty());
     if (skip("(")) return call(word);
     const auto own = std::ranges::find(function_.parameters, word, &bindgen::Parameter::name);
-    if (own != function_.parameters.end()) {
-      const Category category = context_.category(own->type);
-      if (!context_.is_integer(own->type) && category != Category::Enum &&
-          category != Category::Cell)
-        throw Misfit{"'" + word + "' is no integer, enum or handle"};
-      add(Term::Kind::Parameter, word);
-      return own->type;
-    }
+    if (own != function_.parameters.end()) return parameter(*own);
     if (const auto named = context_.rules.formulas.find(word);
         named != context_.rules.formulas.end()) {
       const bool is_all = formula_.terms.empty() && trim(rest_).empty();
@@ -118,6 +111,14 @@ class FormulaParser {
     return {};
   }
 
+  Type parameter(const bindgen::Parameter& own) {
+    const Category category = context_.category(own.type);
+    if (!context_.is_integer(own.type) && category != Category::Enum && category != Category::Cell)
+      throw Misfit{"'" + own.name + "' is no integer, enum or handle"};
+    add(Term::Kind::Parameter, own.name);
+    return own.type;
+  }
+
   void arguments(size_t count) {
     for (size_t index = 0; index < count; ++index) {
       choice();
@@ -126,9 +127,9 @@ class FormulaParser {
   }
 
   Type call(const std::string& name) {
-    if (name == "span") {
-      add(Term::Kind::Operator, "span(");
-      return arguments(3), Type{};
+    if (is_any_of(name, {"span", "larger"})) {
+      add(Term::Kind::Operator, name + "(");
+      return arguments(name == "span" ? 3 : 2), Type{};
     }
     asks_ = true;
     if (std::ranges::count(context_.rules.notes, name, &NoteRule::name) != 0) {
@@ -140,14 +141,36 @@ class FormulaParser {
     return ask(*callee);
   }
 
-  // The formula gives the inputs. The answer is the first output, or the one after a dot.
+  // For a getter whose parameters are those of the function, such as that of a workspace's size.
+  // False for an output. What is no integer, enum or handle is not yet converted, and so is zero.
+  bool pass_own(const bindgen::Parameter& wanted) {
+    const auto own =
+        std::ranges::find(function_.parameters, wanted.name, &bindgen::Parameter::name);
+    if (is_pointer(wanted.type)) {
+      if (own == function_.parameters.end() || !is_pointer(own->type)) return false;
+      add(Term::Kind::Unused);
+    } else if (context_.model.resolve(wanted.type).is(Type::Kind::Floating)) {
+      add(Term::Kind::Integer, "0");
+    } else {
+      parameter(find_parameter(function_, wanted.name));
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_pointer(const Type& type) const {
+    return type.is(Type::Kind::Pointer) && context_.category(type) != Category::Cell;
+  }
+
+  // The answer is the first output, or the one after a dot.
   Type ask(const bindgen::Function& callee) {
     add(Term::Kind::Call, callee.name);
     std::vector<std::pair<size_t, const bindgen::Parameter*>> outputs;
+    const bool takes_own = skip("...");
     bool is_first = true;
     for (const bindgen::Parameter& each : callee.parameters) {
       add(Term::Kind::Operator, ",");
-      if (each.type.is(Type::Kind::Pointer) && context_.category(each.type) != Category::Cell) {
+      if (takes_own && pass_own(each)) continue;
+      if (is_pointer(each.type)) {
         if (each.type.target().is_const || each.type.target().size > 2 * sizeof(uint64_t))
           throw Misfit{callee.name + " cannot be asked, because of its '" + each.name + "'"};
         outputs.emplace_back(formula_.terms.size(), &each);

@@ -15,7 +15,9 @@ Code Wrapper::evaluate(const api::Count& formula) {
     switch (kind) {
       case Parameter: code += "Extent::with_sign(" + text + "_.get())"; break;
       case Integer: code += "Extent{" + text + "}"; break;
-      case Operator: code += contains("span(),", text) ? text : " " + text + " "; break;
+      case Operator:
+        code += text.ends_with('(') || contains("),", text) ? text : " " + text + " ";
+        break;
       case Call: code += "questions.ask(fn_" + text; break;
       case Answer: code += "Answer{}"; break;
       case Unused: code += "Unused{}"; break;
