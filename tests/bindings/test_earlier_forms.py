@@ -3,7 +3,7 @@
 import inspect
 
 import pytest
-from cuda.bindings import driver, runtime
+from cuda.bindings import checked, driver, runtime
 
 from cuda_bindgen_compat.upgrade import rules as upgrade_rules
 
@@ -34,6 +34,14 @@ def test_each_rule_reaches_its_function(name, changes):
     ]
     for message in (refusal(function, *[1] * len(was)), refusal(function, **dict.fromkeys(was, 1))):
         assert f"not ({', '.join(was)}): " in message
+
+
+def test_a_checked_call_is_told_in_its_own_form():
+    assert refusal(checked.driver.cuCtxCreate, 0, 0).endswith("write cuCtxCreate(None, flags, dev)")
+    assert refusal(checked.runtime.cudaGraphAddNode, 0, [], None).endswith(
+        "write cudaGraphAddNode(graph, pDependencies, None, nodeParams)"
+    )
+    assert "give a cudaMemLocation" in refusal(checked.runtime.cudaMemAdvise, 1, 1, 1, 0)
 
 
 def test_other_faults_get_no_advice():
