@@ -19,5 +19,6 @@ def result(content: str | bytes) -> None:
     if sys.stdout is None:
         raise BindgenError("standard output is closed")
     data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
-    sys.stdout.buffer.write(data)
+    while data:  # Under PYTHONUNBUFFERED a write may take only a part, and the next one fails.
+        data = data[sys.stdout.buffer.write(data) :]
     sys.stdout.buffer.flush()

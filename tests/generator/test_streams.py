@@ -1,6 +1,7 @@
 """The commands, when their standard streams are closed, full, or stand for a file."""
 
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -41,6 +42,18 @@ def test_a_reader_that_left_is_no_fault(run, command):
 def test_output_that_cannot_be_written_is_one_error(run, command, redirection, cause):
     done = run(command, redirection)
     assert (done.returncode, done.stderr) == (2, f"cuda-bindgen: error: {cause}\n")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_unbuffered_output_that_is_cut_short_is_an_error(run, command, tmp_path):
+    def leave_little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    (tmp_path / "b.py").unlink()  # So that there is no later write to fail.
+    unbuffered = os.environ | {"PYTHONUNBUFFERED": "1"}
+    done = run(command, ">out", env=unbuffered, preexec_fn=leave_little_room)
+    assert done.returncode == 2
+    assert done.stderr == "cuda-bindgen: error: [Errno 27] File too large\n"
 
 
 def test_without_standard_error_no_message_enters_the_results(run):
