@@ -43,9 +43,14 @@ class Survey:
         roots = {path.resolve() for path in paths}
 
         def is_excluded(path: Path) -> bool:
-            return any(map(path.match, excludes))
+            forms = ((path.absolute() if Path(each).root else path, each) for each in excludes)
+            return any(form.match(pattern) for form, pattern in forms)
 
         for given in paths:
+            # A folder outside the current one may have any name, and is no part of the project.
+            folders = (each for each in given.parents if Path.cwd() in each.resolve().parents)
+            if excludes and any(map(is_excluded, [given, *folders])):
+                continue
             found = files.walk(given, is_excluded, self._refuse_folder)
             for path in found if given.is_dir() else [given]:
                 if path.name.startswith(files.TEMPORARY_PREFIX):

@@ -284,6 +284,15 @@ def test_skipped_folders_unless_named(migrate):
     assert [path.read_text() for path in paths] == [NEW] * 6
 
 
+@pytest.mark.parametrize("pattern", ["third_party", "third_party/x/*.py", "{}/third_party"])
+@pytest.mark.parametrize("given", [".", "{}", "third_party/x", "third_party/x/a.py"])
+def test_what_is_excluded_stays_however_it_is_reached(migrate, tmp_path, pattern, given):
+    paths = [create("third_party/x/a.py"), create("a.py")]
+    excludes = ["--exclude", pattern.format(tmp_path), "--exclude", tmp_path.parent.name]
+    migrate(given.format(tmp_path), str(tmp_path / "a.py"), *excludes)
+    assert [path.read_text() for path in paths] == [OLD, NEW]
+
+
 def test_links(migrate):
     inside, outside = create("src/b.py"), create("other/c.py")
     links = {"a.py": "b.py", "c.py": "../other/c.py", "d.py": "d.py", "folder": "../other"}
