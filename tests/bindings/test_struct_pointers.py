@@ -93,6 +93,23 @@ def test_a_batch_copy_stays_within_its_buffers(fake_driver):
         runtime.cudaMemcpyBatchAsync([1], [bytearray(8)], [9], 1, [], [], 0, 0)
 
 
+def test_a_fill_in_a_node_stays_within_its_buffer():
+    fill = {"dst": bytearray(23), "elementSize": 4, "width": 2, "pitch": 16, "height": 2}
+    with pytest.raises(ValueError, match="reaches 24 bytes into dst, which has 23"):
+        runtime.cudaGraphAddMemsetNode(1, [], 0, runtime.cudaMemsetParams(**fill))
+    node = runtime.cudaGraphNodeParams(type=runtime.cudaGraphNodeType.cudaGraphNodeTypeMemset)
+    node.memset = runtime.cudaMemsetParamsV2(**fill)
+    with pytest.raises(ValueError, match="reaches 24 bytes into dst"):
+        runtime.cudaGraphNodeSetParams(1, node)
+
+
+@pytest.mark.parametrize("side", ["src", "dst"])
+def test_a_decompression_stays_within_its_buffers(fake_driver, side):
+    task = driver.CUmemDecompressParams(**{side: bytearray(8), f"{side}NumBytes": 9})
+    with pytest.raises(ValueError, match=f"reaches 9 bytes into {side}, which has 8"):
+        driver.cuMemBatchDecompressAsync(task, 1, 0, 0)
+
+
 def test_only_the_union_member_in_use_has_its_count_checked(fake_driver):
     node = driver.CUgraphNodeParams(type=NODE.CU_GRAPH_NODE_TYPE_EMPTY)
     node.memOp.count = 3

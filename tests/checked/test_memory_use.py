@@ -48,6 +48,21 @@ def test_no_module_writes_where_that_would_crash(fake_driver, module, write):
     write(module, numpy.zeros(1, [("O", "i8")]))
 
 
+@pytest.mark.parametrize("view", [bytes, memoryview, lambda data: numpy.frombuffer(data, "u1")])
+def test_a_byte_that_python_shares_is_no_target(fake_driver, view):
+    with pytest.raises(ValueError, match="Python shares"):
+        plain.cuMemcpyDtoH(view(b"x"), 0x1000, 1)
+    assert plain.cuMemcpyDtoH(memoryview(bytes(2))[:1], 0x1000, 1) == (0,)
+
+
+def test_only_the_plain_modules_write_a_log_into_bytes(fake_driver):
+    option = driver.CUjit_option
+    options = [option.CU_JIT_ERROR_LOG_BUFFER, option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]
+    with pytest.raises(ValueError, match="read-only bytes"):
+        driver.cuModuleLoadDataEx(b"ptx", options, [bytes(8), 8])
+    assert plain.cuModuleLoadDataEx(b"ptx", 2, options, [bytes(8), 8])[0] == 0
+
+
 def test_a_read_only_tensor_is_only_a_source(fake_driver):
     described = ArrayInterface((2,), entries={"data": (0x1000, True)})
     for tensor in (Versioned((2,), flags=1), Exchanged((2,), flags=1), described):

@@ -36,6 +36,13 @@ bool holds_objects(PyObject* owner) {
   return found;
 }
 
+// By its address, since a memoryview or an array may stand between.
+bool is_shared_byte(const Py_buffer& view) {
+  if (view.len != 1) return false;
+  const Ref shared = Ref::own(PyBytes_FromStringAndSize(static_cast<const char*>(view.buf), 1));
+  return PyBytes_AS_STRING(shared.get()) == view.buf || is_shared_bytes(view.obj);
+}
+
 Ref encoded_text(PyObject* object) {
   if (PyBytes_Check(object)) return Ref::share(object);
   if (PyByteArray_Check(object)) return Ref::own(PyBytes_FromObject(object));
@@ -70,7 +77,7 @@ bool gives_buffer(PyObject* object) {
 // Existing programs fill `bytes` and frozen arrays in place, whose pages can be written.
 void require_writable(const Py_buffer& view, bool is_strict) {
   if (view.len == 0 || view.obj == nullptr) return;
-  if (view.readonly != 0 && is_shared_bytes(view.obj)) {
+  if (view.readonly != 0 && is_shared_byte(view)) {
     fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
   }
   if (view.readonly != 0 &&

@@ -23,7 +23,7 @@ Ref as_given(PyObject* value) {
 
 class OptionValues::Storage : public Keepsake {
  public:
-  Storage(PyObject* object, const ValueTable& table, const Array& keys) {
+  Storage(PyObject* object, const ValueTable& table, const Array& keys, bool is_strict) {
     const Items items(object);
     keys.count().require_at_most(items.size(), "item");
     options_.resize(keys.count().value());
@@ -33,7 +33,7 @@ class OptionValues::Storage : public Keepsake {
       if (index >= options_.size()) return;
       options_[index].type = &table.at(keys.bits(index));
       options_[index].shown = Ref::share(item);
-      convert(item, options_[index], slots_[index]);
+      convert(item, options_[index], slots_[index], is_strict);
     });
     for (const Option& option : options_) check_length(option);
   }
@@ -56,7 +56,7 @@ class OptionValues::Storage : public Keepsake {
     std::vector<std::byte> items;
   };
 
-  void convert(PyObject* item, Option& option, void*& slot) {
+  void convert(PyObject* item, Option& option, void*& slot, bool is_strict) {
     const ValueType& type = *option.type;
     option.given = type.written ? as_given(item) : Ref::share(item);
     if (type.written && PyLong_Check(option.given.get())) {
@@ -75,7 +75,8 @@ class OptionValues::Storage : public Keepsake {
       std::ranges::move(holdings_of(as_struct(item)), std::back_inserter(holdings_));
     } else {
       KeptAddress buffer = keep_address(item);
-      if (buffer.keeper) require_writable(*view_kept_by(buffer.keeper.get()), false);
+      const bool is_log = type.shape == Shape::Buffer;
+      if (buffer.keeper) require_writable(*view_kept_by(buffer.keeper.get()), is_strict && is_log);
       slot = buffer.address;
       option.length = buffer.size;
       holdings_.push_back({0, std::move(buffer.keeper)});
@@ -116,8 +117,9 @@ class OptionValues::Storage : public Keepsake {
   Mutex mutex_;
 };
 
-OptionValues::OptionValues(PyObject* object, const ValueTable& table, const Array& keys)
-    : storage_(std::make_shared<Storage>(object, table, keys)) {}
+OptionValues::OptionValues(PyObject* object, const ValueTable& table, const Array& keys,
+                           bool is_strict)
+    : storage_(std::make_shared<Storage>(object, table, keys, is_strict)) {}
 
 OptionValues::~OptionValues() = default;
 

@@ -8,7 +8,7 @@ namespace bindings {
 
 class OptionValues {
  public:
-  OptionValues(PyObject* object, const ValueTable& table, const Array& keys);
+  OptionValues(PyObject* object, const ValueTable& table, const Array& keys, bool is_strict);
   ~OptionValues();
 
   [[nodiscard]] void** get() const;

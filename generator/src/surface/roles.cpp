@@ -70,6 +70,7 @@ void PartPlanner::add(const shape::Typed& typed) {
   if (!c_.is_given()) return typed_result(typed, std::move(arguments));
   arguments.insert(arguments.begin(), take({}, is_plural ? "Sequence[Any] | None" : "Any"));
   if (is_plural) {
+    arguments.push_back(Code(kChecks) + " != nullptr");
     convert("const OptionValues", arguments);
     return finish();
   }
