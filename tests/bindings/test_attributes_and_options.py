@@ -2,7 +2,7 @@
 
 import pytest
 from cuda.bindings import driver
-from cuda.bindings._internal.utils import SizeError
+from cuda.bindings.checked import SizeError
 
 Jit = driver.CUjit_option
 LOG = [Jit.CU_JIT_ERROR_LOG_BUFFER, Jit.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cuda.bindings import driver
-from cuda.bindings._internal.utils import SizeError
+from cuda.bindings.checked import SizeError
 
 SUCCESS = driver.CUresult.CUDA_SUCCESS
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 from cuda.bindings import driver, nvjitlink, nvrtc, nvvm, runtime, utils
-from cuda.bindings._internal.utils import SizeError
+from cuda.bindings.checked import SizeError
 
 IR = """target triple = "nvptx64-unknown-cuda"
 target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"

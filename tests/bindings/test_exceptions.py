@@ -4,7 +4,7 @@ import pickle
 from unittest import mock
 
 import pytest
-from cuda.bindings import cudla, driver, nvjitlink, nvml, nvvm
+from cuda.bindings import checked, cudla, driver, nvjitlink, nvml, nvvm, testing, trace
 from cuda.bindings.checked import CudaError, LibraryError
 
 from fakes.build import build_nvml, environment
@@ -41,6 +41,17 @@ def test_each_can_be_made_by_hand_and_pickled(cls):
     with pytest.raises(cls) as caught:
         mock.Mock(side_effect=cls)()
     assert (caught.value.function, caught.value.log, caught.value.results) == ("", "", {})
+
+
+@pytest.mark.parametrize("module", [checked, testing, trace])
+def test_a_public_class_prints_and_pickles_by_its_public_name(module):
+    classes = [each for name in module.__all__ if isinstance(each := getattr(module, name), type)]
+    assert {each.__module__ for each in classes} == {module.__name__}
+    assert pickle.loads(pickle.dumps(classes)) == classes
+
+
+def test_a_size_error_that_was_pickled_by_its_internal_name_loads():
+    assert pickle.loads(b"ccuda.bindings._internal.utils\nSizeError\n.") is checked.SizeError
 
 
 def test_one_made_by_hand_reads_as_a_raised_one(fake_driver, fake_nvml):

@@ -6,7 +6,7 @@ import gc
 import numpy as np
 import pytest
 from cuda.bindings import driver, runtime
-from cuda.bindings._internal.utils import SizeError
+from cuda.bindings.checked import SizeError
 
 
 def churn():

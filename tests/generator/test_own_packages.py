@@ -52,6 +52,17 @@ def test_its_wheel_tells_which_uses_break(curand, tmp_path, capsys):
 
 
 @pytest.mark.usefixtures("curand")
+def test_its_exceptions_are_at_its_top(python):
+    code = """
+        import pickle
+        from my_curand import LibraryError, SizeError
+        print(*pickle.loads(pickle.dumps([LibraryError, SizeError])))
+    """
+    printed = run_python(code, python=python)
+    assert printed == "<class 'my_curand.LibraryError'> <class 'my_curand.SizeError'>\n"
+
+
+@pytest.mark.usefixtures("curand")
 def test_it_has_a_trace_of_its_own(python):
     code = """
         from my_curand import curand, trace

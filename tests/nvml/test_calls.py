@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from cuda.bindings import nvml
-from cuda.bindings._internal.utils import SizeError
+from cuda.bindings.checked import SizeError
 
 from fakes import Pointer
 from fakes.build import build_nvml, environment

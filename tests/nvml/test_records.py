@@ -9,7 +9,7 @@ import weakref
 import numpy as np
 import pytest
 from cuda.bindings import nvml
-from cuda.bindings._internal.utils import SizeError
+from cuda.bindings.checked import SizeError
 
 from support import run_python
 

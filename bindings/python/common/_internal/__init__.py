@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 
 register_at_exit = atexit.register
 
+# Where programs import the exceptions that all modules share. Tracebacks and pickles name it.
+_package = __name__.rpartition(".")[0]
+HOME = f"{_package}.checked" if _package == "cuda.bindings" else _package
+
 # A test may take modules out of sys.modules and import them again, but an extension module keeps
 # its classes. So what must exist only once is kept outside any module of this package.
 shared: "dict[str, Any]" = vars(sys).setdefault(f"_{__name__}", {})

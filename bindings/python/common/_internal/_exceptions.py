@@ -3,7 +3,7 @@
 from enum import IntEnum
 from operator import index
 
-from . import once, shared
+from . import HOME, once, shared
 from ._enums import any_member
 
 TYPE_CHECKING = False
@@ -30,6 +30,8 @@ class LibraryError(Exception):
     results : dict
         The results that say why the call failed, by the names of their parameters.
     """
+
+    __module__ = HOME
 
     status: "Any"
     # These serve a subclass that does not call __init__.

@@ -1,6 +1,6 @@
-"""The exceptions that the bindings raise of their own."""
+"""The exceptions that the bindings raise of their own. NVIDIA's package has the first two here."""
 
-from . import once
+from . import HOME, once
 
 
 @once
@@ -16,3 +16,5 @@ class NotSupportedError(RuntimeError):
 @once
 class SizeError(ValueError, RuntimeError):
     """A count or a size is negative, absurd, or beyond the list or buffer that was passed."""
+
+    __module__ = HOME

@@ -15,3 +15,6 @@ from ._gpu import FakeGPU
 from ._stand_ins import Launch
 
 __all__ = ["Device", "FakeGPU", "Launch", "NotModelledError", "Pointer", "Refusal"]
+
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -30,8 +30,6 @@ class Refusal(Exception):
 class NotModelledError(NotImplementedError):
     """The fake does not know what a function or a kernel does. The message says how to tell it."""
 
-    __module__ = "cuda.bindings.testing"
-
 
 def require(condition: object, reason: str, status: int = INVALID_VALUE) -> None:
     if not condition:
