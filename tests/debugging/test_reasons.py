@@ -57,6 +57,23 @@ def test_code_that_does_not_load_has_the_jit_s_log(fake_driver):
     assert failure(driver.cuModuleLoadData, b".version 8.0\0").log == "line 4; error: oops"
 
 
+def test_only_the_driver_s_repeated_lines_are_dropped(fake_driver, driver_log):
+    compiled = "error: oops\n  ^\n\nerror: oops\n  ^"
+
+    def refuse(_):
+        for line in ("no load", "error: oops", "no load"):
+            driver_log(line)
+        return 218
+
+    def load(call):
+        call["optionValues"][0].write(compiled.encode() + b"\0")
+        return 218
+
+    fake_driver.on("cuModuleLoadData", refuse)
+    fake_driver.on("cuModuleLoadDataEx", load)
+    assert failure(driver.cuModuleLoadData, b".version 8.0\0").log == f"no load\n{compiled}"
+
+
 def test_a_sticky_error_points_at_an_earlier_launch(fake_driver):
     fake_driver.on("cuCtxSynchronize", returns=700)
     assert "CUDA_BINDINGS_TRACE=sync" in failure(driver.cuCtxSynchronize).log

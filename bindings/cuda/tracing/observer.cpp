@@ -94,7 +94,9 @@ void after(Call& call, uint64_t mark, bool synchronizes) {
   const std::string_view function = call.function;
   if (function.find("Launch") == std::string_view::npos) return;
   Value* kernel = find_handle(call.arguments, "CUfunc_st");
-  if (kernel == nullptr && !function.ends_with("GraphLaunch")) return;
+  // The runtime takes its kernel as a `void*`.
+  const bool is_kernel = kernel != nullptr || function.find("Kernel") != std::string_view::npos;
+  if (!is_kernel && !function.ends_with("GraphLaunch")) return;
   if (kernel != nullptr) kernel->text = kernel_names.name_of(kernel->bits);
   if (!synchronizes) return;
   const Value* stream = find_handle(call.arguments, "CUstream_st");
@@ -104,8 +106,7 @@ void after(Call& call, uint64_t mark, bool synchronizes) {
   const char* name = "an error";
   attempt(driver::fn_cuGetErrorName, status, &name);
   call.has_failed = true;
-  call.reason =
-      std::string(kernel != nullptr ? "The kernel" : "The graph") + " failed with " + name;
+  call.reason = std::string(is_kernel ? "The kernel" : "The graph") + " failed with " + name;
   if (const std::string logged = library_log->since(mark); !logged.empty())
     call.reason += ": " + logged;
 }

@@ -1,5 +1,6 @@
 """Work waits until something waits for it, and a kernel needs a stand-in."""
 
+import ctypes
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -108,8 +109,46 @@ def test_a_misspelt_kernel_s_error_lists_the_others(fake_gpu):
 
 def test_a_missing_kernel_s_error_lists_the_others(touch):
     library = driver.cuKernelGetLibrary(touch.function)
-    with pytest.raises(CudaError, match=r"nothing named 'tou'.\nIts kernels are touch, mixed"):
+    with pytest.raises(CudaError) as caught:
         driver.cuLibraryGetKernel(library, "tou")
+    assert caught.value.log == "The code has nothing named 'tou'.\nIts kernels are touch, mixed."
+
+
+@pytest.mark.parametrize(
+    ("grid", "block", "options"),
+    [(1, (1, 1, 65), {}), (1, (64, 32), {}), (1, 1, {"shared": 1 << 20}), (3, 1, {"cluster": 2})],
+)
+def test_a_refused_launch_gives_its_reason_once(fake_gpu, touch, memory, grid, block, options):
+    with pytest.raises(CudaError) as caught:
+        touch(grid, block, memory, **options)
+    assert caught.value.log == f"The launch of touch was refused: {fake_gpu.calls[-1].reason}."
+
+
+def launch_by_runtime(kernel, threads, address, is_configured):
+    function = runtime.cudaKernel_t(int(kernel.function))
+    grid, block = runtime.dim3(x=1, y=1, z=1), runtime.dim3(x=threads, y=1, z=1)
+    arguments = (address,), (ctypes.c_void_p,)
+    if is_configured:
+        config = runtime.cudaLaunchConfig_t(gridDim=grid, blockDim=block)
+        runtime.cudaLaunchKernelExC(config, function, arguments)
+    else:
+        runtime.cudaLaunchKernel(function, grid, block, arguments, 0, 0)
+
+
+@pytest.mark.parametrize("is_configured", [False, True])
+def test_the_runtime_s_refused_launch_names_its_kernel(touch, memory, is_configured):
+    with pytest.raises(CudaError) as caught:
+        launch_by_runtime(touch, 2048, memory, is_configured)
+    assert caught.value.log.startswith("The launch of touch was refused: its block has 2048 in x")
+
+
+@pytest.mark.parametrize("is_configured", [False, True])
+def test_a_trace_waits_after_the_runtime_s_launch(fake_gpu, touch, is_configured):
+    fake_gpu.stand_in("touch", lambda *_: None)
+    with Trace(sync=True, failures=True) as trace:
+        launch_by_runtime(touch, 1, 4096, is_configured)
+    (launch,) = trace.calls
+    assert launch.reason.startswith("The kernel failed with CUDA_ERROR_ILLEGAL_ADDRESS")
 
 
 def test_a_trace_that_waits_hides_no_error(fake_gpu, touch, memory):

@@ -29,14 +29,17 @@ class CudaError(LibraryError, RuntimeError):
     def _explain(cls, status: int, log: str, arguments: "dict[str, Any]") -> str:
         if type(status).__name__ == "nvrtcResult":
             return log
-        lines = [log]
+        reasons: list[str] = []
         try:
             from ._reasons import explain
 
-            lines += explain(status, arguments)
+            reasons += filter(None, explain(status, arguments))
         except Exception:  # A reason that cannot be had must not hide the failure.
             pass
-        return "\n".join(dict.fromkeys("\n".join(filter(None, lines)).split("\n")))
+        # The driver may log a line twice, or one that a reason has. A compiler's log stays whole.
+        told = "\n".join(reasons)
+        lines = [line for line in dict.fromkeys(log.split("\n")) if line not in told]
+        return "\n".join(lines + reasons)
 
     def _headline(self, status: int, text: str) -> str:
         name = getattr(status, "name", "status")

@@ -1,8 +1,9 @@
 """Says why a call of the driver or the runtime failed, where the driver's log does not."""
 
 import contextlib
+import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,13 @@ _Status = driver.CUresult
 _STICKY = {700, 702, 710, 714, 715, 716, 717, 718, 719, 721}
 _OLD_DRIVER = {35, 36, 222}
 _BAD_CODE = {200, 209, 218, 222}
-_REFUSED_LAUNCH = {1, 701, 720, 912}
+_REFUSED_LAUNCH = {1, 9, 701, 720, 912}
 _NOT_FOUND = 500
 
+_CONFIGURED = [
+    *(part + axis for part in ("gridDim", "blockDim") for axis in ("", "X", "Y", "Z")),
+    *("sharedMemBytes", "dynamicSmemBytes"),
+]
 _LOG_SIZE = 1 << 14
 _MOST_NAMES = 8
 
@@ -70,6 +75,41 @@ def _jit_log(arguments: Mapping[str, Any]) -> Iterator[str]:
     yield log.partition(b"\0")[0].decode(errors="replace").strip()
 
 
+def exceeded(
+    grid: Sequence[int],
+    block: Sequence[int],
+    shared: int,
+    of_device: Callable[[str], int],
+    of_function: Callable[[str], int] | None,
+) -> Iterator[str]:
+    """The limits that a launch exceeds. FakeGPU logs these words, so an error has them once."""
+    for part, sizes in (("grid", grid), ("block", block)):
+        for axis, size in zip("xyz", sizes, strict=True):
+            limit = of_device(f"MAX_{part}_DIM_{axis}".upper())
+            if not 1 <= size <= limit:
+                yield f"its {part} has {size} in {axis}, and the device allows 1 to {limit}"
+    threads, most = math.prod(block), of_device("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN")
+    if threads > (limit := of_device("MAX_THREADS_PER_BLOCK")):
+        yield f"its block has {threads} threads, and the device allows {limit}"
+    elif of_function and threads > (limit := of_function("MAX_THREADS_PER_BLOCK")):
+        yield f"its block has {threads} threads, and its registers and launch bounds allow {limit}"
+    static = of_function("SHARED_SIZE_BYTES") if of_function else 0
+    if shared + static > most:
+        own = f" beside {static} of its own" if static else ""
+        yield f"it asks for {shared} bytes of shared memory{own}, and the device allows {most}"
+    elif of_function and shared > (limit := of_function("MAX_DYNAMIC_SHARED_SIZE_BYTES")):
+        yield (
+            f"it asks for {shared} bytes of shared memory, and may have {limit} until its "
+            "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES is raised"
+        )
+
+
+def uneven(grid: Sequence[int], cluster: Sequence[int]) -> Iterator[str]:
+    for axis, blocks, size in zip("xyz", grid, cluster, strict=False):
+        if size and blocks % size:
+            yield f"its grid has {blocks} in {axis}, which is no multiple of its cluster's {size}"
+
+
 def _limits(launch: Mapping[str, Any]) -> Iterator[str]:
     device = _value(driver.cuCtxGetDevice())
     function = launch["f"]
@@ -84,41 +124,27 @@ def _limits(launch: Mapping[str, Any]) -> Iterator[str]:
             return _value(driver.cuKernelGetAttribute(attribute, function, device))
         return _value(driver.cuFuncGetAttribute(attribute, function))
 
-    for part in ("grid", "block"):
-        for axis in "XYZ":
-            size, limit = launch[f"{part}Dim{axis}"], of_device(f"MAX_{part.upper()}_DIM_{axis}")
-            if not 1 <= size <= limit:
-                yield f"its {part} has {size} in {axis.lower()}, and the device allows 1 to {limit}"
-    threads = math.prod(launch[f"blockDim{axis}"] for axis in "XYZ")
-    shared, most = launch["sharedMemBytes"], of_device("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN")
-    if threads > (limit := of_device("MAX_THREADS_PER_BLOCK")):
-        yield f"its block has {threads} threads, and the device allows {limit}"
-    elif not isinstance(function, int) and threads > (
-        limit := of_function("MAX_THREADS_PER_BLOCK")
-    ):
-        yield f"its block has {threads} threads, and its registers and launch bounds allow {limit}"
-    static = 0 if isinstance(function, int) else of_function("SHARED_SIZE_BYTES")
-    if shared + static > most:
-        own = f" beside {static} of its own" if static else ""
-        yield f"it asks for {shared} bytes of shared memory{own}, and the device allows {most}"
-    elif not isinstance(function, int) and shared > (
-        limit := of_function("MAX_DYNAMIC_SHARED_SIZE_BYTES")
-    ):
-        yield (
-            f"it asks for {shared} bytes of shared memory, and may have {limit} until its "
-            "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES is raised"
-        )
-    for axis, size in zip("XYZ", launch.get("cluster", ()), strict=False):
-        if size and (blocks := launch[f"gridDim{axis}"]) % size:
-            where = f"{blocks} in {axis.lower()}"
-            yield f"its grid has {where}, which is no multiple of its cluster's {size}"
+    grid, block = ([launch[f"{part}Dim{axis}"] for axis in "XYZ"] for part in ("grid", "block"))
+    own = of_function if isinstance(function, driver.CUfunction | driver.CUkernel) else None
+    yield from exceeded(grid, block, launch["sharedMemBytes"], of_device, own)
+    yield from uneven(grid, launch.get("cluster", ()))
+
+
+def _as_driver_s(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of any launch, by the names that those of cuLaunchKernel have."""
+    launch, config = dict(arguments), arguments.get("config")
+    launch |= {name: getattr(config, name) for name in _CONFIGURED if hasattr(config, name)}
+    if launch.get("gridDim") is not None and launch.get("blockDim") is not None:  # The runtime's.
+        for part, axis in itertools.product(("gridDim", "blockDim"), "XYZ"):
+            launch[part + axis] = getattr(launch[part], axis.lower())
+        launch["sharedMemBytes"] = launch.get("sharedMem", launch.get("dynamicSmemBytes"))
+        is_kernel = type(function := launch["func"]).__name__ == "cudaKernel_t"
+        launch["f"] = driver.CUkernel(int(function)) if is_kernel else function
+    return launch
 
 
 def _refused_launch(arguments: Mapping[str, Any]) -> Iterator[str]:
-    launch = dict(arguments)
-    if isinstance(config := launch.get("config"), driver.CUlaunchConfig_st):
-        names = (f"{part}Dim{axis}" for part in ("grid", "block") for axis in "XYZ")
-        launch |= {name: getattr(config, name) for name in (*names, "sharedMemBytes")}
+    launch = _as_driver_s(arguments)
     if "gridDimX" not in launch:
         return
     function, name = launch["f"], launch.get("kernel")
@@ -134,11 +160,15 @@ def _refused_launch(arguments: Mapping[str, Any]) -> Iterator[str]:
     yield f"The launch of {name or 'the kernel'} was refused{because}."
 
 
+def nothing_named(name: str) -> str:
+    return f"The code has nothing named {name!r}."
+
+
 def _missing_name(arguments: Mapping[str, Any]) -> Iterator[str]:
     """The usual cause is that C++ has mangled it."""
     name = arguments["name"]
     name = name.decode(errors="replace") if isinstance(name, bytes) else name
-    yield f"The code has nothing named {name!r}."
+    yield nothing_named(name)
     # Named as text, since older toolkits lack them.
     holder, *functions = (
         ("hmod", "cuModuleGetFunctionCount", "cuModuleEnumerateFunctions", "cuFuncGetName")

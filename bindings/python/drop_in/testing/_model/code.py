@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._internal import _signature
+from ..._internal._reasons import nothing_named
 from ...driver import CUfunction_attribute, CUjit_option, CUresult
 from .. import _cubin, _handles
 from .._c_values import Pointer, encoded
@@ -147,7 +148,7 @@ def unload(machine: Machine, handle: int) -> None:
 @models("cuModuleGetFunction cuLibraryGetKernel cudaLibraryGetKernel")
 def kernel_named(machine: Machine, handle: int, symbol: str) -> int:
     kernels = machine.find(handle, Module).kernels
-    require(symbol in kernels, f"The code has no kernel {symbol}, but {list(kernels)}.", NOT_FOUND)
+    require(symbol in kernels, nothing_named(symbol), NOT_FOUND)
     return kernels[symbol]
 
 
@@ -165,7 +166,7 @@ def kernel_count(machine: Machine, handle: int) -> int:
 @models("cudaLibraryGetGlobal cudaLibraryGetManaged")
 def variable(machine: Machine, handle: int, name: str) -> tuple[int, int]:
     module, context = machine.find(handle, Module), machine.context()
-    require(name in module.cubin.variables, f"The code has no variable {name}.", NOT_FOUND)
+    require(name in module.cubin.variables, nothing_named(name), NOT_FOUND)
     size, initial, is_managed = module.cubin.variables[name]
     if (key := (module, context.id, name)) not in machine.variables:
         made = machine.allocate(

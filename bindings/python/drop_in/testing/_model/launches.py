@@ -5,29 +5,27 @@ import functools
 import math
 from typing import Any
 
+from ..._internal._reasons import exceeded, uneven
 from ...driver import CUlaunchAttributeID, CUresult
 from .._c_values import Pointer
-from .._errors import INVALID_VALUE, require
+from .._errors import INVALID_VALUE, Refusal, require
 from .._machine import Machine
 from .._stand_ins import Dimensions, Launch
 from .code import Kernel, require_runnable
 from .registry import models
 
+_OUT_OF_RESOURCES = CUresult.CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
+_BAD_CLUSTER = CUresult.CUDA_ERROR_INVALID_CLUSTER_SIZE
 _BUFFER = 1  # In `extra`, it comes before the address of all arguments.
 
 
 def _check(machine: Machine, kernel: Kernel, ordinal: int, launch: Launch) -> None:
     require_runnable(machine, kernel.module.cubin, ordinal)
-    for part, sizes in (("GRID", launch.grid), ("BLOCK", launch.block)):
-        for axis, size in zip("XYZ", sizes, strict=True):
-            most = machine.limit(ordinal, f"MAX_{part}_DIM_{axis}")
-            require(1 <= size <= most, f"The {part.lower()}'s {axis.lower()} is not 1 to {most}.")
-    allowed, threads = kernel.attributes(machine, ordinal), math.prod(launch.block)
-    most = kernel.entry.launch_bound or machine.limit(ordinal, "MAX_THREADS_PER_BLOCK")
-    status = INVALID_VALUE if threads > most else CUresult.CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
-    require(threads <= allowed["MAX_THREADS_PER_BLOCK"], "The block has too many threads.", status)
-    fits = launch.shared <= allowed["MAX_DYNAMIC_SHARED_SIZE_BYTES"]
-    require(fits, "The launch asks for too much shared memory.")
+    limit, allowed = functools.partial(machine.limit, ordinal), kernel.attributes(machine, ordinal)
+    for reason in exceeded(launch.grid, launch.block, launch.shared, limit, allowed.__getitem__):
+        bound = kernel.entry.launch_bound or limit("MAX_THREADS_PER_BLOCK")
+        lacks_registers = allowed["MAX_THREADS_PER_BLOCK"] < math.prod(launch.block) <= bound
+        raise Refusal(_OUT_OF_RESOURCES if lacks_registers else INVALID_VALUE, reason)
 
 
 def _check_cluster(config: Any, grid: Dimensions) -> None:
@@ -35,9 +33,9 @@ def _check_cluster(config: Any, grid: Dimensions) -> None:
         if each.id == CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
             value = each.value if hasattr(each, "value") else each.val  # The runtime's.
             cluster = _dimensions(value.clusterDim)
-            fits = all(part and size % part == 0 for size, part in zip(grid, cluster, strict=True))
-            reason = "The grid is no multiple of the cluster."
-            require(fits or not any(cluster), reason, CUresult.CUDA_ERROR_INVALID_CLUSTER_SIZE)
+            require(all(cluster) or not any(cluster), "The cluster has a size of 0.", _BAD_CLUSTER)
+            for reason in uneven(grid, cluster):
+                raise Refusal(_BAD_CLUSTER, reason)
 
 
 def _arguments(kernel: Kernel, pointers: Pointer, extra: Pointer | None) -> tuple[bytes, ...]:
