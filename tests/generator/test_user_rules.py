@@ -123,6 +123,12 @@ def test_only_rules_for_many_releases_may_match_nothing(folder):
     assert list(parameters(folder)) == ["level"]
 
 
+def test_the_status_for_an_invalid_argument_must_exist(folder):
+    (folder / "toy.toml").write_text(LIBRARY + 'invalid = "TOY_WRONG"')
+    with pytest.raises(BindgenError, match="toyResult has no member 'TOY_WRONG'"):
+        parameters(folder)
+
+
 @pytest.mark.parametrize(
     ("own", "message"),
     [

@@ -77,6 +77,7 @@ struct Library {
   uint32_t status;  // The type of its statuses.
   std::span<const int32_t> successes;
   int32_t sentinel;  // The status at which callers look for a Python exception.
+  int32_t invalid;   // The status that refuses an argument.
   int32_t describe;  // The function that gives a status's text, or -1.
   bool needs_gpu;
   bool uses_driver;

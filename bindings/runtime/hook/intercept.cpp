@@ -75,9 +75,12 @@ std::optional<Resource> resource_in(const Invocation& call, int position, const 
   if (position < 0) return std::nullopt;
   const auto found =
       std::ranges::find(values, call.library.text(call.parameters()[position].name), &Value::name);
-  if (found == values.end() || (found->kind == Value::Kind::Handle && found->bits == 0))
-    return std::nullopt;
-  return Resource{found->bits, found->bits > UINT32_MAX ? "" : found->type};
+  if (found == values.end()) return std::nullopt;
+  // A struct stands for its first field, which it leaves out where that is zero.
+  const Value& value = found->items.empty() ? *found : found->items[0];
+  if (found->kind == Value::Kind::Struct && value.kind != Value::Kind::Handle) return std::nullopt;
+  if (value.kind == Value::Kind::Handle && value.bits == 0) return std::nullopt;
+  return Resource{value.bits, value.bits > UINT32_MAX ? "" : value.type};
 }
 
 // A client may ask the library for a function's address, and call that from then on.

@@ -31,15 +31,10 @@ void set_status(const Invocation& call, int status) {
     std::memcpy(call.result, &status, size);
 }
 
-// In the toolkit's libraries, 1 is an invalid value.
-int refusal_of(const Library& library) {
-  return std::ranges::count(library.successes, 1) == 0 ? 1 : library.sentinel;
-}
-
 // For where no fake is left to ask. Clients destroy what they have cached long after a test.
 void answer_alone(const Invocation& call) {
   const Library& library = call.library;
-  set_status(call, call.function().ended >= 0 ? library.successes[0] : refusal_of(library));
+  set_status(call, call.function().ended >= 0 ? library.successes[0] : library.invalid);
 }
 
 bool has_stale_argument(const Invocation& call, size_t position) {
@@ -57,7 +52,7 @@ bool refuse_stale(const Invocation& call) {
   }
   for (size_t position = 0; position < call.parameters().size(); ++position) {
     if (!has_stale_argument(call, position)) continue;
-    set_status(call, refusal_of(call.library));
+    set_status(call, call.library.invalid);
     if (kPackage.observer != nullptr)
       kPackage.observer->log("The handle or address belongs to a FakeGPU that has ended.");
     return true;

@@ -19,6 +19,7 @@ class Describer {
     type_of({});
     plan_.status = type_of(api_.status);
     plan_.sentinel = context_.find_integer(library.sentinel).value_or(-1);
+    plan_.invalid = context_.find_integer(library.invalid).value_or(plan_.sentinel);
     for (size_t index = 0; index < api_.functions.size(); ++index)
       positions_[api_.functions[index].name] = static_cast<int>(index);
     plan_.describe = position_of(library.describe);
@@ -204,10 +205,14 @@ class Describer {
 
   [[nodiscard]] bool is_handle(size_t type) const { return plan_.types[type].kind == "Handle"; }
 
-  // The handle that a parameter is, or points at.
+  // The handle that a parameter is, or points at. A struct that is a result stands for its first
+  // field.
   [[nodiscard]] size_t resource_of(const DescribedMember& member) const {
     const DescribedType& type = plan_.types[member.type];
-    return type.kind == "Pointer" ? type.target : member.type;
+    if (type.kind != "Pointer") return member.type;
+    const DescribedType& target = plan_.types[type.target];
+    const bool is_wrapped = target.kind == "Struct" && target.count != 0 && !member.is_read;
+    return is_wrapped ? plan_.members[target.first].type : type.target;
   }
 
   void find_resource(const Function& function, const Members& members, DescribedFunction& plan) {

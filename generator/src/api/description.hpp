@@ -48,6 +48,7 @@ struct Description {
   std::vector<DescribedFunction> functions;
   size_t status = 0;
   int64_t sentinel = -1;
+  int64_t invalid = -1;
   int describe = -1;
 };
 

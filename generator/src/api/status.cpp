@@ -120,6 +120,7 @@ void plan_status(const Context& context, Api& api) {
     throw Error(library.location, library.status + " has no member '" + name + "'");
   };
   if (is_identifier(library.sentinel)) value_of(library.sentinel);
+  if (!library.invalid.empty()) value_of(library.invalid);
   if (!library.successes.empty()) {
     api.successes.resize(library.successes.size());
     std::ranges::transform(library.successes, api.successes.begin(), value_of);

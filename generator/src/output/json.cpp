@@ -115,7 +115,7 @@ BINDGEN_JSON(DescribedType, kind, name, size, target, first, count)
 BINDGEN_JSON(DescribedMember, name, type, value, counter, is_read, is_written, first_bit, bits)
 BINDGEN_JSON(DescribedFunction, name, result, first, count, returns, denial, made, ended, log_size,
              log)
-BINDGEN_JSON(Description, names, types, members, functions, status, sentinel, describe)
+BINDGEN_JSON(Description, names, types, members, functions, status, sentinel, invalid, describe)
 
 }  // namespace api
 

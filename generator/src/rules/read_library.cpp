@@ -83,6 +83,7 @@ Library read_library(Table& table, const std::string& release) {
     library.status_parts = read_status_parts(parts);
   }
   library.sentinel = table.literal("sentinel", Form::Identifier);
+  library.invalid = table.string("invalid", Form::Identifier);
   library.too_small = table.string("too_small", Form::Identifier);
   library.no_library = table.string("no_library", Form::Identifier);
   library.no_function = table.string("no_function", Form::Identifier);
@@ -110,7 +111,8 @@ Library read_library(Table& table, const std::string& release) {
   library.aliases = read_names(table.table("aliases"), Form::DottedName);
   library.from_shared = read_names(table.table("from_shared"), Form::Identifier);
   table.finish({"name", "title", "headers"});
-  for (const char* key : {"status_parts", "sentinel", "success", "too_small", "describe"}) {
+  for (const char* key :
+       {"status_parts", "sentinel", "success", "invalid", "too_small", "describe"}) {
     if (table.has(key)) table.finish({"status"});
   }
   return library;

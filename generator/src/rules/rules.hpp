@@ -53,6 +53,7 @@ struct Library : Rule {
   std::vector<std::string> successes;  // Without any, the one success is zero.
   std::optional<StatusParts> status_parts;
   std::string sentinel;
+  std::string invalid;      // The status that refuses an argument.
   std::string too_small;    // The status that asks for more room.
   std::string no_library;   // The statuses whose exceptions a missing library
   std::string no_function;  // and a missing function raise too.

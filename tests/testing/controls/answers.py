@@ -45,6 +45,8 @@ def test_any_library_fails(gpu):
     ("arguments", "words"),
     [
         (("cuMemAloc", 2), "Did you mean cuMemAlloc"),
+        (("device_get_count", 3), "cudlaDeviceGetCount or nvmlDeviceGetCount"),
+        (("compile_program", 1), "nvrtcCompileProgram or nvvmCompileProgram"),
         (("cuMemAlloc", 0), "no failure"),
         (("cuMemAlloc", 123456), "none that cuMemAlloc returns"),
         (("cuMemAlloc", runtime.cudaError_t.cudaErrorMemoryAllocation), "none that"),
@@ -115,6 +117,15 @@ def test_a_failure_that_never_came_is_reported():
         runtime.cudaMalloc(1)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_failure_that_was_withdrawn_is_not_reported():
+    with FakeGPU() as gpu:
+        gpu.fail("cuMemAlloc", OUT_OF_MEMORY)
+        gpu.restore("cuMemAlloc")
+        runtime.cudaSetDevice(0)
+        assert plain.cuMemAlloc(1)[0] == 0
+
+
 def test_a_handler_refuses(gpu):
     def allocate(size):
         if size > 8:
@@ -137,6 +148,13 @@ def test_leaks_name_their_line(gpu):
     driver.cuEventCreate(0)
     (leak,) = gpu.leaks()
     assert (leak.function, leak.file) == ("cuEventCreate", __file__)
+
+
+def test_memory_in_a_struct_can_leak(gpu):
+    box = runtime.cudaMalloc3D(runtime.make_cudaExtent(4, 4, 4))
+    assert [call.function for call in gpu.leaks()] == ["cudaMalloc3D"]
+    runtime.cudaFree(box.ptr)
+    assert gpu.leaks() == []
 
 
 def test_what_ends_with_its_context_is_no_leak(gpu):

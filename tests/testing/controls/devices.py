@@ -83,6 +83,13 @@ def test_the_next_fake_is_clean():
         assert (pinned[0], gpu.leaks()) == (0, [])
 
 
+def test_each_library_refuses_a_stale_handle_with_its_own_status():
+    with FakeGPU() as gpu:
+        handle = gpu.new_handle()
+    with FakeGPU(), pytest.raises(nvml.InvalidArgumentError):
+        nvml.device_get_name(handle)
+
+
 def test_a_cached_kernel_serves_the_next_fake():
     with FakeGPU():
         kernel = Kernel.compile("__global__ void cached() {}", "cached")

@@ -29,8 +29,6 @@ class FakeGPU:
     `memory` and `compute_capability`. Kernels are not run: see `stand_in` and `record_only`.
     """
 
-    __module__ = "cuda.bindings.testing"
-
     def __init__(self, devices: int | Sequence[Device] = 1, **settings: Any) -> None:
         most = _handles.MOST_DEVICES
         if isinstance(devices, int) and 0 <= devices <= most:
@@ -115,6 +113,7 @@ class FakeGPU:
         name = _function_named(function).name
         self._handlers.pop(name, None)
         self._failures.pop(name, None)
+        self._never_failed.discard(name)
 
     def stand_in(
         self, kernel: str, function: Callable[..., object], *, signature: str | None = None
@@ -203,9 +202,12 @@ def _function_named(name: str) -> Function:
         if name in library.by_name:
             return library.by_name[name]
         known |= library.by_name
-    for each, function in known.items():
-        if each.lower().replace("_", "") == f"{function.library.name}{name}".replace("_", ""):
-            return function
+    short = name.replace("_", "")
+    fitting = [n for n, f in known.items() if n.lower().replace("_", "") == f.library.name + short]
+    if len(fitting) > 1:
+        raise ValueError(f"several libraries have {name!r}. Name it as {' or '.join(fitting)}")
+    if fitting:
+        return known[fitting[0]]
     close = difflib.get_close_matches(name, known, 1)
     advice = f"Did you mean {close[0]}?" if close else "Import its package first."
     raise ValueError(f"no library has the C function {name!r}. {advice}")
