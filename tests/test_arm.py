@@ -44,8 +44,9 @@ def test_the_real_nvrtc_for_arm_compiles_a_kernel(python):
     assert output.startswith("aarch64\n") and "compiled a kernel" in output
 
 
-@pytest.mark.parametrize("folder", ["bindings", "checked", "nvml", "tma"])
+@pytest.mark.parametrize("folder", ["bindings", "checked", "debugging", "nvml", "testing", "tma"])
 def test_the_tests_on_fakes_pass(folder, root, python):
     command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", TESTS / folder]
     command += [f"--ignore={TESTS / name}" for name in BUILD_MODULES]
+    command += ["-k", "not large_allocations"]  # The emulator spends memory on each mapped page.
     print(run(*command, cwd=ROOT, env=os.environ | arm.variables(root)))

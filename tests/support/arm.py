@@ -1,5 +1,6 @@
 """An Arm Python under qemu-user, with our wheel for it. Nothing here needs root."""
 
+import importlib.metadata
 import shlex
 import shutil
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import cuda_bindgen
+import cuda_bindgen_compat
 from cuda_bindgen import machines, planner, toolkit
 from support.cache import CACHE, cached
 from support.interpreters import run
@@ -19,7 +21,8 @@ _CXX = f"{machines.triple(MACHINE)}-g++"
 _EMULATOR = f"qemu-{MACHINE}"
 _DEBIAN_PYTHON = "/usr/bin/python3"  # Of the same version as the Arm one.
 _DEBIAN_PACKAGES = ["python3", "libpython3-dev", "libstdc++6"]
-_TEST_TOOLS = ["hypothesis", "jinja2", "numpy", "nvidia-ml-py", "pip", "pycparser", "pytest"]
+_TEST_TOOLS = ["hypothesis", "numpy", "nvidia-ml-py", "pycparser", "pytest"]
+_TEST_TOOLS += importlib.metadata.requires("cuda-bindgen")
 
 
 def _unpack_debian(folder: Path) -> None:
@@ -60,7 +63,7 @@ def build_wheel(root: Path) -> Path:
 
 
 def _emulator(root: Path) -> list[str]:
-    return [_EMULATOR, "-L", str(root)]
+    return [shutil.which(_EMULATOR), "-L", str(root)]
 
 
 def python_with(root: Path, wheel: Path) -> Path:
@@ -79,8 +82,9 @@ def python_with(root: Path, wheel: Path) -> Path:
         (folder / "bin" / "python").write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         (folder / "bin" / "python").chmod(0o755)
         install(folder, f"{wheel}[all]", *_TEST_TOOLS)
-        generator = folder / "lib" / program.name / "site-packages" / "cuda_bindgen"
-        generator.symlink_to(cuda_bindgen.__path__[0])
+        for package in (cuda_bindgen, cuda_bindgen_compat):
+            link = folder / "lib" / program.name / "site-packages" / package.__name__
+            link.symlink_to(package.__path__[0])
 
     inputs = [root, wheel.read_bytes(), cuda_bindgen.__path__[0], _TEST_TOOLS]
     return cached("arm-python", inputs, make) / "bin" / "python"
