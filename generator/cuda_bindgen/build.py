@@ -158,7 +158,8 @@ def _build_wheel(
         str(source),
     ]
     jobs = str(len(os.sched_getaffinity(0)))
-    _run_pip(command, {"CMAKE_BUILD_PARALLEL_LEVEL": jobs, **_environment(python)})
+    environment = {"CMAKE_BUILD_PARALLEL_LEVEL": jobs, **_environment(python)}
+    _run_pip(command, environment if isolated else environment | pip.NO_ISOLATION)
     return next(wheels.glob("*.whl"))
 
 

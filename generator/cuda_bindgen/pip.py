@@ -16,6 +16,8 @@ NEUTRAL_SETTINGS = {
     **{f"PIP_{name}": "0" for name in ("QUIET", "VERBOSE", "DRY_RUN", "PRE", "USER")},
     **{f"PIP_REQUIRE_{name}": "0" for name in ("HASHES", "VIRTUALENV")},
 }
+# pip refuses build constraints where there is no environment to constrain. It skips an empty value.
+NO_ISOLATION = {"PIP_BUILD_CONSTRAINT": " "}
 
 
 def ask(goal: str, machine: str, *arguments: str | Path) -> str:

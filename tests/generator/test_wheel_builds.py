@@ -54,7 +54,8 @@ def is_running(pid):
 def test_a_failed_build_says_why_and_leaves_nothing(start_with_compiler, tmp_path):
     # The pin of an earlier wheel, as docs/wheels.md advises it, must not stop the build sooner.
     (pins := tmp_path / "constraints.txt").write_text("cuda-bindings==12.0.0")
-    build = start_with_compiler("echo 'out of coffee' >&2; exit 1", PIP_CONSTRAINT=str(pins))
+    recipe = dict.fromkeys(["PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"], str(pins))
+    build = start_with_compiler("echo 'out of coffee' >&2; exit 1", **recipe)
     error = build.communicate(timeout=300)[1]
     assert build.returncode == 2
     assert "the wheel did not build" in error and "out of coffee" in error
