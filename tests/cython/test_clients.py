@@ -16,7 +16,7 @@ from support.cache import ROOT
 from support.extensions import build_extension
 from support.interpreters import run
 from support.shared_cudart import shared_cudart_environment
-from support.toolkit import toolkit_version
+from support.toolkit import own_header, toolkit_version
 
 OUR_BUILDS = ["c", "c++"]
 VERSION = toolkit_version(find_toolkit())
@@ -299,6 +299,20 @@ def test_each_library_has_its_sentinel(build, tmp_path):
         0,
     ]
     assert ast.literal_eval(output) == [(each, "FunctionNotFoundError") for each in sentinels]
+
+
+@only_ours
+def test_structs_of_the_c_library_have_their_fields(build, monkeypatch):
+    """Cython would set an unknown field in a temporary dict, and the timeout would be garbage."""
+    pytest.importorskip("cuda.bindings.cycufile")
+    monkeypatch.setenv("CPATH", str(own_header("cufile").parent))
+    text = """from cuda.bindings cimport cycufile
+cdef cycufile.timespec timeout
+cdef cycufile.sockaddr_t address
+timeout.tv_sec, timeout.tv_nsec, address.sa_family = 3, 4, 2
+words = (<long*>&timeout)[0], (<long*>&timeout)[1], (<unsigned short*>&address)[0]
+"""
+    assert build_extension("libc_structs", text, build).load().words == (3, 4, 2)
 
 
 @only_ours

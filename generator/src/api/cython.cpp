@@ -43,6 +43,14 @@ Type with_c_bool(Type type, bool by_value_too) {
   return type;
 }
 
+// Parsing sees these structs of the C library without their fields, which callers must fill in.
+// The C compiler has the real layout.
+std::vector<std::string> fields_of_libc(const std::string& name) {
+  if (name == "timespec") return {"long tv_sec", "long tv_nsec"};
+  if (name == "sockaddr") return {"unsigned short sa_family", "char sa_data[14]"};
+  return {};
+}
+
 class CythonPlanner {
  public:
   CythonPlanner(const Context& context, const api::Api& api)
@@ -195,7 +203,10 @@ class CythonPlanner {
   [[nodiscard]] std::optional<CythonType> declare_record(const Record& record) {
     if (is_standalone() && !record.complete) return std::nullopt;
     CythonType declared = open(record, record.has_tag, record.is_union ? "union" : "struct");
-    if (!record.complete && declared.header.empty()) declared.header = "*";
+    if (!record.complete && declared.header.empty()) {
+      declared.header = "*";
+      declared.body = fields_of_libc(record.name);
+    }
     const bool is_copy = declared.header.empty();
     if (is_copy && record.has_odd_layout) {  // Cython's own copy can only have the right size.
       const size_t word = std::min(record.alignment, sizeof(uint64_t));
