@@ -81,6 +81,13 @@ def test_a_miss_lists_the_places(install, tmp_path, monkeypatch):
         find_bitcode_lib("nvshmem_device", "sm90")
     assert f"{tmp_path}/conda/lib\n" in str(error.value)
     assert f"{tmp_path}/home/lib\n" in str(error.value)
+    monkeypatch.setattr(sys, "path", [])
+    for variable in ("CONDA_PREFIX", "CUDA_HOME"):
+        monkeypatch.delenv(variable)
+    for prefix in ("prefix", "base_prefix"):  # They may be a conda environment.
+        monkeypatch.setattr(sys, prefix, str(tmp_path))
+    with pytest.raises(RuntimeError, match="Install its wheel, or set CUDA_HOME"):
+        find_bitcode_lib("device")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The order of the places in which a library is sought, and what is loaded with it."""
 
+import platform
+
 import pytest
 from cuda.bindings._version import __version_tuple__
 
@@ -31,6 +33,13 @@ def test_conda_comes_before_cuda_path_and_that_before_cuda_home(prefixes):
     assert cudla_version(CUDA_HOME=home) == 2
     assert cudla_version(CUDA_HOME=home, CUDA_PATH=path) == 1
     assert cudla_version(CUDA_HOME=home, CUDA_PATH=path, CONDA_PREFIX=conda) == 0
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="an Arm machine may have cuDLA")
+def test_the_advice_for_a_missing_cudla_says_that_its_wheel_is_for_arm():
+    code = "from cuda.bindings import cudla\n"
+    code += "try: cudla.get_version()\nexcept RuntimeError as error: print(error)"
+    assert "on Arm the wheels of" in run_python(code, env=NO_PLACES)
 
 
 def test_this_python_s_conda_environment_need_not_be_activated(prefixes):

@@ -74,6 +74,6 @@ def find(name: str, sm_arch: str | None) -> str:
         f"Found no bitcode library {name!r} {wanted}. "
         f"Architectures present: {', '.join(present) or 'none'}."
         + (" Pass one as sm_arch." if present and not sm_arch else "")
-        + " Searched:"
+        + (" Searched:" if searched else " Install its wheel, or set CUDA_HOME to where it is.")
         + "".join(f"\n  {folder}" for folder in searched)
     )
