@@ -157,7 +157,7 @@ REPORTS = {
     "\npatch('cuda.cudart.cudaFree')": [f"2: note: in a string: {RUNTIME}"],
     "'''\n>>> from cuda import core, cudart\n'''": [f"2: note: in a string: {RUNTIME}"],
     "import_module('.cudart', 'cuda')": [f"1: note: imported at run time: {RUNTIME}"],
-    "import_module(f'cuda.{name}')": [
+    "import_module(f'cuda.{name}')\n__version__ = 1": [
         "1: note: imported at run time: the legacy names of cuda are now in cuda.bindings"
     ],
     "from cuda import *": [

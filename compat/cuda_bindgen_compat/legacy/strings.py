@@ -8,7 +8,7 @@ from cuda_bindgen_compat.legacy import names
 from cuda_bindgen_compat.legacy.fallbacks import FALLBACK, is_fallback
 from cuda_bindgen_compat.legacy.names import NEW_PACKAGE, OLD_LEAVES, PACKAGE, RENAMES, advice
 from cuda_bindgen_compat.readers.source import Source
-from cuda_bindgen_compat.readers.syntax import Call, Node, String, last_word
+from cuda_bindgen_compat.readers.syntax import Call, Clause, Node, Scope, String, last_word
 
 _INCOMPLETE_NAME = re.compile(rf"{PACKAGE}(\.([{{%].*)?)?")
 _ONLY_A_NAME = re.compile(r"[\w.:\[\], |]+")
@@ -46,7 +46,8 @@ def _imported(string: String, leaf: str, importer: str, spelled: set[str]) -> Fi
 
 
 def _advice_for(call: Call) -> str:
-    for node in (call.parent or call).find(Node):
+    is_statement = isinstance(call.parent, Scope | Clause)  # Its neighbours say nothing about it.
+    for node in (call if is_statement else call.parent or call).find(Node):
         leaf = node.content.lstrip(".") if isinstance(node, String) else last_word(node)
         if leaf in OLD_LEAVES and leaf != PACKAGE:
             return advice(leaf)
