@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from cuda_bindgen.diff.describe import describe
 from cuda_bindgen.errors import BindgenError
 from generator.invented import GOLDEN, STATUS, plan_library, render_plans
 
@@ -25,6 +26,7 @@ REFUSED = {
     "open struct": ("struct toyS { int x;", "expected '}'"),
     "one name, two types": ("typedef struct { int x; } S; struct S { S s; };", "two different"),
     "C++ keyword": ("toyResult toyF(int new);", "'new' is a keyword of C++"),
+    "C++ type as a field": ("struct toyS { int bool; };", "'bool' is a keyword of C++"),
     "clashing fields": ("struct toyS { int in, in_; };", "would both be named 'in_'"),
     "clashing members": ("enum toyE { mro, mro_ };", "would both be named 'mro_'"),
     "clashing parameters": ("toyResult toyF(int len, int length);", "both be named 'length'"),
@@ -106,6 +108,14 @@ def test_functions_that_snake_case_would_merge_are_refused_unless_one_is_skipped
 def test_an_error_in_the_per_thread_branch_is_not_passed_over(tmp_path):
     header = STATUS + "#ifdef TOY_PT\n#error broken\n#endif\n"
     assert refusal(tmp_path, header, 'per_thread_macro = "TOY_PT"').endswith("toy.h:3: broken")
+
+
+@pytest.mark.parametrize("members", ["int a : 3; int b;", "int b; int a[];"])
+def test_a_struct_that_cython_holds_without_fields_has_them_in_the_snapshot(members, tmp_path):
+    (tmp_path / "other.h").write_text(f"typedef struct {{ {members} }} toyS;")
+    plan = plan_library(tmp_path, STATUS + '#include "other.h"\ntoyResult toyF(const toyS* s);')
+    assert b"_storage[" in render_plans(plan)["cuda/bindings/cytoy.pxd"]
+    assert describe("1.2", [plan]).libraries["toy"].types["toyS"].fields["b"].c_type == "int"
 
 
 def test_an_empty_header_lacks_the_status(tmp_path):

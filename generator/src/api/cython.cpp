@@ -208,6 +208,10 @@ class CythonPlanner {
       declared.body = fields_of_libc(record.name);
     }
     const bool is_copy = declared.header.empty();
+    const auto type_of = [&](const Field& field) {
+      return sink_const(is_copy ? with_byte_for_bool(field.type) : field.type);
+    };
+    for (const Field& field : record.fields) declared.fields[field.name] = spell(type_of(field));
     if (is_copy && record.has_odd_layout) {  // Cython's own copy can only have the right size.
       const size_t word = std::min(record.alignment, sizeof(uint64_t));
       declared.body = {"uint" + std::to_string(word * CHAR_BIT) + "_t _storage[" +
@@ -216,9 +220,7 @@ class CythonPlanner {
     }
     const Field* previous = nullptr;
     for (const Field& field : record.fields) {
-      const Type type = sink_const(is_copy ? with_byte_for_bool(field.type) : field.type);
-      declared.fields[field.name] = spell(type);
-      const std::string line = spell(type, renamed(field.name));
+      const std::string line = spell(type_of(field), renamed(field.name));
       if (field.hoisted && is_copy) {
         add_to_union(declared, field, line, std::exchange(previous, &field));
       } else {

@@ -31,6 +31,12 @@ bool is_cpp_keyword(const std::string& name) {
   return std::ranges::find(kKeywords, name) != kKeywords.end();
 }
 
+// Headers declare these for C alone, as types and constants, but a member cannot be named so.
+bool is_misused_type_keyword(CXCursor declaration, const std::string& name) {
+  return (declaration.kind == CXCursor_FieldDecl || declaration.kind == CXCursor_ParmDecl) &&
+         is_any_of(name, {"bool", "true", "false", "char8_t", "char16_t", "char32_t", "wchar_t"});
+}
+
 void count_members(CXType type, CXCursor record, size_t levels, size_t& count) {
   check_nesting(levels, record);
   for (const CXCursor field : clang::fields(type)) {
@@ -50,7 +56,7 @@ std::string checked_name(CXCursor declaration) {
   if (!is_identifier(name)) {
     throw Unbindable{about(declaration, "has other characters than ASCII letters, digits and '_'")};
   }
-  if (is_cpp_keyword(name)) {
+  if (is_cpp_keyword(name) || is_misused_type_keyword(declaration, name)) {
     refuse(declaration, "is a keyword of C++, in which the bindings include this header");
   }
   return name;
