@@ -7,6 +7,8 @@ import pytest
 
 from cuda_bindgen import cli, libraries, planner
 from cuda_bindgen.errors import BindgenError
+from cuda_bindgen.machines import HOST, WINDOWS
+from generator.invented import render_plans
 from support.cache import ROOT
 
 LIBRARY = """\
@@ -59,6 +61,10 @@ def parameters(folder, own=None):
         files[0].write_bytes(own if isinstance(own, bytes) else own.encode())
     (plan,) = libraries.plan_toolkit(str(folder), files).plans
     return {each["name"]: each for each in plan["api"]["functions"][0]["parameters"]}
+
+
+def wrappers(plan):
+    return render_plans(plan)["src/toy/functions.cpp"].decode()
 
 
 def test_the_reported_rule_settles_what_strict_refuses(folder, capsys):
@@ -114,6 +120,49 @@ def test_a_mistake_is_named_with_its_line(folder, right, wrong, line, message):
         parameters(folder, EXTENSION.replace(right, wrong))
 
 
+KEPT = '[[parameter]]\nfunction = "toyKeep"\nname = "data"\nrole = "address"\n'
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (KEPT + 'lifetime = "once"', "only a callback has the lifetime 'once'"),
+        (KEPT + 'lifetime = "stream"\nowner = "box"', "only a callback has the lifetime 'stream'"),
+        (KEPT + "is_copied = true", "the key 'count' is missing"),
+        (KEPT + 'owner = "box"', "the key 'until' is missing"),
+        (KEPT + 'until = "toyKeep"', "the key 'owner' is missing"),
+        (KEPT + 'lifetime = "call"\nowner = "box"\nuntil = "toyKeep"', "takes no 'until'"),
+        ('[[memory]]\nfunction = "toyKeep"\nuse = "queued"\nowners = "bx"', "did you mean 'box'"),
+        (
+            '[[parameter]]\nfunction = "toyKeep"\nname = "job"\nrole = "request"\n'
+            'takes = ["size", "sice"]',
+            "has no field 'sice'",
+        ),
+        ('version_function = "toyKep"', "did you mean 'toyKeep'"),
+    ],
+)
+def test_a_rule_that_would_silently_do_less_than_it_says_is_refused(folder, rule, message):
+    header = "typedef struct B* toyBox;\ntoyResult toyKeep(toyBox box, void* data, toyJob* job);"
+    (folder / "include/toy.h").write_text(TYPES + header)
+    (folder / "toy.toml").write_text(LIBRARY + rule)
+    with pytest.raises(BindgenError, match=rf"toy\.toml:\d+: .*{message}"):
+        parameters(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "on_windows"),
+    [("unsigned char", 1, 1), ("short", 2, 2), ("unsigned", 4, 4), ("unsigned long", 8, 4)],
+)
+def test_a_rule_names_the_numbers_of_c(folder, name, size, on_windows):
+    (folder / "include/toy.h").write_text(TYPES + "toyResult toyPoke(void* level);")
+    rule = f'[[parameter]]\nname = "level"\nrole = "result"\nelement = "{name}"'
+    (folder / "toy.toml").write_text(LIBRARY + rule)
+    library = planner.read_library(folder / "toy.toml")
+    for machine, expected in {HOST: size, WINDOWS: on_windows}.items():
+        plan = planner.make_plan(library, "13.0", [folder / "include"], machine=machine)
+        assert re.search(rf"Result<{name}> level_\(Codec\S+, {expected}}}", wrappers(plan))
+
+
 def test_only_rules_for_many_releases_may_match_nothing(folder):
     rule = '[[function]]\nname = "toyLater"\nkeep_gil = true\n'
     (folder / "toy.toml").write_text(LIBRARY + rule)
@@ -148,6 +197,7 @@ def test_rules_that_cannot_apply_are_refused(folder, own, message):
     ("rule", "message"),
     [
         ('[[class]]\nname = "toyBox"\nbase = "driver.CUbox"', "has no class 'driver.CUbox'"),
+        ('[[class]]\nname = "toyBox"\nbase = "toy.toyBox"', "must be of another library's"),
         ('[[constant]]\nname = "TOY_NONE"\ntypes.TOY_NONE = "int"', "'int' is no unsigned integer"),
         ('[[constant]]\nname = "TOY_HALF"\ntypes.TOY_HALF = "size_t"', "'TOY_HALF' is no integer"),
     ],

@@ -140,10 +140,21 @@ std::optional<Type> Context::find_type(std::string_view spelling) const {
     target->is_const = target->name == "char";
     return pointer_to(*target);
   }
+  if (spelling == "long" || spelling == "unsigned long") {
+    return Type{.kind = Kind::Integer,
+                .name = std::string(spelling),
+                .is_signed = spelling == "long",
+                .size = model.long_size};
+  }
   static const std::vector<Type> kBuiltins{Type{},
                                            builtin<bool>("bool"),
                                            builtin<char>("char"),
+                                           builtin<signed char>("signed char"),
+                                           builtin<unsigned char>("unsigned char"),
+                                           builtin<short>("short"),
+                                           builtin<unsigned short>("unsigned short"),
                                            builtin<int>("int"),
+                                           builtin<unsigned>("unsigned"),
                                            builtin<unsigned>("unsigned int"),
                                            builtin<long long>("long long"),
                                            builtin<unsigned long long>("unsigned long long"),

@@ -182,6 +182,11 @@ class ParameterPlanner {
     require(!type_.target().is_const, "it points at const");
   }
 
+  // A rule for several functions or releases may name what only some of them have.
+  [[nodiscard]] bool names_one_function() const {
+    return rule_.must_match && rule_.function.choices == std::vector{function_.name};
+  }
+
   void one_struct() { require(element() == Category::Struct, "it does not point at a struct"); }
 
   // A field that a call sets itself, or that `takes` names, is none that "*" stands for.
@@ -191,6 +196,11 @@ class ParameterPlanner {
     const std::vector<Field>& fields = api_.fields.at(context_.model.resolve(*plan_.element).name);
     const auto choose = [&](const Patterns& patterns, std::vector<std::string>& chosen) {
       for (const std::string& pattern : patterns.choices) {
+        const auto is_named = [&](const Field& each) {
+          return matches(pattern, each.declaration->name);
+        };
+        require(!names_one_function() || std::ranges::any_of(fields, is_named),
+                "its struct has no field '" + pattern + "'");
         for (const Field& field : fields) {
           const std::string& name = field.declaration->name;
           const bool is_spoken_for = field.preset || std::ranges::count(one.takes, name) != 0;

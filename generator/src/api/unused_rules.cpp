@@ -82,12 +82,18 @@ std::vector<Location> find_unused_rules(const Context& context) {
     }
   };
   const Rules& rules = context.rules;
+  if (const Library& library = rules.library;
+      library.must_match && !library.version_function.empty()) {
+    const std::string problem = functions.check({{library.version_function}});
+    if (!problem.empty()) throw Error(library.location, problem);
+  }
   review(rules.functions, [&](const auto& rule) { return functions.check(rule.name); });
   review(rules.parameters,
          [&](const auto& rule) { return functions.check(rule.function, rule.name); });
   review(rules.arguments,
          [&](const auto& rule) { return functions.check(rule.function, rule.name); });
-  review(rules.memory, [&](const auto& rule) { return functions.check(rule.function); });
+  review(rules.memory,
+         [&](const auto& rule) { return functions.check(rule.function, rule.owners); });
   review(rules.notes, [&](const auto& rule) { return functions.check(rule.function, rule.owner); });
   review(rules.elements, [](const auto& /*rule*/) { return std::string(); });
   review(rules.fields, [&](const auto& rule) { return records.check(rule.record, rule.name); });

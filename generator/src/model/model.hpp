@@ -146,6 +146,7 @@ struct Model {
   std::vector<Unbound> passed_over;  // What need not be part of the interface, such as most macros.
   std::map<std::string, std::string> bound_files;    // By path, the header through which each came.
   std::map<std::string, std::string> cpp_spellings;  // For the keywords in use that only C has.
+  size_t long_size = 0;  // The one number whose size differs between the targets.
 
   // The type behind all typedefs.
   [[nodiscard]] Type resolve(const Type& type) const;

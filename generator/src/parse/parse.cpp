@@ -82,6 +82,7 @@ class Parser {
     for (const Initializer& initializer : request_.initializers)
       read_initializer(initializer, includes_, probe_arguments_, model_);
     files_.describe(model_);
+    model_.long_size = contains(request_.target, "windows") ? sizeof(int32_t) : sizeof(int64_t);
     return std::move(model_);
   }
 

@@ -26,6 +26,18 @@ void refuse_idle_keys(Table& table, Role role) {
   }
 }
 
+// Such a rule would look as if memory were kept, and the call would let go of it.
+void refuse_idle_lifetime(const Table& table, const ParameterRule& rule) {
+  if (table.has("until") && !is_any_of(rule.lifetime, {"", "until"}))
+    table.fail("until", "the lifetime '" + rule.lifetime + "' takes no 'until'");
+  if (rule.role == Role::Callback) return;
+  if (!is_any_of(rule.lifetime, {"", "call", "until"})) {
+    table.fail("lifetime", "only a callback has the lifetime '" + rule.lifetime +
+                               "'; to keep memory, write 'until' or a [[memory]] rule");
+  }
+  if (table.has("owner")) table.finish({"until"});
+}
+
 Patterns read_formulas(Table& table, const std::string& key) {
   const bool is_plain = table.has(key) && table.literals(key, Form::Text).size() == 1 &&
                         !contains(table.literals(key, Form::Text)[0], "{");
@@ -123,9 +135,11 @@ void read(Table& table, ParameterRule& rule) {
   if (rule.lifetime == "stream") table.finish({"owner"});
   if (rule.role == Role::Struct && (table.has("pointer") || table.has("count")))
     table.finish({"pointer", "count"});
+  if (rule.is_copied) table.finish({"count"});
   if (table.has("slot")) table.finish({"until"});
   if (table.has("if_option")) table.finish({"until"});
-  if (rule.lifetime == "until") table.finish({"owner", "until"});
+  if (rule.lifetime == "until" || table.has("until")) table.finish({"owner", "until"});
+  refuse_idle_lifetime(table, rule);
 }
 
 void read(Table& table, FieldRule& rule) {

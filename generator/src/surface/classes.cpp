@@ -75,6 +75,8 @@ class ClassPlanner {
     const size_t dot = rule->base.rfind('.');
     if (dot == std::string::npos) return;
     plan.base_module = rule->base.substr(0, dot);
+    if (plan.base_module == view_.rule.module)
+      throw Error(rule->location, "a 'base' must be of another library's module");
     plan.base = rule->base.substr(dot + 1);
     plan.stub_base = rule->base;
     if (std::ranges::count(view_.plan.base_modules, plan.base_module) == 0) {
