@@ -12,10 +12,7 @@ namespace {
 
 bool is_typed(const Element& element) { return element.code != TypeCode::Opaque; }
 
-struct Axis {
-  int64_t step;  // In the tensor's elements.
-  int64_t length;
-};
+using Axis = TensorOperand::Axis;
 using Axes = std::vector<Axis>;
 
 Axes long_axes(const ForeignTensor& tensor) {
@@ -109,18 +106,21 @@ Element complex_like(Element real, const Element& other) {
   return is_widened ? Element{TypeCode::Complex, 2 * real.lane_bits} : real;
 }
 
-TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const OperandUse& use)
-    : TensorOperand(object, borrower, use, Count({}, "")) {}
-
 TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const OperandUse& use,
                              const Count& count)
-    : use_{.place = use.on_device ? Place::Device : Place::Host,
+    : TensorOperand(object, borrower, use) {
+  if (items_) require(count);
+}
+
+TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const OperandUse& use)
+    : element_(use.element),
+      use_{.place = use.on_device ? Place::Device : Place::Host,
            .rows = Rows::Pitched,
            .is_sized = true,
            .is_written = use.is_written,
            .is_strict = true} {
   if (object == Py_None) {
-    if (!use.is_optional) count.require_at_most(0, "element");
+    if (!use.is_optional) items_ = 0;
     return;
   }
   if (PyLong_CheckExact(object) || is_cell(object)) {
@@ -129,12 +129,10 @@ TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const Operand
     return;
   }
   Memory memory{};
-  Axes axes;
-  size_t item_size = 0;
   if (std::optional<ForeignTensor> tensor = find_tensor(object, request_for(use_, borrower))) {
     if (is_typed(use.element)) require_element(*tensor, use.element, !use.is_table);
-    axes = require_layout(*tensor, use);
-    item_size = tensor->element.bits() / 8;
+    axes_ = require_layout(*tensor, use);
+    own_item_size_ = tensor->element.bits() / 8;
     memory = borrow(object, *tensor, use_, borrower);
     if (is_typed(use.element)) require_alignment(memory, use.element);
   } else if (!is_typed(use.element) && has_length(object) && gives_buffer(object)) {
@@ -142,13 +140,16 @@ TensorOperand::TensorOperand(PyObject* object, Borrower& borrower, const Operand
   } else {
     fail_type("a tensor, an address or None", object);
   }
-  if (const size_t size = use.element.bits() / 8; size != 0) {
-    count.require_at_most(memory.room / size, is_typed(use.element) ? "element" : "byte");
-    if (!axes.empty() && item_size != 0)
-      require_last_item(axes, (Extent{count.value() * size} / Extent{item_size}).value);
-  }
+  if (const size_t size = use.element.bits() / 8; size != 0) items_ = memory.room / size;
   owner_ = object;
   address_ = memory.address;
+}
+
+void TensorOperand::require(const Count& count) const {
+  count.require_at_most(items_.value_or(0), is_typed(element_) ? "element" : "byte");
+  if (axes_.empty() || own_item_size_ == 0) return;
+  const Extent bytes{count.value() * (element_.bits() / 8)};
+  require_last_item(axes_, (bytes / Extent{own_item_size_}).value);
 }
 
 std::shared_ptr<Keepsake> TensorOperand::keepsake() const {

@@ -37,9 +37,26 @@ class TensorOperand {
   [[nodiscard]] AnyPointer get() const { return {address_}; }
   [[nodiscard]] std::shared_ptr<Keepsake> keepsake() const;
 
+  // Asking takes time, which a raw address does not spend.
+  template <typename Ask>
+  void require_answer_of(Ask ask, const char* text) const {
+    if (items_) require(Count(ask(), text));
+  }
+
+  struct Axis {
+    int64_t step;  // In the tensor's elements.
+    int64_t length;
+  };
+
  private:
+  void require(const Count& count) const;
+
   PyObject* owner_ = nullptr;  // Null for a raw address.
   void* address_ = nullptr;
+  std::optional<size_t> items_;  // Where there is a size to check.
+  Element element_;
+  size_t own_item_size_ = 0;
+  std::vector<Axis> axes_;  // Of a view with gaps.
   MemoryUse use_;
 };
 

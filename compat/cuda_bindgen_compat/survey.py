@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 
 from cuda_bindgen_compat import files
@@ -42,15 +43,16 @@ class Survey:
         self._refused: list[Report] = []
         roots = {path.resolve() for path in paths}
 
-        def is_excluded(path: Path) -> bool:
-            forms = ((path.absolute() if Path(each).root else path, each) for each in excludes)
-            return any(form.match(pattern) for form, pattern in forms)
+        here = Path.cwd()
+        above = {here, *here.parents}  # These may have any name, and are no part of the project.
 
-        for given in paths:
-            # A folder outside the current one may have any name, and is no part of the project.
-            folders = (each for each in given.parents if Path.cwd() in each.resolve().parents)
-            if excludes and any(map(is_excluded, [given, *folders])):
-                continue
+        def is_excluded(path: Path) -> bool:
+            """Under the name by which it is reached, or under its real one."""
+            forms = (Path(form(path)) for form in (os.path.abspath, os.path.realpath))
+            places = (each for form in forms for each in (form, *form.parents) if each not in above)
+            return bool(excludes) and any(each.match(glob) for each in places for glob in excludes)
+
+        for given in filterfalse(is_excluded, paths):
             found = files.walk(given, is_excluded, self._refuse_folder)
             for path in found if given.is_dir() else [given]:
                 if path.name.startswith(files.TEMPORARY_PREFIX):

@@ -55,6 +55,12 @@ def test_a_byte_that_python_shares_is_no_target(fake_driver, view):
     assert plain.cuMemcpyDtoH(memoryview(bytes(2))[:1], 0x1000, 1) == (0,)
 
 
+@pytest.mark.skipif(not hasattr(mmap, "PROT_READ"), reason="Windows' mmap has no `prot`")
+def test_a_byte_that_cannot_be_read_is_no_target(fake_driver):
+    with pytest.raises(ValueError, match="read-only mmap"):
+        plain.cuMemcpyDtoH(mmap.mmap(-1, 1, prot=0), 0x1000, 1)
+
+
 def test_only_the_plain_modules_write_a_log_into_bytes(fake_driver):
     option = driver.CUjit_option
     options = [option.CU_JIT_ERROR_LOG_BUFFER, option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]

@@ -220,7 +220,7 @@ print([
         [7, 8, 3, 4, 2],
         5,
         None,
-        "the copy reaches 6 bytes into payload, which has 5",
+        "the call reaches 6 bytes into payload, which has 5",
         "used is 5, but slots has a length of 4",
         "used is -1, but slots has a length of 4",
         "pairs is 1, but keys has a length of 0",

@@ -101,6 +101,7 @@ def test_files_saved_on_windows_read_the_same(folder, encoding, newline):
         ("level", "levl", 4, "no parameter 'levl'; did you mean 'level'?"),
         ("in_out", "struct_pointer", 4, "it does not point at a struct"),
         ('"in_out"', '"array"\ncount = "2 +"', 4, "is not arithmetic"),
+        ('"in_out"', '"array"\ncount = "toySize(...)"', 4, "of a tensor or a scalar can call"),
         ('"in_out"', '"in_out"\ncount = 2', 8, "the role 'in_out' takes no 'count'"),
         ('"in_out"', '"array_result"\ndiagnostic = true', 8, "takes no 'diagnostic'"),
         ('"in_out"', '"array_result"\nsize_function = "toyPok"', 4, "did you mean 'toyPoke'?"),

@@ -15,6 +15,9 @@ from gpu import device
 
 pytestmark = pytest.mark.gpu
 
+# A thread of JAX's unloads code at moments of its own, which spoils a capture in the global mode.
+THIS_THREAD = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
+
 SOURCE = """
 #include <cuda_bf16.h>
 #include <cuda/std/complex>
@@ -187,7 +190,7 @@ def test_releasing_and_unloading_spoil_no_capture(torch, copy, stall, stream, is
     # It is dropped, and still runs when the next kernel has been compiled.
     Kernel.compile(SOURCE, "spin")(1, 1, 6_000_000_000, stream=stream)
     copy(1, 4, x, y, stream=stream)
-    driver.cuStreamBeginCapture(captured, driver.CUstreamCaptureMode(0))
+    driver.cuStreamBeginCapture(captured, THIS_THREAD)
     other = driver.cuStreamCreate(1)
     for _ in range(40):
         copy(1, 4, x, x, stream=other)
@@ -208,13 +211,13 @@ def test_a_held_array_that_frees_its_memory_spoils_no_capture(
         x = cupy.empty(4, "f")
     alive, side = weakref.ref(x), driver.cuStreamCreate(1)
     if is_in_graph:
-        driver.cuStreamBeginCapture(side, driver.CUstreamCaptureMode(0))
+        driver.cuStreamBeginCapture(side, THIS_THREAD)
     copy(1, 4, x, x, stream=side)
     graph = driver.cuStreamEndCapture(side) if is_in_graph else None
     del x
     cupy.cuda.runtime.deviceSynchronize()
     assert alive() is not None
-    driver.cuStreamBeginCapture(stream, driver.CUstreamCaptureMode(0))
+    driver.cuStreamBeginCapture(stream, THIS_THREAD)
     if is_in_graph:
         driver.cuGraphDestroy(graph)
     else:
@@ -240,7 +243,7 @@ def test_a_kernel_may_be_dropped_while_it_runs(torch, stream):
 def test_a_graph_holds_its_buffers_until_its_executables_are_gone(torch, stream):
     target, source = torch.zeros(4, device="cuda"), torch.ones(4).pin_memory().numpy()
     alive = weakref.ref(source)
-    driver.cuStreamBeginCapture(stream, driver.CUstreamCaptureMode(0))
+    driver.cuStreamBeginCapture(stream, THIS_THREAD)
     plain.cuMemcpyHtoDAsync(target.data_ptr(), source, 16, stream)
     graph = driver.cuStreamEndCapture(stream)
     executable = driver.cuGraphInstantiate(graph, 0)

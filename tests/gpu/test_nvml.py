@@ -22,6 +22,8 @@ from support.interpreters import run
 pytestmark = pytest.mark.gpu
 
 HERE = Path(__file__).parent
+# Whether there are samples of a process depends on what else runs on the GPU.
+SAMPLED = re.compile("process.*utiliz")
 # What changes from one moment to the next, or is a handle. Only its kind is compared.
 LIVE = re.compile(
     r"temperature|thermal|power_usage|energy|utilization|clock|throughput|samples|memory_info|"
@@ -117,7 +119,7 @@ def theirs():
 def test_getters_agree_with_nvidia_s(ours, theirs):
     problems = []
     for name, report in theirs.items():
-        if name in BROKEN_IN_NVIDIA_S:
+        if name in BROKEN_IN_NVIDIA_S or SAMPLED.search(name):
             continue
         if LIVE.search(name):
             report = {
@@ -159,8 +161,7 @@ def test_the_other_getters_agree_with_pynvml(ours, theirs):
 
 def test_no_getter_writes_beyond_its_outputs(ours, tmp_path):
     guarded = getters(env=guarded_environment(tmp_path, guarding_source(nvml_plan())))
-    # Whether there are samples of a process depends on what else runs on the GPU.
-    steady = {name: each for name, each in ours.items() if not re.search("process.*utiliz", name)}
+    steady = {name: each for name, each in ours.items() if not SAMPLED.search(name)}
     succeeded = [name for name, report in steady.items() if outcome(report) == "ok"]
     assert [name for name, report in guarded.items() if "crashed" in report] == []
     assert [name for name in succeeded if outcome(guarded[name]) != "ok"] == []

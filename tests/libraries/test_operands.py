@@ -157,12 +157,15 @@ def test_the_pointer_mode_says_where_a_scalar_is(toy, fake):
 
 
 def test_a_workspace_has_the_size_that_its_query_gives_for_the_same_arguments(toy, fake):
-    fake.on("toySortSize", lambda call: call["room"].write(call["n"] * call["incx"]))
+    fake.on("toySortSize", lambda call: call["room"].write(int(12 * call["margin"])))
     toy.toySort(HANDLE, 2, Exchanged((4,)), 3, 0.5, Exchanged((6,)), 1)
+    toy.toySort(HANDLE, 2, Exchanged((4,)), 3, 0.5, 0x1000, 1)  # A raw address asks nothing.
+    (asked,), called = fake.calls_to("toySortSize"), fake.calls_to("toySort")[0]
+    assert [int(asked[name]) for name in ("x", "n", "incx")] == [int(called["x"]), 2, 3]
     for told, needed in (1, 6), (7, 7):
         with pytest.raises(ValueError, match=rf"'work'.* at least {needed} .*toySortSize.*got 5"):
             toy.toySort(HANDLE, 2, Exchanged((4,)), 3, 0.5, Exchanged((5,)), told)
-    assert [call["margin"] for call in fake.calls_to("toySort")] == [0.5]
+    assert len(fake.calls_to("toySort")) == 2
 
 
 def test_a_failed_question_is_the_failure_of_the_call(toy, fake):

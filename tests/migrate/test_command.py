@@ -293,6 +293,16 @@ def test_what_is_excluded_stays_however_it_is_reached(migrate, tmp_path, pattern
     assert [path.read_text() for path in paths] == [OLD, NEW]
 
 
+@pytest.mark.parametrize("pattern", ["third_party", "{}/third_party"])
+@pytest.mark.parametrize("given", ["..", "../third_party/a.py", "link.py"])
+def test_what_is_excluded_stays_from_beside_it(migrate, tmp_path, monkeypatch, pattern, given):
+    paths = [create("third_party/a.py").absolute(), create("src/b.py").absolute()]
+    monkeypatch.chdir("src")
+    Path("link.py").symlink_to(paths[0])
+    migrate(given, "b.py", "--exclude", pattern.format(tmp_path))
+    assert [path.read_text() for path in paths] == [OLD, NEW]
+
+
 def test_links(migrate):
     inside, outside = create("src/b.py"), create("other/c.py")
     links = {"a.py": "b.py", "c.py": "../other/c.py", "d.py": "d.py", "folder": "../other"}

@@ -47,6 +47,8 @@ class Questions : Pinned {
       return reinterpret_cast<Parameter>(&outputs.answer);
     } else if constexpr (std::is_same_v<Given, Unused>) {
       return reinterpret_cast<Parameter>(&outputs.unused);
+    } else if constexpr (!std::is_same_v<Given, Extent>) {
+      return Parameter(given);  // One of the call's own, which may differ in `const`.
     } else if constexpr (std::is_pointer_v<Parameter>) {
       return reinterpret_cast<Parameter>(given.bits());
     } else {

@@ -77,13 +77,14 @@ bool gives_buffer(PyObject* object) {
 // Existing programs fill `bytes` and frozen arrays in place, whose pages can be written.
 void require_writable(const Py_buffer& view, bool is_strict) {
   if (view.len == 0 || view.obj == nullptr) return;
-  if (view.readonly != 0 && is_shared_byte(view)) {
-    fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
-  }
   if (view.readonly != 0 &&
       (is_strict || (!PyBytes_Check(view.obj) && !os::try_copy(view.buf, view.buf, 1)))) {
     fail(PyExc_ValueError,
          std::string("expected a writable buffer, got a read-only ") + type_name(view.obj));
+  }
+  // Only now is its byte known to be readable.
+  if (view.readonly != 0 && is_shared_byte(view)) {
+    fail(PyExc_ValueError, "Python shares all one-byte bytes objects; pass a bytearray");
   }
   if (std::cmp_greater_equal(view.itemsize, sizeof(void*)) && holds_objects(view.obj)) {
     fail(PyExc_TypeError, "expected a buffer of plain data, got an array of Python objects");

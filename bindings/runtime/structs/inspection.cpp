@@ -63,7 +63,7 @@ class Check final : public Inspector {
     if (!room) return;
     if (size.value > *room) {
       fail(size_error(),
-           text("the copy reaches ", size.value, " bytes into ", name, ", which has ", *room));
+           text("the call reaches ", size.value, " bytes into ", name, ", which has ", *room));
     }
     const Py_buffer* view = view_kept_by(held);
     if (!is_written || view == nullptr || size.value == 0) return;

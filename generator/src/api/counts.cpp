@@ -141,20 +141,12 @@ class FormulaParser {
     return ask(*callee);
   }
 
-  // For a getter whose parameters are those of the function, such as that of a workspace's size.
-  // False for an output. What is no integer, enum or handle is not yet converted, and so is zero.
-  bool pass_own(const bindgen::Parameter& wanted) {
-    const auto own =
-        std::ranges::find(function_.parameters, wanted.name, &bindgen::Parameter::name);
-    if (is_pointer(wanted.type)) {
-      if (own == function_.parameters.end() || !is_pointer(own->type)) return false;
-      add(Term::Kind::Unused);
-    } else if (context_.model.resolve(wanted.type).is(Type::Kind::Floating)) {
-      add(Term::Kind::Integer, "0");
-    } else {
-      parameter(find_parameter(function_, wanted.name));
-    }
-    return true;
+  // After `...`, all but a getter's outputs are the function's own arguments.
+  [[nodiscard]] bool is_passed_on(const bindgen::Parameter& wanted) const {
+    if (!is_pointer(wanted.type)) return !is_pointer(find_parameter(function_, wanted.name).type);
+    return std::ranges::any_of(function_.parameters, [&](const bindgen::Parameter& own) {
+      return own.name == wanted.name && is_pointer(own.type);
+    });
   }
 
   [[nodiscard]] bool is_pointer(const Type& type) const {
@@ -169,8 +161,9 @@ class FormulaParser {
     bool is_first = true;
     for (const bindgen::Parameter& each : callee.parameters) {
       add(Term::Kind::Operator, ",");
-      if (takes_own && pass_own(each)) continue;
-      if (is_pointer(each.type)) {
+      if (takes_own && is_passed_on(each)) {
+        add(Term::Kind::Argument, each.name);
+      } else if (is_pointer(each.type)) {
         if (each.type.target().is_const || each.type.target().size > 2 * sizeof(uint64_t))
           throw Misfit{callee.name + " cannot be asked, because of its '" + each.name + "'"};
         outputs.emplace_back(formula_.terms.size(), &each);
@@ -264,6 +257,8 @@ Count parse_arithmetic(const Context& context, std::string_view text, const Word
     const std::string token(text.substr(0, std::max<size_t>(word_length, 1)));
     text.remove_prefix(token.size());
     if (wants_operand && word_length > 0) {
+      if (text.starts_with('('))
+        throw Misfit{"only the formulas of a tensor or a scalar can call '" + token + "'"};
       terms.push_back(
           read_operand(context, token, check, std::ranges::count(own_names, token) != 0));
       wants_operand = false;

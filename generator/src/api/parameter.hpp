@@ -17,10 +17,10 @@ struct Source {
   std::string evidence;  // Given where the guess lets the library write, or takes a count.
 };
 
-// One token of a formula over parameters. A Call or a Note opens a bracket, and the last two stand
-// for what a Call writes.
+// One token of a formula over parameters. A Call or a Note opens a bracket. Answer and Unused stand
+// for what a Call writes, and an Argument is passed on to it as C gets it.
 struct Term {
-  enum class Kind { Parameter, Integer, Operator, Call, Note, Answer, Unused } kind;
+  enum class Kind { Parameter, Integer, Operator, Call, Note, Answer, Unused, Argument } kind;
   std::string text;
 };
 using Count = std::vector<Term>;

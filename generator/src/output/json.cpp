@@ -50,7 +50,7 @@ BINDGEN_JSON(CythonPlan, includes, types, constants, functions)
 
 namespace api {
 
-BINDGEN_JSON_ENUM(Term::Kind, "parameter integer operator call note answer unused")
+BINDGEN_JSON_ENUM(Term::Kind, "parameter integer operator call note answer unused argument")
 BINDGEN_JSON_ENUM(Lifetime::Kind, "call once stream until replaced")
 BINDGEN_JSON_ENUM(CallbackArgument::Form, "Value Pointee SizedText UserData")
 BINDGEN_JSON_ENUM(Function::State, "bound undecided skipped")

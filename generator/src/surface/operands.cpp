@@ -6,12 +6,25 @@
 
 namespace bindgen::surface {
 
-Code Wrapper::evaluate(const api::Count& formula) {
+namespace {
+
+bool has(const api::Count& formula, api::Term::Kind kind) {
+  return std::ranges::count(formula, kind, &api::Term::kind) != 0;
+}
+
+Code passed_on(const api::Parameter& parameter) {
+  const auto* supplied = parameter.as<shape::Supplied>();
+  if (supplied == nullptr) return parameter.name + "_.get()";
+  if (parameter.element) return parameter.name + "_.place()";
+  return supplied->value ? std::to_string(*supplied->value) : supplied->size_of + "_.size()";
+}
+
+}  // namespace
+
+Code Wrapper::expression(const api::Count& formula) const {
   using enum api::Term::Kind;
   Code code;
-  bool asks = false;
   for (const auto& [kind, text] : formula) {
-    asks |= kind == Call || kind == Note;
     switch (kind) {
       case Parameter: code += "Extent::with_sign(" + text + "_.get())"; break;
       case Integer: code += "Extent{" + text + "}"; break;
@@ -21,6 +34,7 @@ Code Wrapper::evaluate(const api::Count& formula) {
       case Call: code += "questions.ask(fn_" + text; break;
       case Answer: code += "Answer{}"; break;
       case Unused: code += "Unused{}"; break;
+      case Argument: code += passed_on(c.parameter(text)); break;
       case Note:
         code += "kept_until_" +
                 std::ranges::find(view.context.rules.notes, text, &NoteRule::name)->until +
@@ -28,7 +42,15 @@ Code Wrapper::evaluate(const api::Count& formula) {
     }
     if (text == ",") code += " ";
   }
-  if (!asks) return code;
+  return code;
+}
+
+Code Wrapper::evaluate(const api::Count& formula) {
+  using enum api::Term::Kind;
+  if (has(formula, Argument))
+    throw Error(c.declaration->location, "only the 'count' of a tensor can pass on '...'");
+  Code code = expression(formula);
+  if (!has(formula, Call) && !has(formula, Note)) return code;
   for (const Step& step : questions) {
     if (const auto& known = std::get<Convert>(step); known.arguments[0] == code)
       return known.variable;
@@ -72,9 +94,16 @@ void PartPlanner::add(const shape::Operand& operand) {
   if (is_scalar && !operand.on_device.empty()) accepts += " | Tensor";
   if (is_scalar && c_.optional) accepts += " | None";
   std::vector<Code> arguments{take({}, accepts), "args", operand_use(operand)};
-  if (!c_.extent.count.empty())
-    arguments.push_back("Count(" + wrapper_.evaluate(c_.extent.count) + ", \"" +
-                        join(split(operand.count_text, '\n'), " ") + "\")");
+  const api::Count& count = c_.extent.count;
+  const Code text = "\"" + join(split(operand.count_text, '\n'), " ") + "\"";
+  if (!is_scalar && has(count, Term::Kind::Argument)) {
+    const Code ask =
+        "[&] { Questions questions(args); return " + wrapper_.expression(count) + "; }";
+    blame(c_, part_.inspect);
+    part_.inspect.emplace_back(Invoke{own_, "require_answer_of", {ask, text}});
+  } else if (!count.empty()) {
+    arguments.push_back("Count(" + wrapper_.evaluate(count) + ", " + text + ")");
+  }
   convert(is_scalar ? "const ScalarOperand" : "const TensorOperand", arguments);
   if (c_.direction == Direction::InOut) give("Any");
 }

@@ -47,7 +47,9 @@ class Wrapper {
   [[nodiscard]] Code argument_of(const api::Parameter& parameter) const;
   // The call of a function of the library. Where that returns a status, this is an int.
   [[nodiscard]] Code call_of(const api::Function& callee, std::vector<Code> arguments) const;
-  // A formula as an Extent. One that asks the library becomes a variable in `questions`.
+  // A formula as an Extent.
+  [[nodiscard]] Code expression(const api::Count& formula) const;
+  // The same, but one that asks the library becomes a variable in `questions`.
   [[nodiscard]] Code evaluate(const api::Count& formula);
 
   Steps questions;  // They come after the plain parameters, and before all others.

@@ -16,5 +16,4 @@ from ._stand_ins import Launch
 
 __all__ = ["Device", "FakeGPU", "Launch", "NotModelledError", "Pointer", "Refusal"]
 
-for _name in __all__:
-    globals()[_name].__module__ = __name__
+NotModelledError.__module__ = Refusal.__module__ = __name__  # For tracebacks.
