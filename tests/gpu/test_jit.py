@@ -6,7 +6,17 @@ import gc
 import pytest
 from cuda.bindings import driver
 
-from gpu.device import COUNT, KERNELS, arguments, check, compile_ptx, launch, read
+from gpu.device import (
+    COUNT,
+    KERNELS,
+    arguments,
+    check,
+    compile_ptx,
+    in_a_process,
+    launch,
+    make_current,
+    read,
+)
 
 pytestmark = pytest.mark.gpu
 Option = driver.CUjit_option
@@ -63,7 +73,8 @@ def test_a_link_runs_and_reports_its_log_and_time(values):
     check(driver.cuLinkDestroy(state))
 
 
-def test_a_failed_link_names_the_missing_symbol(context):
+def link_without_the_callee():
+    make_current()
     logged = Logged()
     state, (status, cubin, size) = link(logged, CALLER)
     assert status != 0
@@ -72,6 +83,11 @@ def test_a_failed_link_names_the_missing_symbol(context):
     length = logged.errors.index(0)
     assert logged[Option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES] in (length, length + 1)
     check(driver.cuLinkDestroy(state))
+
+
+def test_a_failed_link_names_the_missing_symbol(context):
+    """Once PTX has failed to load in a process, driver 580 can let such a link succeed."""
+    in_a_process("from gpu import test_jit; test_jit.link_without_the_callee()")
 
 
 def test_options_still_offer_the_whole_log_when_passed_again(context):
