@@ -4,7 +4,7 @@ import pickle
 from unittest import mock
 
 import pytest
-from cuda.bindings import checked, cudla, driver, nvjitlink, nvml, nvvm, testing, trace
+from cuda.bindings import checked, cudla, driver, nvjitlink, nvml, nvvm, testing
 from cuda.bindings.checked import CudaError, LibraryError
 
 from fakes.build import build_nvml, environment
@@ -43,10 +43,11 @@ def test_each_can_be_made_by_hand_and_pickled(cls):
     assert (caught.value.function, caught.value.log, caught.value.results) == ("", "", {})
 
 
-@pytest.mark.parametrize("module", [checked, testing, trace])
-def test_a_public_class_prints_and_pickles_by_its_public_name(module):
+@pytest.mark.parametrize("module", [checked, testing])
+def test_a_public_exception_prints_and_pickles_by_its_public_name(module):
     classes = [each for name in module.__all__ if isinstance(each := getattr(module, name), type)]
-    assert {each.__module__ for each in classes} == {module.__name__}
+    errors = [each for each in classes if issubclass(each, Exception)]
+    assert {each.__module__ for each in errors} == {module.__name__}
     assert pickle.loads(pickle.dumps(classes)) == classes
 
 

@@ -20,7 +20,7 @@ _PACKAGE = Package(
 
 _DRIVER_HEADER = """\
 #define CUDA_VERSION 13000
-typedef enum { CUDA_SUCCESS, CUDA_ERROR_NOT_FOUND } CUresult;
+typedef enum { CUDA_SUCCESS, CUDA_ERROR_NOT_FOUND, CUDA_ERROR_INVALID_VALUE } CUresult;
 typedef struct CUtoy_st { int width; double weight; } CUtoy;
 CUresult cuToyPaint(const CUtoy* toy, int colour);
 """

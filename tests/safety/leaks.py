@@ -43,6 +43,8 @@ def growth(one_round: Callable[[], object], given: object, rounds: int) -> dict[
         for _ in range(count):
             one_round()
         gc.collect()
+        # It keeps names that were made for a lookup, in places that hold None at first.
+        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
         return allocated_bytes(), sys.getallocatedblocks(), sum(map(sys.getrefcount, watched))
 
     before, after = state_after(WARM_UP), state_after(rounds)
