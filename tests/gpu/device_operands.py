@@ -14,7 +14,7 @@ from gpu import device
 from gpu.host_outputs import NUMBERS, PATIENCE, SLICE, SLICES, Sweep
 
 PAGE, BATCH = 2**26, 3
-# No two are equal, so that a formula cannot name the wrong one.
+# These differ from m and n, so that a formula cannot take one for the other.
 SIZES = {"k": 3, "nrhs": 2, "kl": 1, "ku": 2, "incx": 2, "incy": 3, "k1": 1, "k2": 3, "rank": 2}
 SIZES |= {"nnz": 4, "nnzA": 4, "nnzB": 4, "batchCount": BATCH, "batchSize": BATCH}
 SIZES |= {"workspaceSizeInBytes": SLICE, "p": 1, "niters": 1}
